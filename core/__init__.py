@@ -1,0 +1,1 @@
+"""Cards, shoe, random numbers, and the rules and observations of both games."""

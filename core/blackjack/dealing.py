@@ -1,0 +1,114 @@
+"""Cards from the shoe to the hands, and the player's count of those not yet seen."""
+
+from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE, value_at, with_card
+from cardpit.core.blackjack.table import DEALER, VALUES, Table
+from cardpit.core.cards import DECK_SIZE
+from cardpit.core.jit import kernel
+from cardpit.core.records import IntArray
+from cardpit.core.shoe import cards_left, draw, fresh_shoe, random_below, stack
+
+UP_CARD, HOLE_CARD = 0, 1  # positions in the dealer's hand
+
+
+@kernel
+def reshuffle(table: Table) -> None:
+    fresh_shoe(table, table.decks)
+    table.reshuffles += 1
+    table.unseen_count = table.shoe_size
+    for index in range(VALUES):
+        table.unseen[index] = table.decks * DECK_BY_VALUE[index]
+
+
+@kernel
+def stack_shoe(table: Table, cards: IntArray) -> None:
+    if table.infinite:
+        for position in range(len(cards)):
+            table.cards[position] = cards[position]
+        table.stacked = len(cards)
+    else:
+        stack(table, cards)
+
+
+@kernel
+def reshuffle_is_due(table: Table) -> bool:
+    if table.dealt == 0:
+        return False
+    if table.infinite:
+        # A stream for each round keeps round k's cards the same, however earlier ones were played.
+        return table.dealt >= table.stacked
+    return cards_left(table) <= table.reshuffle_at
+
+
+@kernel
+def count_unseen(table: Table, card: int, change: int) -> None:
+    if not table.infinite:
+        table.unseen[CARD_VALUES[card] - 1] += change
+        table.unseen_count += change
+
+
+@kernel
+def refill(table: Table) -> None:
+    """Shuffle the earlier rounds' cards back into a shoe that ran out inside a round."""
+    for position in range(table.round_start):
+        count_unseen(table, table.cards[position], 1)
+    in_play = table.shoe_size - table.round_start
+    for position in range(in_play):
+        source = table.round_start + position
+        table.cards[position], table.cards[source] = table.cards[source], table.cards[position]
+    table.dealt = in_play
+    table.round_start = 0
+    table.stacked = 0
+    table.reshuffles += 1
+
+
+@kernel
+def next_card(table: Table) -> int:
+    if table.infinite and table.dealt >= table.stacked:
+        table.dealt += 1
+        return random_below(table, DECK_SIZE)
+    if not table.infinite and cards_left(table) == 0:
+        refill(table)
+    return draw(table)
+
+
+@kernel
+def clear_hand(table: Table, hand: int) -> None:
+    table.totals[hand] = 0
+    table.soft[hand] = 0
+    table.card_counts[hand] = 0
+
+
+@kernel
+def add_card(table: Table, hand: int, card: int) -> None:
+    table.hand_cards[hand, table.card_counts[hand]] = card
+    table.card_counts[hand] += 1
+    total, soft = with_card(table, table.totals[hand], table.soft[hand] != 0, CARD_VALUES[card])
+    table.totals[hand] = total
+    table.soft[hand] = soft
+
+
+@kernel
+def deal_face_up(table: Table, hand: int) -> None:
+    card = next_card(table)
+    add_card(table, hand, card)
+    count_unseen(table, card, -1)
+
+
+@kernel
+def show_hole_card(table: Table) -> None:
+    if not table.hole_shown:
+        table.hole_shown = True
+        count_unseen(table, table.hand_cards[DEALER, HOLE_CARD], -1)
+
+
+@kernel
+def dealer_cards_seen(table: Table) -> int:
+    return table.card_counts[DEALER] if table.hole_shown else min(table.card_counts[DEALER], 1)
+
+
+@kernel
+def dealer_total_seen(table: Table) -> tuple[int, bool]:
+    """The total and softness of the dealer's visible cards."""
+    if table.hole_shown:
+        return table.totals[DEALER], table.soft[DEALER] != 0
+    return with_card(table, 0, False, value_at(table, DEALER, UP_CARD))

@@ -1,0 +1,227 @@
+"""The course of a blackjack round: which moves are legal, and what each one does."""
+
+from cardpit.core.blackjack.dealing import (
+    UP_CARD,
+    add_card,
+    clear_hand,
+    deal_face_up,
+    next_card,
+    reshuffle,
+    reshuffle_is_due,
+    show_hole_card,
+)
+from cardpit.core.blackjack.hands import dealer_draws, hand_winnings, insurance_payout, is_natural, value_at
+from cardpit.core.blackjack.table import (
+    ACE_VALUE,
+    BETTING,
+    DEALER,
+    DECIDED,
+    DOUBLE,
+    HIT,
+    INSURE,
+    INSURING,
+    NATURAL_PLAIN,
+    OVER,
+    PLAYING,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    TWENTY_ONE,
+    Table,
+)
+from cardpit.core.jit import kernel
+
+
+@kernel
+def covers_bet(table: Table, chips: int) -> bool:
+    return chips * table.chip_parts <= table.purse
+
+
+@kernel
+def is_broke(table: Table) -> bool:
+    return table.betting and not covers_bet(table, table.smallest_bet)
+
+
+@kernel
+def can_add(table: Table, half_bets: int) -> bool:
+    """Whether the player's chips cover this much on top of what is staked."""
+    if not table.betting:
+        return True
+    half_bets += table.insured
+    for hand in range(table.hands):
+        half_bets += 2 * table.stakes[hand]
+    return half_bets * table.bet * (table.chip_parts // 2) <= table.purse
+
+
+@kernel
+def hand_moves(table: Table) -> int:
+    """The set of moves open to the hand being played, a bit for each."""
+    hand = table.hand
+    moves = 1 << STAND
+    if table.totals[hand] >= TWENTY_ONE:
+        return moves
+    if table.card_counts[hand] > 2:
+        return moves | 1 << HIT
+    was_split = table.hands > 1
+    split_ace = was_split and value_at(table, hand, 0) == ACE_VALUE
+    if table.hit_split_aces or not split_ace:
+        moves |= 1 << HIT
+        doubles = table.double_soft if table.soft[hand] else (table.double_totals >> table.totals[hand]) & 1 != 0
+        if doubles and (table.double_after_split or not was_split) and can_add(table, 2):
+            moves |= 1 << DOUBLE
+    splits = table.hands < table.max_hands and value_at(table, hand, 0) == value_at(table, hand, 1)
+    if splits and (table.resplit_aces or not split_ace) and can_add(table, 2):
+        moves |= 1 << SPLIT
+    if table.late_surrender and not was_split:
+        moves |= 1 << SURRENDER
+    return moves
+
+
+@kernel
+def legal_moves(table: Table) -> int:
+    """The set of legal moves. Bets are not moves: see `covers_bet`."""
+    if table.phase == PLAYING:
+        return hand_moves(table)
+    if table.phase == INSURING:
+        return 1 << STAND | 1 << INSURE
+    return 0 if table.phase == BETTING else 1 << STAND
+
+
+@kernel
+def begin_episode(table: Table) -> None:
+    """Begin a sitting or, without betting, a round. The cards of an unfinished round go face up."""
+    if table.phase != BETTING and table.phase != OVER:
+        show_hole_card(table)
+    if reshuffle_is_due(table):
+        reshuffle(table)
+    table.winnings = 0
+    if table.betting:
+        table.purse = table.starting_chips * table.chip_parts
+        table.rounds = 0
+        table.hands = 0
+        table.phase = BETTING
+    else:
+        deal_round(table, 1)
+
+
+@kernel
+def clear_round(table: Table, bet: int) -> None:
+    table.bet = bet
+    table.hand = 0
+    table.hands = 1
+    table.stakes[0] = 1
+    table.insured = False
+    table.surrendered = False
+    table.hole_shown = False
+    table.round_start = table.dealt
+    clear_hand(table, table.hand)
+    clear_hand(table, DEALER)
+
+
+@kernel
+def deal_round(table: Table, bet: int) -> None:
+    clear_round(table, bet)
+    deal_face_up(table, table.hand)
+    deal_face_up(table, DEALER)
+    deal_face_up(table, table.hand)
+    add_card(table, DEALER, next_card(table))
+    if table.dealer_cards_shown == 2:
+        show_hole_card(table)
+    table.phase = INSURING if offers_insurance(table) else phase_after_peek(table)
+
+
+@kernel
+def offers_insurance(table: Table) -> bool:
+    return table.insurance and value_at(table, DEALER, UP_CARD) == ACE_VALUE and can_add(table, 1)
+
+
+@kernel
+def phase_after_peek(table: Table) -> int:
+    if table.peek and is_natural(table, DEALER):
+        show_hole_card(table)
+        return DECIDED
+    return DECIDED if table.totals[0] >= TWENTY_ONE else PLAYING
+
+
+@kernel
+def make_move(table: Table, move: int) -> bool:
+    """Make a legal move. True if that settled the round, whose result is then in `winnings`."""
+    if table.phase == INSURING:
+        table.insured = move == INSURE
+        table.phase = phase_after_peek(table)
+        goes_on = table.phase == PLAYING
+    else:
+        goes_on = play_hand(table, move) or next_hand(table)
+    if not goes_on:
+        settle(table)
+    return not goes_on
+
+
+@kernel
+def play_hand(table: Table, move: int) -> bool:
+    """Apply a move to the hand being played. True if the hand has another decision to make."""
+    if move in (STAND, SURRENDER):
+        table.surrendered = move == SURRENDER
+        return False
+    if move == SPLIT:
+        split_hand(table)
+    deal_face_up(table, table.hand)
+    if move == DOUBLE:
+        table.stakes[table.hand] = 2
+        return False
+    return hand_moves(table) != 1 << STAND
+
+
+@kernel
+def split_hand(table: Table) -> None:
+    """Move the pair's second card to a new hand, which is played next."""
+    for hand in range(table.hands, table.hand - 1, -1):
+        if hand > table.hand + 1:
+            card = table.hand_cards[hand - 1, 0]
+        else:
+            card = table.hand_cards[table.hand, hand - table.hand]
+        clear_hand(table, hand)
+        add_card(table, hand, card)
+        table.stakes[hand] = 1
+    table.hands += 1
+
+
+@kernel
+def next_hand(table: Table) -> bool:
+    """Go on to the next split hand that has a decision to make. False if there is none."""
+    while table.hand + 1 < table.hands:
+        table.hand += 1
+        deal_face_up(table, table.hand)
+        if hand_moves(table) != 1 << STAND:
+            return True
+    return False
+
+
+@kernel
+def in_contest(table: Table) -> bool:
+    """Whether the dealer's total still matters to any hand."""
+    if table.surrendered or (table.natural != NATURAL_PLAIN and is_natural(table, table.hand)):
+        return False
+    standing = 0
+    for hand in range(table.hands):
+        standing += table.totals[hand] <= TWENTY_ONE
+    return standing > 0
+
+
+@kernel
+def settle(table: Table) -> None:
+    show_hole_card(table)
+    if in_contest(table):
+        while dealer_draws(table, table.totals[DEALER], table.soft[DEALER] != 0):
+            deal_face_up(table, DEALER)
+    table.winnings = table.bet * insurance_payout(table, is_natural(table, DEALER)) if table.insured else 0
+    for hand in range(table.hands):
+        table.winnings += hand_winnings(table, hand)
+    table.phase = OVER
+    if table.betting:
+        table.purse += table.winnings
+        table.rounds += 1
+        if table.rounds < table.max_rounds and not is_broke(table):
+            table.phase = BETTING
+            if reshuffle_is_due(table):  # before the bet, so that the bet sees the shoe it is for
+                reshuffle(table)

@@ -1,0 +1,95 @@
+"""What a hand is worth, and how it fares against the dealer's."""
+
+import numpy as np
+
+from cardpit.core.blackjack.table import (
+    ACE_VALUE,
+    DEALER,
+    LOSS,
+    NATURAL_BOTH,
+    NATURAL_PLAIN,
+    NATURAL_WIN,
+    NATURAL_WINS,
+    PUSH,
+    TWENTY_ONE,
+    WIN,
+    Table,
+)
+from cardpit.core.cards import SUITS
+from cardpit.core.jit import kernel
+
+CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS)
+DECK_BY_VALUE = np.bincount(CARD_VALUES)[1:]
+ACE_BONUS = 10  # an ace counts 1 + 10 where it can
+SOFT_17 = 17
+
+
+@kernel
+def value_at(table: Table, hand: int, position: int) -> int:
+    return int(CARD_VALUES[table.hand_cards[hand, position]])
+
+
+@kernel
+def with_card(table: Table, total: int, soft: bool, value: int) -> tuple[int, bool]:
+    """A hand's total and softness after one more card."""
+    total += value
+    if value == ACE_VALUE and not table.soft_aces:
+        return total + ACE_BONUS, False
+    if value == ACE_VALUE and total + ACE_BONUS <= TWENTY_ONE:
+        return total + ACE_BONUS, True
+    if soft and total > TWENTY_ONE:
+        return total - ACE_BONUS, False
+    return total, soft
+
+
+@kernel
+def is_natural(table: Table, hand: int) -> bool:
+    unsplit = hand == DEALER or table.hands == 1
+    return unsplit and table.card_counts[hand] == 2 and table.totals[hand] == TWENTY_ONE
+
+
+@kernel
+def dealer_draws(table: Table, total: int, soft: bool) -> bool:
+    return total < table.dealer_stands_on or (table.dealer_hits_soft_17 and soft and total == SOFT_17)
+
+
+@kernel
+def showdown(table: Table, total: int, natural: bool, dealer_total: int, dealer_natural: bool) -> int:
+    """The result of a hand that was not surrendered."""
+    if total > TWENTY_ONE:
+        return LOSS
+    if natural and table.natural != NATURAL_PLAIN:
+        return PUSH if dealer_natural and table.natural != NATURAL_WINS else NATURAL_WIN
+    if dealer_natural and table.natural == NATURAL_BOTH:
+        return LOSS
+    if dealer_total > TWENTY_ONE or total > dealer_total:
+        return WIN
+    return LOSS if total < dealer_total else table.tie_result
+
+
+@kernel
+def payout(table: Table, result: int) -> int:
+    """The parts that a result wins on one chip."""
+    return table.natural_parts if result == NATURAL_WIN else result * table.chip_parts
+
+
+@kernel
+def surrender_payout(table: Table) -> int:
+    return -table.chip_parts // 2
+
+
+@kernel
+def insurance_payout(table: Table, dealer_natural: bool) -> int:
+    """The parts that insurance wins on each chip of the bet: half of it, at 2:1."""
+    return table.chip_parts if dealer_natural else -table.chip_parts // 2
+
+
+@kernel
+def hand_winnings(table: Table, hand: int) -> int:
+    """The parts that a finished hand wins."""
+    if table.surrendered:
+        return table.bet * surrender_payout(table)
+    result = showdown(
+        table, table.totals[hand], is_natural(table, hand), table.totals[DEALER], is_natural(table, DEALER)
+    )
+    return table.bet * table.stakes[hand] * payout(table, result)

@@ -1,0 +1,177 @@
+"""What the blackjack player sees, as features or as a tuple."""
+
+from typing import Annotated
+
+from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD, dealer_cards_seen, dealer_total_seen
+from cardpit.core.blackjack.game import covers_bet, legal_moves
+from cardpit.core.blackjack.hands import is_natural, value_at
+from cardpit.core.blackjack.rules import MAX_HANDS
+from cardpit.core.blackjack.table import (
+    BETTING,
+    DEALER,
+    DOUBLE,
+    HIT,
+    MAX_HAND_CARDS,
+    MAX_SHOE_SIZE,
+    PHASE_NAMES,
+    SPLIT,
+    SURRENDER,
+    TWENTY_ONE,
+    VALUES,
+    Table,
+)
+from cardpit.core.intrinsics import as_record
+from cardpit.core.jit import kernel
+from cardpit.core.layout import Field, Layout
+from cardpit.core.records import Floats, IntArray, Masks, Observations
+
+BUST = TWENTY_ONE + 1  # stands for every total over 21
+LOWEST_TOTAL, LOWEST_DEALER_TOTAL = 4, 2
+HIGHEST_TOTAL = 31
+CARD_UNIT = 4  # keeps a hand's counts of cards small beside the one-hot fields
+_PHASES = ", ".join(f"{number} {name}" for number, name in enumerate(PHASE_NAMES))
+
+
+class Features:
+    phase: Annotated[Floats, Field(_PHASES, (len(PHASE_NAMES),), one_hot_from=0)]
+    total: Annotated[
+        Floats, Field("the hand's total; 22 for a bust", (BUST - LOWEST_TOTAL + 1,), one_hot_from=LOWEST_TOTAL)
+    ]
+    soft: Annotated[float, Field("an ace in the hand counts 11 and could count 1")]
+    natural: Annotated[float, Field("the hand is a natural")]
+    cards: Annotated[Floats, Field("the hand's cards by value, ace first", (VALUES,), MAX_HAND_CARDS, CARD_UNIT)]
+    moves: Annotated[Floats, Field("whether hit, double, split and surrender are legal", (SURRENDER,))]
+    stake: Annotated[float, Field("the hand's stake, in opening bets", most=2, unit=2)]
+    splits: Annotated[float, Field("splits made in this round", most=MAX_HANDS - 1, unit=MAX_HANDS)]
+    hands_waiting: Annotated[float, Field("split hands still to be played", most=MAX_HANDS - 1, unit=MAX_HANDS)]
+    split_value: Annotated[float, Field("the value that was split, ace 1; 0 for none", most=VALUES, unit=VALUES)]
+    finished_totals: Annotated[Floats, Field("totals of the split hands played", (MAX_HANDS - 1,), BUST, BUST)]
+    finished_stakes: Annotated[Floats, Field("stakes of the split hands played", (MAX_HANDS - 1,), 2, 2)]
+    dealer_total: Annotated[
+        Floats,
+        Field(
+            "the total of the dealer's visible cards; 22 for a bust",
+            (BUST - LOWEST_DEALER_TOTAL + 1,),
+            one_hot_from=LOWEST_DEALER_TOTAL,
+        ),
+    ]
+    dealer_soft: Annotated[float, Field("that total is soft")]
+    dealer_cards: Annotated[Floats, Field("the dealer's visible cards by value", (VALUES,), MAX_HAND_CARDS)]
+    insured: Annotated[float, Field("insurance was taken")]
+    unseen: Annotated[Floats, Field("the shoe and the hole card, by value", (VALUES,), share_of="unseen_count")]
+    unseen_count: Annotated[float, Field("how many cards are unseen", most=MAX_SHOE_SIZE, unit=MAX_SHOE_SIZE)]
+    # A setup with betting gives these three their units and bounds.
+    chips: Annotated[float, Field("chips held, with those staked; stored over starting chips", whole=False)]
+    bet: Annotated[float, Field("the opening bet; stored over `max_bet`")]
+    rounds_left: Annotated[float, Field("rounds left in the sitting; stored over `max_rounds`")]
+
+
+FEATURES = Layout.of(Features)
+_FEATURES_RECORD = FEATURES.record_dtype()
+
+# Every tuple has the first three entries; a setup picks those of the rest that its rules need.
+TUPLE = Layout(
+    {
+        "total": Field("the hand's total", most=HIGHEST_TOTAL),
+        "up_card": Field("the dealer's up card, ace 1", most=VALUES),
+        "soft": Field("the hand has a usable ace"),
+        "hole_card": Field("the dealer's second card; with `dealer_cards_shown=2`", most=VALUES),
+        "phase": Field("as in the features; with `peek` or betting", most=len(PHASE_NAMES) - 1),
+        "can_hit": Field("hit is legal; with `resplit_aces` but not `hit_split_aces`"),
+        "can_double": Field("double is legal; with doubling"),
+        "can_split": Field("split is legal; with splitting"),
+        "can_surrender": Field("surrender is legal; with `late_surrender`"),
+        "splits": Field("splits made in this round; with splitting", most=MAX_HANDS - 1),
+        "insured": Field("insurance was taken; with `insurance`"),
+        "bet": Field("which bet size was placed, from 1; 0 before the bet; with betting"),
+        "bets_covered": Field("how many bet sizes the chips cover; with betting"),
+    }
+)
+BASE_ENTRIES = 3
+_BASE_ENTRY_SET = (1 << BASE_ENTRIES) - 1
+
+
+@kernel
+def observe(table: Table, bet_sizes: IntArray, row: Observations, mask: Masks) -> None:
+    moves = legal_moves(table)
+    for move in range(table.moves):
+        mask[move] = (moves >> move) & 1
+    for size in range(len(bet_sizes)):
+        mask[table.moves + size] = table.phase == BETTING and covers_bet(table, bet_sizes[size])
+    if table.tuple_entries:
+        _write_tuple(table, moves, bet_sizes, row)
+    else:
+        for entry in range(len(row)):
+            row[entry] = 0
+        _write_features(table, moves, as_record(row, _FEATURES_RECORD))
+
+
+@kernel
+def _write_features(table: Table, moves: int, seen: Features) -> None:
+    seen.phase[table.phase] = 1
+    share = 1 / max(table.unseen_count, 1)
+    for index in range(VALUES):
+        seen.unseen[index] = table.unseen[index] * share
+    seen.unseen_count = table.unseen_count / MAX_SHOE_SIZE
+    if table.betting:
+        seen.chips = table.purse / table.chip_parts / table.starting_chips
+        seen.rounds_left = (table.max_rounds - table.rounds) / table.max_rounds
+        if table.phase == BETTING:
+            return
+        seen.bet = table.bet / table.max_bet
+
+    hand = table.hand
+    seen.total[min(table.totals[hand], BUST) - LOWEST_TOTAL] = 1
+    seen.soft = table.soft[hand]
+    seen.natural = is_natural(table, hand)
+    for position in range(table.card_counts[hand]):
+        seen.cards[value_at(table, hand, position) - 1] += 1 / CARD_UNIT
+    for move in range(HIT, SURRENDER + 1):
+        seen.moves[move - HIT] = (moves >> move) & 1
+    seen.stake = table.stakes[hand] / 2
+    seen.insured = table.insured
+    if table.hands > 1:
+        seen.splits = (table.hands - 1) / MAX_HANDS
+        seen.hands_waiting = (table.hands - 1 - hand) / MAX_HANDS
+        seen.split_value = value_at(table, hand, 0) / VALUES
+        for finished in range(hand):
+            seen.finished_totals[finished] = min(table.totals[finished], BUST) / BUST
+            seen.finished_stakes[finished] = table.stakes[finished] / 2
+
+    for position in range(dealer_cards_seen(table)):
+        seen.dealer_cards[value_at(table, DEALER, position) - 1] += 1
+    total, soft = dealer_total_seen(table)
+    seen.dealer_total[min(total, BUST) - LOWEST_DEALER_TOTAL] = 1
+    seen.dealer_soft = soft
+
+
+@kernel
+def _write_tuple(table: Table, moves: int, bet_sizes: IntArray, row: Observations) -> None:
+    dealt = table.phase != BETTING
+    row[0] = table.totals[table.hand] if dealt else 0
+    row[1] = value_at(table, DEALER, UP_CARD) if dealt else 0
+    row[2] = table.soft[table.hand] if dealt else 0
+    if table.tuple_entries == _BASE_ENTRY_SET:
+        return
+    bet = covered = 0
+    for size in range(len(bet_sizes)):
+        covered += covers_bet(table, bet_sizes[size])
+        if dealt and bet_sizes[size] == table.bet:
+            bet = size + 1
+    extras = (  # in the order of TUPLE
+        value_at(table, DEALER, HOLE_CARD) if dealt and table.hole_shown else 0,
+        table.phase + 0,  # widened: a tuple that is indexed must be of one type
+        (moves >> HIT) & 1,
+        (moves >> DOUBLE) & 1,
+        (moves >> SPLIT) & 1,
+        (moves >> SURRENDER) & 1,
+        table.hands - 1 if dealt else 0,
+        1 if dealt and table.insured else 0,
+        bet,
+        covered,
+    )
+    column = BASE_ENTRIES
+    for extra in range(len(extras)):
+        if (table.tuple_entries >> (BASE_ENTRIES + extra)) & 1:
+            row[column] = extras[extra]
+            column += 1

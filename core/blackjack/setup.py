@@ -1,0 +1,158 @@
+"""A blackjack table's fixed terms: rules, betting, and the form of its observations."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from cardpit.core.blackjack.observation import BASE_ENTRIES, FEATURES, TUPLE
+from cardpit.core.blackjack.rules import BlackjackRules
+from cardpit.core.blackjack.table import (
+    HIT,
+    LOSS,
+    MAX_SHOE_SIZE,
+    MOVE_NAMES,
+    MOVES,
+    NATURAL_RULES,
+    OVER,
+    PUSH,
+    TABLE,
+    TWENTY_ONE,
+    WIN,
+)
+from cardpit.core.cards import parse_stack
+from cardpit.core.errors import InputError, a_list, one_of, quoted, whole_number, yes_or_no
+from cardpit.core.layout import Layout
+from cardpit.core.records import IntArray, Tables
+from cardpit.core.rules import Rules
+from cardpit.core.settings import ANY_CASE, AS_LIST, Source, Whole
+from cardpit.core.setup import Setup
+
+DEFAULT_MAX_ROUNDS = 200
+MAX_ROUNDS = 10**12
+MAX_BET_SIZES = 100_000
+_BET_MULTIPLES = (1, 2, 5, 10, 25, 50, 100)
+_DOUBLE_TOTALS = {"none": (), "any": range(TWENTY_ONE), "9-11": (9, 10, 11), "10-11": (10, 11)}
+_TIE_RESULTS = {"push": PUSH, "dealer": LOSS, "player": WIN}
+_COPIED_OPTIONS = [name for name in BlackjackRules.model_fields if name in (TABLE.names or ())]
+
+
+class BlackjackSetup(Setup):
+    game: ClassVar[str] = "blackjack"
+    rules_class: ClassVar[type[Rules]] = BlackjackRules
+    keyword_types: ClassVar[dict[str, Any]] = {
+        "betting": bool,
+        "bet_sizes": Annotated[list[Whole], AS_LIST],
+        "max_rounds": Whole,
+        "observation": Annotated[str, ANY_CASE],
+    }
+    rules: BlackjackRules
+
+    def __init__(
+        self,
+        rules: Source | Rules | None = None,
+        *,
+        betting: bool = False,
+        bet_sizes: Sequence[int] | None = None,
+        max_rounds: int | None = None,
+        observation: str = "features",
+        **options: Any,
+    ) -> None:
+        self.rules = BlackjackRules.load(rules, **options)
+        self.betting = yes_or_no("betting", betting)
+        self.observation = one_of("observation", observation, ("features", "tuple"))
+        for name, value in (("bet_sizes", bet_sizes), ("max_rounds", max_rounds)):
+            if value is not None and not self.betting:
+                raise InputError(f"{name} needs betting=True; without betting an episode is one round.")
+        self.max_rounds = whole_number(
+            "max_rounds", DEFAULT_MAX_ROUNDS if max_rounds is None else max_rounds, 1, MAX_ROUNDS
+        )
+        self.bet_sizes: IntArray = np.array(self._checked_bets(bet_sizes) if self.betting else [], np.int64)
+        self.moves = HIT + 1 if self.rules.hit_or_stand_only else MOVES
+        self.action_names = (*MOVE_NAMES[: self.moves], *(f"bet {size}" for size in self.bet_sizes))
+        self.layout = self._tuple_layout() if self.observation == "tuple" else self._features_layout()
+
+    @property
+    def decks(self) -> int:
+        """Decks in the shoe. An infinite one is a single deck whose cards go back."""
+        return 1 if self.rules.decks == "infinite" else self.rules.decks
+
+    def options(self) -> dict[str, Any]:
+        options = dict(self.rules) | {"observation": self.observation, "betting": self.betting}
+        if self.betting:
+            options |= {"bet_sizes": self.bet_sizes.tolist(), "max_rounds": self.max_rounds}
+        return options
+
+    def new_tables(self, count: int) -> Tables:
+        rules = self.rules
+        chip_parts = math.lcm(2, rules.natural_ratio.denominator)  # halves for surrender and insurance
+        entries = [name in self.layout.fields for name in TUPLE.fields] if self.observation == "tuple" else []
+        fields = {name: getattr(rules, name) for name in _COPIED_OPTIONS} | {
+            "decks": self.decks,
+            "infinite": rules.decks == "infinite",
+            "reshuffle_at": min(rules.reshuffle_at, MAX_SHOE_SIZE),
+            "natural": NATURAL_RULES.index(rules.natural),
+            "tie_result": _TIE_RESULTS[rules.ties],
+            "double_totals": sum(1 << total for total in _DOUBLE_TOTALS[rules.double]),
+            "double_soft": rules.double == "any",
+            "betting": self.betting,
+            "moves": self.moves,
+            "tuple_entries": sum(used << bit for bit, used in enumerate(entries)),
+            "chip_parts": chip_parts,
+            "natural_parts": int(rules.natural_ratio * chip_parts),
+            "starting_chips": rules.chips,
+            "smallest_bet": min(self.bet_sizes, default=rules.min_bet),
+            "max_rounds": self.max_rounds,
+            "phase": OVER,
+        }
+        tables = np.zeros(count, TABLE)
+        for name, value in fields.items():
+            tables[name] = value
+        return tables
+
+    def parse_stack(self, names: object) -> IntArray:
+        return parse_stack(names, MAX_SHOE_SIZE if self.rules.decks == "infinite" else self.decks, MAX_SHOE_SIZE)
+
+    def _checked_bets(self, bet_sizes: object) -> list[int]:
+        least, most = self.rules.min_bet, self.rules.max_bet
+        if bet_sizes is None:
+            return [*(least * multiple for multiple in _BET_MULTIPLES if least * multiple < most), most]
+        listed = a_list("bet_sizes", bet_sizes, "[2, 10, 50]")
+        whole_number("The length of bet_sizes", len(listed), 1, MAX_BET_SIZES)
+        sizes = [whole_number("Each of bet_sizes (min_bet to max_bet)", size, least, most) for size in listed]
+        if len(set(sizes)) < len(sizes):
+            raise InputError(f"bet_sizes lists a bet twice: {quoted(sizes)}.")
+        if min(sizes) > self.rules.chips:
+            raise InputError(f"All of bet_sizes are above chips={self.rules.chips}.")
+        return sizes
+
+    def _features_layout(self) -> Layout:
+        if not self.betting:
+            return FEATURES
+        rules = self.rules
+        best_round = rules.max_bet * (2 * rules.max_hands + rules.natural_pays)
+        return (
+            FEATURES.rescaled("chips", most=rules.chips + self.max_rounds * best_round, unit=rules.chips)
+            .rescaled("bet", most=rules.max_bet, unit=rules.max_bet)
+            .rescaled("rounds_left", most=self.max_rounds, unit=self.max_rounds)
+        )
+
+    def _tuple_layout(self) -> Layout:
+        rules = self.rules
+        splitting = rules.max_hands > 1
+        needed = dict.fromkeys(list(TUPLE.fields)[:BASE_ENTRIES], True) | {
+            "hole_card": rules.dealer_cards_shown == 2,
+            "phase": rules.peek or self.betting,
+            "can_hit": splitting and rules.resplit_aces and not rules.hit_split_aces,
+            "can_double": rules.double != "none",
+            "can_split": splitting,
+            "can_surrender": rules.late_surrender,
+            "splits": splitting,
+            "insured": rules.insurance,
+            "bet": self.betting,
+            "bets_covered": self.betting,
+        }
+        sizes = len(self.bet_sizes)
+        fields = TUPLE.rescaled("bet", most=sizes, unit=1).rescaled("bets_covered", most=sizes, unit=1).fields
+        return Layout({name: field for name, field in fields.items() if needed[name]})

@@ -1,0 +1,54 @@
+"""Cards: numbered `13 * suit + rank`, and named rank then suit (`2C`, `10H`, `AS`)."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from cardpit.core.errors import InputError, a_list, quoted
+from cardpit.core.jit import kernel
+from cardpit.core.records import IntArray
+
+RANK_NAMES = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
+SUIT_NAMES = ("C", "D", "H", "S")
+RANKS, SUITS = len(RANK_NAMES), len(SUIT_NAMES)
+DECK_SIZE = RANKS * SUITS
+TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(RANKS)
+CLUBS, DIAMONDS, HEARTS, SPADES = range(SUITS)
+NONE = -1  # no card, rank, suit or seat
+
+CARD_NAMES = tuple(rank + suit for suit in SUIT_NAMES for rank in RANK_NAMES)
+_CARD_NUMBERS = {name: card for card, name in enumerate(CARD_NAMES)}
+
+
+@kernel
+def rank_of(card: int) -> int:
+    return card % RANKS
+
+
+@kernel
+def suit_of(card: int) -> int:
+    return card // RANKS
+
+
+def parse_card(name: object) -> int:
+    """The number of a named card. Letter case and spaces do not matter."""
+    card = _CARD_NUMBERS.get("".join(name.split()).upper()) if isinstance(name, str) else None
+    if card is None:
+        raise InputError(f"{quoted(name)} is not a card. Name the rank, then the suit: 2C, 10H, QD, AS.")
+    return card
+
+
+def parse_stack(names: object, copies: int, most: int) -> IntArray:
+    """Cards to be dealt first, checked against a shoe of `most` cards with `copies` of each."""
+    cards = [parse_card(name) for name in a_list("cards", names, "['AS', '10H']")]
+    for card, count in Counter(cards).items():
+        if count > copies:
+            raise InputError(f"cards has {CARD_NAMES[card]} {count} times, but this game has only {copies}.")
+    if len(cards) > most:
+        raise InputError(f"cards has {len(cards):,} entries, but at most {most} can be stacked.")
+    return np.array(cards, np.int64)
+
+
+def names_of(cards: Iterable[int]) -> str:
+    return " ".join(CARD_NAMES[card] for card in cards)

@@ -1,0 +1,25 @@
+"""Writing a file so that a kill or a full disk leaves either the old one or the new one, whole."""
+
+import os
+import uuid
+from pathlib import Path
+
+from cardpit.core.errors import InputError
+
+
+DRAFT_PATTERN = ".*.tmp"  # what a kill may leave behind
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}.tmp"
+    try:
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

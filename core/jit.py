@@ -1,0 +1,83 @@
+"""The two decorators through which all of cardpit's code is compiled.
+
+Compiled code allocates nothing: its callers own every array. That lets Numba leave out
+reference counting, which would otherwise cost more than the rules do.
+"""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching, config, event
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# Each may compile in code and constants from those before it.
+_COMPILED_LAYERS = ("core", "agents", "evaluate", "train")
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that compiled code calls. It is compiled into its callers."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    # Numba raises RuntimeError where no cache folder is writable; the function then goes uncached.
+    with contextlib.suppress(RuntimeError):
+        compiled._cache = _SourceKeyedCache(function)
+    return cast(Function, compiled)
+
+
+@functools.cache
+def _sources_digest(layer: str) -> str:
+    root = Path(__file__).parent.parent
+    digest = hashlib.sha256()
+    for name in _COMPILED_LAYERS[: _COMPILED_LAYERS.index(layer) + 1]:
+        for source in sorted((root / name).rglob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+class _SourceKeyedCache(caching.FunctionCache):
+    """Numba's own cache watches one file, so it would keep a callee's old rules after an upgrade."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        digest = _sources_digest(function.__module__.split(".")[1])
+        self._function_name = f"{function.__module__}.{function.__name__}"
+        self._current_name = f"{self._function_name}-{digest}"
+        checked = "-checked" if config.BOUNDSCHECK else ""  # type: ignore[attr-defined]
+        self._cache_file = caching.IndexDataCacheFile(
+            self.cache_path, f"{self._current_name}{checked}-{self._impl.filename_base}", digest
+        )
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk costs the cache, not the game
+            super().save_overload(sig, data)
+            for stored in Path(self.cache_path).glob(f"{self._function_name}-*.nb[ic]"):
+                if not stored.name.startswith(self._current_name):
+                    stored.unlink()
+
+
+def on_first_compile(announce: Callable[[], None]) -> None:
+    """Call `announce` once, if anything has to be compiled because the cache lacks it."""
+
+    class Announcer(event.Listener):
+        def on_start(self, compiling: Any) -> None:
+            if not announced and compiling.data["dispatcher"].py_func.__module__.startswith("cardpit."):
+                announced.append(True)
+                announce()
+
+        def on_end(self, compiling: Any) -> None:
+            pass
+
+    announced: list[bool] = []
+    event.register("numba:compile", Announcer())

@@ -1,0 +1,89 @@
+"""Named fields of a flat observation: where each lies, its bounds, and how to read it back."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self, get_type_hints
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cardpit.core.cards import NONE
+from cardpit.core.errors import InputError
+from cardpit.core.records import Observations
+
+
+@dataclass(frozen=True)
+class Field:
+    meaning: str
+    shape: tuple[int, ...] = ()
+    most: float = 1  # the largest value, before it is divided by `unit`
+    unit: float = 1
+    one_hot_from: int | None = None  # what the first entry stands for, if the last axis is one-hot
+    share_of: str | None = None  # the field that this one is stored as a share of
+    whole: bool = True
+
+
+class Layout:
+    """The fields of an observation, in order."""
+
+    def __init__(self, fields: Mapping[str, Field]) -> None:
+        self.fields = dict(fields)
+        self.slices: dict[str, slice] = {}
+        self.size = 0
+        for name, field in self.fields.items():
+            self.slices[name] = slice(self.size, self.size + math.prod(field.shape))
+            self.size = self.slices[name].stop
+
+    @classmethod
+    def of(cls, declared: type) -> Self:
+        """The layout of a class whose fields are `Annotated[type, Field(...)]`."""
+        hints = get_type_hints(declared, include_extras=True)
+        return cls({name: hint.__metadata__[0] for name, hint in hints.items()})
+
+    def rescaled(self, name: str, *, most: float, unit: float) -> Self:
+        return type(self)({**self.fields, name: replace(self.fields[name], most=most, unit=unit)})
+
+    def record_dtype(self) -> np.dtype[np.void]:
+        """The dtype through which kernels see an observation's fields."""
+        return np.dtype([(name, np.float32, field.shape) for name, field in self.fields.items()], align=True)
+
+    def high(self) -> Observations:
+        """The largest value of each entry. The smallest is always 0."""
+        high = np.empty(self.size, np.float32)
+        for name, field in self.fields.items():
+            high[self.slices[name]] = field.most / field.unit
+        return high
+
+    def rows(self, observation: Any) -> Observations:
+        """One observation or a batch, as float32 with the entries along the last axis."""
+        if isinstance(observation, Mapping):
+            raise InputError("Pass the two entries of the observed dict: 'observation' and 'action_mask'.")
+        try:
+            rows = np.asarray(observation, np.float32)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"An observation must be an array of numbers: {error}") from None
+        if isinstance(observation, tuple):  # a batch of tuples is a tuple of arrays
+            rows = rows.T
+        if rows.ndim not in (1, 2) or rows.shape[-1] != self.size:
+            raise InputError(
+                f"An observation of this table has shape ({self.size},), or (n, {self.size}) "
+                f"for a batch, not {rows.shape}."
+            )
+        return np.ascontiguousarray(rows)
+
+    def decode(self, observation: ArrayLike) -> dict[str, NDArray[Any]]:
+        """Every field in cards, chips and totals. A one-hot field gives its value, or -1 if blank."""
+        rows = self.rows(observation)
+        return {name: self.read(name, rows) for name in self.fields}
+
+    def read(self, name: str, rows: Observations) -> NDArray[Any]:
+        """One decoded field of observations that `rows()` has checked."""
+        field = self.fields[name]
+        stored = rows[..., self.slices[name]].reshape(rows.shape[:-1] + field.shape)
+        if field.one_hot_from is not None:
+            return np.where(stored.any(axis=-1), stored.argmax(axis=-1) + field.one_hot_from, NONE)
+        values = stored.astype(np.float64) * field.unit
+        if field.share_of:
+            values = values * self.read(field.share_of, rows)[..., None]
+        return np.asarray(np.rint(values), np.int64) if field.whole else np.asarray(values)

@@ -1,0 +1,19 @@
+"""Public names that are imported on first use, so that a package's import loads neither Numba nor torch."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from cardpit.core.errors import needs_train_extra
+
+
+def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
+    """A module's `__getattr__`, from the module in which each name lives."""
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        with needs_train_extra(name):
+            return getattr(importlib.import_module(homes[name]), name)
+
+    return find

@@ -1,0 +1,1 @@
+"""Macao: the Polish shedding game, for two to four players."""

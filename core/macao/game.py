@@ -1,0 +1,232 @@
+"""The course of a Macao game: what each action does, and whose turn comes next."""
+
+from cardpit.core.cards import ACE, FIVE, FOUR, JACK, NONE, THREE, TWO, rank_of
+from cardpit.core.bits import holds
+from cardpit.core.jit import kernel
+from cardpit.core.macao.dealing import deal_cards, put_on_pile, take_cards
+from cardpit.core.macao.history import clear_history, note_card_played, note_draw
+from cardpit.core.macao.legal import KING_OF_SPADES, QUEEN_OF_HEARTS, WAR_CARDS, war_cards
+from cardpit.core.macao.table import (
+    DRAW,
+    FOLLOWING,
+    MAX_PLAYERS,
+    OVER,
+    REQUEST_NOTHING,
+    REQUEST_RANK,
+    REQUEST_SUIT,
+    REQUESTING_RANK,
+    REQUESTING_SUIT,
+    SAVING,
+    TURN,
+    Table,
+)
+
+KING_STRENGTH = 5
+
+
+@kernel
+def war_strength(card: int) -> int:
+    """The cards that a war card adds to the war."""
+    rank = rank_of(card)
+    return 2 if rank == TWO else 3 if rank == THREE else KING_STRENGTH
+
+
+@kernel
+def begin_game(table: Table) -> None:
+    """Deal from the fresh deck that the table holds."""
+    clear_history(table)
+    deal_cards(table)
+    cancel_pending(table)
+    for seat in range(MAX_PLAYERS):
+        table.waits[seat] = 0
+        table.places[seat] = 0
+    table.players_out = 0
+    table.king_player = NONE
+    table.drawn = NONE
+    table.steps = 0
+    table.truncated = False
+    table.turn = 0
+    table.phase = TURN
+    if holds(WAR_CARDS, table.top):
+        table.war = war_strength(table.top)
+
+
+@kernel
+def cancel_pending(table: Table) -> None:
+    table.war = 0
+    table.fours = 0
+    table.requested_rank = NONE
+    table.requested_suit = NONE
+    table.maker = NONE
+    table.backwards = False
+
+
+@kernel
+def take_action(table: Table, action: int) -> None:
+    """Apply a legal action of the seat to move."""
+    table.steps += 1
+    if action < DRAW:
+        turn_over = play_card(table, action)
+    elif action > DRAW:
+        turn_over = make_request(table, action)
+    elif table.phase == FOLLOWING:
+        turn_over = not asks_for_request(table)
+    else:
+        turn_over = draw_instead(table)
+    if turn_over and table.phase != OVER:
+        if action <= DRAW:
+            end_lasting_request(table)
+        pass_turn(table)
+    if table.steps >= table.max_steps and table.phase != OVER:
+        table.truncated = True
+        table.phase = OVER
+
+
+@kernel
+def play_card(table: Table, card: int) -> bool:
+    """True if the turn is over."""
+    table.hands[table.turn] &= ~(1 << card)
+    table.drawn = NONE
+    put_on_pile(table, card)
+    note_card_played(table, table.turn, card)
+    apply_effect(table, card)
+    if not table.hands[table.turn]:
+        go_out(table)
+        return True
+    if table.several_of_a_rank:
+        table.phase = FOLLOWING
+        return False
+    return not asks_for_request(table)
+
+
+@kernel
+def apply_effect(table: Table, card: int) -> None:
+    request_lasts = table.request_lasts_a_round and rank_of(card) == table.requested_rank
+    request_ends = table.requested_suit != NONE or (table.requested_rank != NONE and not request_lasts)
+    if request_ends or holds(QUEEN_OF_HEARTS, card):
+        cancel_pending(table)
+    if holds(war_cards(table), card):
+        table.war += war_strength(card)
+        table.maker = table.turn
+        table.backwards = holds(KING_OF_SPADES, card)
+        if table.backwards:
+            table.king_player = table.turn
+    elif rank_of(card) == FOUR:
+        table.fours += 1
+        table.maker = table.turn
+
+
+@kernel
+def asks_for_request(table: Table) -> bool:
+    """Give the player of a jack or an ace the step in which to request."""
+    rank = rank_of(table.top)
+    if rank == JACK:
+        table.phase = REQUESTING_RANK
+    elif rank == ACE:
+        table.phase = REQUESTING_SUIT
+    else:
+        return False
+    return True
+
+
+@kernel
+def make_request(table: Table, action: int) -> bool:
+    table.last_request[table.turn] = action
+    if action != REQUEST_NOTHING:
+        table.maker = table.turn
+        if action < REQUEST_RANK:
+            table.requested_suit = action - REQUEST_SUIT
+        else:
+            table.requested_rank = action - REQUEST_RANK + FIVE
+    return True
+
+
+@kernel
+def draw_instead(table: Table) -> bool:
+    """Draw, or accept what is pending. True if the turn is over."""
+    seat = table.turn
+    owed = max(table.war, 1)
+    if table.phase == SAVING:
+        table.drawn = NONE
+        owed -= 1
+    else:
+        note_draw(table, seat)
+        if table.fours:
+            table.waits[seat] = table.fours - 1  # this turn is the first of those lost
+            owed = 0
+        elif table.first_card_saves:
+            table.drawn = take_cards(table, seat, 1)
+            if table.drawn != NONE:
+                table.phase = SAVING
+                return False
+    take_cards(table, seat, owed)
+    if table.war or table.fours:
+        cancel_pending(table)
+    return True
+
+
+@kernel
+def sit_out(table: Table) -> None:
+    """The turn of a waiting player, who cannot defend."""
+    table.waits[table.turn] += table.fours - 1
+    if table.war:
+        take_cards(table, table.turn, table.war)
+    if table.war or table.fours:
+        cancel_pending(table)
+    end_lasting_request(table)
+
+
+@kernel
+def end_lasting_request(table: Table) -> None:
+    if table.request_lasts_a_round and table.requested_rank != NONE and table.turn == table.maker:
+        cancel_pending(table)
+
+
+@kernel
+def neighbour(table: Table, seat: int, direction: int) -> int:
+    """The nearest seat in that direction that is still playing."""
+    while True:
+        seat += direction
+        seat = 0 if seat == table.players else table.players - 1 if seat < 0 else seat
+        if not table.places[seat]:
+            return seat
+
+
+@kernel
+def pass_turn(table: Table) -> None:
+    table.phase = TURN
+    while True:
+        after = table.turn
+        if table.king_player != NONE and not table.war:
+            after = table.king_player
+            table.king_player = NONE
+        table.turn = neighbour(table, after, -1 if table.backwards else 1)
+        if not table.waits[table.turn]:
+            return
+        sit_out(table)
+
+
+@kernel
+def go_out(table: Table) -> None:
+    table.players_out += 1
+    table.places[table.turn] = table.players_out
+    if not table.play_for_places:
+        table.phase = OVER
+    elif table.players_out == table.players - 1:
+        table.places[neighbour(table, table.turn, 1)] = table.players
+        table.phase = OVER
+
+
+@kernel
+def has_result(table: Table, seat: int) -> bool:
+    """Whether the game has ended for this seat by its rules, and not by the step limit."""
+    return table.places[seat] != 0 or (table.phase == OVER and not table.truncated)
+
+
+@kernel
+def reward(table: Table, seat: int) -> float:
+    if not has_result(table, seat):
+        return 0.0
+    if table.play_for_places:
+        return (table.players + 1 - 2 * table.places[seat]) / (table.players - 1)
+    return 1.0 if table.places[seat] == 1 else -1 / (table.players - 1)

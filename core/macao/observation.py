@@ -1,0 +1,159 @@
+"""What one Macao seat sees. Seats are counted from the observer, who is 0, in the order of play."""
+
+from typing import Annotated
+
+from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS, rank_of, suit_of
+from cardpit.core.intrinsics import as_record, count_bits, lowest_bit
+from cardpit.core.jit import kernel
+from cardpit.core.layout import Field, Layout
+from cardpit.core.macao.history import MAX_HELD_BACK
+from cardpit.core.macao.table import (
+    ACTIONS,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    OVER,
+    PHASE_NAMES,
+    PLAIN_RANKS,
+    REQUEST_SUIT,
+    Table,
+)
+from cardpit.core.records import Floats, Masks, Observations
+from cardpit.core.shoe import cards_left
+
+# Counts are stored over a power of two, so that they are near 1 and decode exactly.
+CARD_UNIT, STOCK_UNIT, SMALL_UNIT, RANK_UNIT = 8, 32, 4, 16
+MAX_WAITS = 16
+_SEATS = (MAX_PLAYERS,)
+_CARDS = (DECK_SIZE,)
+_REQUESTS = ACTIONS - REQUEST_SUIT
+_PHASES = ", ".join(f"{number} {name}" for number, name in enumerate(PHASE_NAMES))
+
+
+def _one_hot(meaning: str, *shape: int, first: int = 0) -> Field:
+    return Field(meaning, shape, one_hot_from=first)
+
+
+class Features:
+    hand: Annotated[Floats, Field("own cards", _CARDS)]
+    pile: Annotated[Floats, Field("the pile, with its top card", _CARDS)]
+    known_held: Annotated[Floats, Field("cards that a reshuffle has shown to be in other hands", _CARDS)]
+    top_rank: Annotated[Floats, _one_hot("the top card's rank, 0 for a two", RANKS)]
+    top_suit: Annotated[Floats, _one_hot("the top card's suit: 0 C, 1 D, 2 H, 3 S", SUITS)]
+    drawn_rank: Annotated[Floats, _one_hot("the rank of the own card that may be saved", RANKS)]
+    drawn_suit: Annotated[Floats, _one_hot("its suit", SUITS)]
+    war: Annotated[float, Field("cards in the pending war, up to 52", most=DECK_SIZE, unit=CARD_UNIT)]
+    fours: Annotated[float, Field("pending fours", most=SUITS, unit=SMALL_UNIT)]
+    requested_rank: Annotated[Floats, _one_hot("the rank requested", PLAIN_RANKS, first=FIVE)]
+    requested_suit: Annotated[Floats, _one_hot("the suit requested", SUITS)]
+    maker: Annotated[Floats, _one_hot("the seat that last added to the pending effect", MAX_PLAYERS)]
+    backwards: Annotated[float, Field("the war was last turned on the previous player")]
+    king_player: Annotated[Floats, _one_hot("the seat after which play goes on once the war ends", MAX_PLAYERS)]
+    phase: Annotated[Floats, _one_hot(_PHASES, len(PHASE_NAMES))]
+    turn: Annotated[Floats, _one_hot("the seat to move", MAX_PLAYERS)]
+    stock: Annotated[float, Field("cards in the stock", most=DECK_SIZE, unit=STOCK_UNIT)]
+    players: Annotated[Floats, _one_hot("seats at the table", MAX_PLAYERS - MIN_PLAYERS + 1, first=MIN_PLAYERS)]
+    steps_left: Annotated[float, Field("steps until truncation; stored over `max_steps`")]
+    cards: Annotated[Floats, Field("each seat's number of cards", _SEATS, DECK_SIZE, CARD_UNIT)]
+    waits: Annotated[Floats, Field("each seat's waiting turns, up to 16", _SEATS, MAX_WAITS, SMALL_UNIT)]
+    places: Annotated[Floats, Field("each seat's place; 0 while it has none", _SEATS, MAX_PLAYERS, SMALL_UNIT)]
+    played_rank: Annotated[Floats, Field("1 + the rank that each seat last played", _SEATS, RANKS, RANK_UNIT)]
+    played_suit: Annotated[Floats, _one_hot("the suit that each seat last played", MAX_PLAYERS, SUITS)]
+    drew_on_rank: Annotated[Floats, Field("1 + the rank that each seat last drew on", _SEATS, RANKS, RANK_UNIT)]
+    drew_on_suit: Annotated[Floats, _one_hot("the suit that each seat last drew on", MAX_PLAYERS, SUITS)]
+    last_request: Annotated[
+        Floats, _one_hot("each seat's last request, as an action", MAX_PLAYERS, _REQUESTS, first=REQUEST_SUIT)
+    ]
+    suit_limits: Annotated[
+        Floats,
+        Field(
+            "the most cards of each suit that a seat holds, if it draws only when it must",
+            (MAX_PLAYERS, SUITS),
+            RANKS,
+            CARD_UNIT,
+        ),
+    ]
+    rank_limits: Annotated[Floats, Field("the same for each rank", (MAX_PLAYERS, RANKS), SUITS, SMALL_UNIT)]
+    held_back: Annotated[
+        Floats, Field("cards that each seat has played past those limits, up to 4", _SEATS, MAX_HELD_BACK, SMALL_UNIT)
+    ]
+
+
+FEATURES = Layout.of(Features)
+FEATURES_RECORD = FEATURES.record_dtype()
+
+
+@kernel
+def write_mask(actions: int, mask: Masks) -> None:
+    for action in range(ACTIONS):
+        mask[action] = (actions >> action) & 1
+
+
+@kernel
+def observe(table: Table, observer: int, row: Observations) -> None:
+    for entry in range(len(row)):
+        row[entry] = 0
+    seen = as_record(row, FEATURES_RECORD)
+    _write_table(table, observer, seen)
+    for seat in range(table.players):
+        _write_seat(table, seat, _from(table, observer, seat), seen)
+
+
+@kernel
+def _from(table: Table, observer: int, seat: int) -> int:
+    return seat - observer if seat >= observer else seat - observer + table.players
+
+
+@kernel
+def _write_cards(cards: int, field: Floats) -> None:
+    while cards:
+        field[lowest_bit(cards)] = 1
+        cards &= cards - 1
+
+
+@kernel
+def _write_table(table: Table, observer: int, seen: Features) -> None:
+    _write_cards(table.hands[observer], seen.hand)
+    _write_cards(table.pile, seen.pile)
+    _write_cards(table.known_held & ~table.hands[observer], seen.known_held)
+    seen.top_rank[rank_of(table.top)] = 1
+    seen.top_suit[suit_of(table.top)] = 1
+    if table.drawn != NONE and table.turn == observer:
+        seen.drawn_rank[rank_of(table.drawn)] = 1
+        seen.drawn_suit[suit_of(table.drawn)] = 1
+    seen.war = min(table.war, DECK_SIZE) / CARD_UNIT
+    seen.fours = table.fours / SMALL_UNIT
+    if table.requested_rank != NONE:
+        seen.requested_rank[table.requested_rank - FIVE] = 1
+    if table.requested_suit != NONE:
+        seen.requested_suit[table.requested_suit] = 1
+    if table.maker != NONE:
+        seen.maker[_from(table, observer, table.maker)] = 1
+    seen.backwards = table.backwards
+    if table.king_player != NONE:
+        seen.king_player[_from(table, observer, table.king_player)] = 1
+    seen.phase[table.phase] = 1
+    if table.phase != OVER:
+        seen.turn[_from(table, observer, table.turn)] = 1
+    seen.stock = cards_left(table) / STOCK_UNIT
+    seen.players[table.players - MIN_PLAYERS] = 1
+    seen.steps_left = (table.max_steps - table.steps) / table.max_steps
+
+
+@kernel
+def _write_seat(table: Table, seat: int, slot: int, seen: Features) -> None:
+    seen.cards[slot] = count_bits(table.hands[seat]) / CARD_UNIT
+    seen.waits[slot] = min(table.waits[seat], MAX_WAITS) / SMALL_UNIT
+    seen.places[slot] = table.places[seat] / SMALL_UNIT
+    if table.last_played[seat] != NONE:
+        seen.played_rank[slot] = (1 + rank_of(table.last_played[seat])) / RANK_UNIT
+        seen.played_suit[slot, suit_of(table.last_played[seat])] = 1
+    if table.drew_on[seat] != NONE:
+        seen.drew_on_rank[slot] = (1 + rank_of(table.drew_on[seat])) / RANK_UNIT
+        seen.drew_on_suit[slot, suit_of(table.drew_on[seat])] = 1
+    if table.last_request[seat] != NONE:
+        seen.last_request[slot, table.last_request[seat] - REQUEST_SUIT] = 1
+    for suit in range(SUITS):
+        seen.suit_limits[slot, suit] = min(table.suit_limits[seat, suit], RANKS) / CARD_UNIT
+    for rank in range(RANKS):
+        seen.rank_limits[slot, rank] = min(table.rank_limits[seat, rank], SUITS) / SMALL_UNIT
+    seen.held_back[slot] = table.held_back[seat] / SMALL_UNIT

@@ -1,0 +1,76 @@
+"""The compiled calls through which environments play one Macao seat, the learner's, against opponents."""
+
+from cardpit.core.cards import NONE
+from cardpit.core.jit import entry_point, kernel
+from cardpit.core.macao.game import has_result, reward, take_action
+from cardpit.core.intrinsics import count_bits, lowest_bit
+from cardpit.core.macao.legal import legal_actions
+from cardpit.core.macao.observation import observe, write_mask
+from cardpit.core.macao.steps import new_game
+from cardpit.core.macao.table import ACTIONS, DRAW, OVER, Table
+from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
+from cardpit.core.rng import STRIDE, below, fraction
+
+
+@kernel
+def learner_is_done(table: Table) -> bool:
+    return table.phase == OVER or table.places[table.learner] != 0
+
+
+@entry_point
+def deal_seats(tables: Tables, which: IntArray, cards: IntArray, seat: int) -> None:
+    """Deal, and put the learner in `seat`, or in a drawn one if that is NONE."""
+    for index in which:
+        table = tables[index]
+        new_game(table, cards)
+        table.learner = below(table.choices, table.players) if seat == NONE else seat
+
+
+@entry_point
+def find_movers(tables: Tables, which: IntArray, movers: IntArray) -> None:
+    """Who moves at each of these tables: 0 for the learner, 1 for the next seat, NONE if it is done."""
+    for row, index in enumerate(which):
+        table = tables[index]
+        movers[row] = NONE if learner_is_done(table) else (table.turn - table.learner) % table.players
+
+
+@entry_point
+def make_forced_moves(tables: Tables, which: IntArray) -> None:
+    """Play on at these tables until a seat has a choice."""
+    for index in which:
+        table = tables[index]
+        while not learner_is_done(table) and count_bits(legal := legal_actions(table)) == 1:
+            take_action(table, lowest_bit(legal))
+
+
+@entry_point
+def draw_actions(tables: Tables, which: IntArray, chances: FloatArray, actions: IntArray) -> None:
+    """Draw from each table's own stream, so that a game is the same in a batch of any size."""
+    for row, index in enumerate(which):
+        table = tables[index]
+        table.choices += STRIDE
+        left = fraction(table.choices)
+        actions[row] = DRAW
+        for action in range(ACTIONS):
+            if chances[row, action] > 0 and left >= 0:
+                actions[row] = action
+                left -= chances[row, action]
+
+
+@entry_point
+def observe_learners(tables: Tables, rows: Observations, masks: Masks) -> None:
+    for index in range(len(tables)):
+        table = tables[index]
+        observe(table, table.learner, rows[index])
+        write_mask(1 << DRAW if learner_is_done(table) else legal_actions(table), masks[index])
+
+
+@entry_point
+def learner_results(
+    tables: Tables, which: IntArray, rewards: FloatArray, terminated: BoolArray, truncated: BoolArray
+) -> None:
+    for index in which:
+        table = tables[index]
+        rewards[index] = reward(table, table.learner)
+        terminated[index] = has_result(table, table.learner)
+        truncated[index] = table.truncated and not terminated[index]

@@ -1,0 +1,84 @@
+"""The record of one Macao table, and the numbers that its fields hold.
+
+Actions: 0-51 play that card, 52 draw (or accept, or end the turn), 53-56 request C, D, H, S,
+57-62 request 5 to 10, 63 request nothing. A set of cards or actions is an integer with a bit for each.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, RANKS, SUIT_NAMES, SUITS, TEN
+from cardpit.core.records import Flag, Int8, Int32, Int64, Ints, UInt64, record_dtype
+from cardpit.core.shoe import Shoe
+
+MIN_PLAYERS, MAX_PLAYERS = 2, 4
+HAND_SIZE = 5
+
+PLAIN_RANKS = TEN - FIVE + 1  # the ranks that a jack may request
+DRAW = DECK_SIZE
+REQUEST_SUIT = DRAW + 1
+REQUEST_RANK = REQUEST_SUIT + SUITS
+REQUEST_NOTHING = REQUEST_RANK + PLAIN_RANKS
+ACTIONS = REQUEST_NOTHING + 1
+ACTION_NAMES = (
+    *CARD_NAMES,
+    "draw",
+    *(f"request {name}" for name in (*SUIT_NAMES, *RANK_NAMES[FIVE : TEN + 1], "nothing")),
+)
+
+PHASE_NAMES = ("turn", "follow", "save", "request rank", "request suit", "over")
+TURN, FOLLOWING, SAVING, REQUESTING_RANK, REQUESTING_SUIT, OVER = range(len(PHASE_NAMES))
+
+
+class Table(Shoe):
+    players: Int8
+    several_of_a_rank: Flag
+    first_card_saves: Flag
+    king_of_spades_attacks: Flag
+    plain_start_card: Flag
+    request_lasts_a_round: Flag
+    optional_request: Flag
+    wild_queens: Flag
+    play_for_places: Flag
+    voluntary_draw: Flag
+    max_steps: Int32
+
+    steps: Int32
+    phase: Int8
+    turn: Int8  # the seat to move
+    truncated: Flag
+    top: Int8
+    drawn: Int8  # the card that may be saved
+    pile: Int64  # with its top card
+    hands: Annotated[Ints, np.int64, MAX_PLAYERS]
+    waits: Annotated[Ints, np.int32, MAX_PLAYERS]
+    places: Annotated[Ints, np.int8, MAX_PLAYERS]  # 0 while still playing
+    players_out: Int8
+
+    # The pending effect.
+    war: Int32
+    fours: Int8
+    requested_rank: Int8
+    requested_suit: Int8
+    maker: Int8  # who last added to it
+    backwards: Flag  # its last war card was the king of spades
+    king_player: Int8  # play goes on after this seat once the war is settled
+
+    # What everyone has seen of each seat's play.
+    known_held: Int64  # cards that were in hands at the last reshuffle, and not played since
+    last_played: Annotated[Ints, np.int8, MAX_PLAYERS]
+    last_request: Annotated[Ints, np.int8, MAX_PLAYERS]  # an action
+    drew_on: Annotated[Ints, np.int8, MAX_PLAYERS]
+    held_back: Annotated[Ints, np.int8, MAX_PLAYERS]
+    suit_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, SUITS)]
+    rank_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, RANKS)]
+
+    # For one seat against opponents.
+    learner: Int8
+    choices: UInt64  # the opponents' random stream, apart from the deal's
+
+    cards: Annotated[Ints, np.int8, DECK_SIZE]
+
+
+TABLE = record_dtype(Table)

@@ -1,0 +1,57 @@
+"""A Macao table as one seat sees it, for whatever draws it."""
+
+from dataclasses import dataclass
+
+from cardpit.core.cards import DECK_SIZE, NONE
+from cardpit.core.macao.table import OVER, PHASE_NAMES, Table
+from cardpit.core.records import Tables, snapshot
+from cardpit.core.shoe import cards_left
+
+
+@dataclass(frozen=True)
+class MacaoView:
+    """Seats go by their own numbers here, not counted from the observer."""
+
+    seat: int
+    hand: tuple[int, ...]
+    drawn: int | None  # the own card that may be saved
+    top: int
+    war: int
+    fours: int
+    requested_rank: int | None
+    requested_suit: int | None
+    maker: int | None
+    phase: str
+    turn: int | None  # None once the game is over
+    stock: int
+    card_counts: tuple[int, ...]
+    waits: tuple[int, ...]
+    places: tuple[int, ...]  # 0 for none yet
+    truncated: bool
+
+
+def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
+    table: Table = snapshot(tables, index)
+    seats = range(table.players)
+    return MacaoView(
+        seat=seat,
+        hand=tuple(card for card in range(DECK_SIZE) if table.hands[seat] >> card & 1),
+        drawn=_or_none(table.drawn) if seat == table.turn else None,
+        top=table.top,
+        war=table.war,
+        fours=table.fours,
+        requested_rank=_or_none(table.requested_rank),
+        requested_suit=_or_none(table.requested_suit),
+        maker=_or_none(table.maker),
+        phase=PHASE_NAMES[table.phase],
+        turn=None if table.phase == OVER else table.turn,
+        stock=cards_left(table),
+        card_counts=tuple(table.hands[other].bit_count() for other in seats),
+        waits=tuple(table.waits[other] for other in seats),
+        places=tuple(table.places[other] for other in seats),
+        truncated=table.truncated,
+    )
+
+
+def _or_none(number: int) -> int | None:
+    return None if number == NONE else number

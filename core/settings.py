@@ -1,0 +1,127 @@
+"""Settings as people write them, in TOML files, keywords and `--set`: one reader for all of them."""
+
+import codecs
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeAlias
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from cardpit import configs
+from cardpit.core.errors import InputError, quoted, unknown
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 1 << 16
+
+Source: TypeAlias = str | os.PathLike[str]
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def as_choice(value: object) -> object:
+    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+
+
+def _as_list(value: object) -> object:
+    if isinstance(value, str):
+        return [item.strip() for item in value.strip("[] ").split(",") if item.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+Whole: TypeAlias = Annotated[int, BeforeValidator(_not_a_flag)]
+Real: TypeAlias = Annotated[float, BeforeValidator(_not_a_flag)]
+ANY_CASE = BeforeValidator(as_choice)
+AS_LIST = BeforeValidator(_as_list)
+
+
+class Settings(BaseModel):
+    """A checked, unchangeable group of settings."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], what: str) -> Self:
+        """Build the settings, or name the first `what` that is wrong."""
+        for key in values:
+            if key not in cls.model_fields:
+                raise unknown(what, key, cls.model_fields)
+        plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()}
+        try:
+            return cls.model_validate(plain)
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            if not first["loc"]:
+                raise InputError(reason) from None
+            if first["type"] == "missing":
+                raise InputError(f"The {what} {first['loc'][0]} is missing.") from None
+            raise InputError(f"Bad {what} {first['loc'][0]}={quoted(first['input'])}: {reason}.") from None
+
+
+def plain_keys(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The same settings with their keys in lower case, and underscores for hyphens and spaces."""
+    plain: dict[str, Any] = {}
+    for key, value in values.items():
+        name = "_".join(key.lower().replace("-", " ").split())
+        if name in plain:
+            raise InputError(f"{quoted(name)} is set twice, in different spellings.")
+        plain[name] = value
+    return plain
+
+
+def find_file(source: object, kind: str, what: str) -> Path:
+    """The bundled file of that name, or else the user's own file."""
+    bundled = configs.bundled(kind)
+    if isinstance(source, str) and (name := str(as_choice(source))) in bundled:
+        return bundled[name]
+    if isinstance(source, str | os.PathLike) and names_a_file(source):
+        return Path(source).expanduser()
+    raise InputError(f"{unknown(what, source, bundled)} A path to a TOML file works too.")
+
+
+def names_a_file(source: Source) -> bool:
+    """Whether `source` was meant as a path, even if nothing is there."""
+    text = os.fspath(source)
+    return not isinstance(source, str) or os.sep in text or "." in text or os.path.exists(text)  # noqa: PTH110
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The settings in a TOML file, however an editor encoded it, less its format version."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a settings file.")
+    try:
+        values = plain_keys(tomllib.loads(_decoded(raw)))
+    except (ValueError, RecursionError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).rstrip(".")
+        raise InputError(f"{path} is not a valid TOML settings file: {reason}.") from None
+    version = values.pop("version", FORMAT_VERSION)
+    if str(version).strip() not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):
+        raise InputError(
+            f"{path} has format version {quoted(version)}, and this cardpit reads version "
+            f"{FORMAT_VERSION}. A newer file needs a newer cardpit."
+        )
+    return values
+
+
+def _decoded(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = raw.decode("utf-16")
+    elif b"\0" in raw[:2]:
+        text = raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le")
+    else:
+        # Keys and values are ASCII, so a legacy code page can only spoil a comment.
+        text = raw.decode("utf-8-sig", errors="replace")
+    # The closing newline makes an error in the last line come with its line number.
+    return text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
