@@ -1,0 +1,1 @@
+"""All that chooses a move: baselines, the exact solver, search and trained policies."""

@@ -1,0 +1,88 @@
+"""The agent interface: an observation and a mask go in, an action comes out."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardpit.core.errors import InputError, whole_number
+from cardpit.core.records import FloatArray, IntArray, Masks, Observations
+from cardpit.core.setup import Setup
+
+
+class Agent(ABC):
+    """A policy for one kind of table. Get one from `cardpit.load_agent`."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.seed(None)
+
+    def seed(self, seed: int | None) -> None:
+        """Restart the agent's own random stream, which no deal draws on."""
+        self._generator = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
+
+    def act(self, observation: Any, action_mask: ArrayLike) -> Any:
+        """A legal action, or an array of them for a batch."""
+        rows, masks, batched = self._checked(observation, action_mask)
+        actions = self._actions(rows, masks)
+        return actions if batched else int(actions[0])
+
+    def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
+        """The chance with which `act` takes each action."""
+        rows, masks, batched = self._checked(observation, action_mask)
+        chances = self._chances(rows, masks)
+        return chances if batched else chances[0]
+
+    @abstractmethod
+    def _chances(self, rows: Observations, masks: Masks) -> FloatArray: ...
+
+    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
+        totals = self._chances(rows, masks).cumsum(axis=1)
+        drawn = self._generator.random((len(rows), 1)) * totals[:, -1:]
+        return np.asarray((totals > drawn).argmax(axis=1), np.int64)
+
+    def _checked(self, observation: Any, action_mask: ArrayLike) -> tuple[Observations, Masks, bool]:
+        rows = self.setup.layout.rows(observation)
+        given = np.asarray(action_mask)
+        expected = (*rows.shape[:-1], len(self.setup.action_names))
+        if given.shape != expected or given.dtype.kind not in "biuf":
+            raise InputError(
+                f"The action mask must be 0s and 1s of shape {expected}, not {given.dtype} of shape {given.shape}."
+            )
+        masks = np.ascontiguousarray(np.atleast_2d(given) != 0)
+        if not masks.any(axis=1).all():
+            row = f" in row {masks.any(axis=1).argmin()}" if rows.ndim == 2 else ""
+            raise InputError(f"The action mask{row} allows no action: that seat is not to move.")
+        if not np.isfinite(rows).all():
+            raise InputError("The observation holds a NaN or an infinity.")
+        return np.atleast_2d(rows), masks.view(np.int8), rows.ndim == 2
+
+
+class DeterministicAgent(Agent):
+    """An agent whose action follows from the observation and the mask."""
+
+    @abstractmethod
+    def _actions(self, rows: Observations, masks: Masks) -> IntArray: ...
+
+    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
+        chances = np.zeros(masks.shape)
+        chances[np.arange(len(masks)), self._actions(rows, masks)] = 1
+        return chances
+
+
+class RandomAgent(Agent):
+    """Uniform over the legal actions."""
+
+    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
+        return uniform_over(masks)
+
+
+def uniform_over(masks: Masks) -> FloatArray:
+    return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float64)
+
+
+def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
+    """The legal action with the highest score, in each row."""
+    finite = np.nan_to_num(np.asarray(scores))
+    return np.asarray(np.where(masks, finite, -np.inf).argmax(axis=1), np.int64)

@@ -1,0 +1,55 @@
+"""Blackjack agents that count no cards. With betting they bet the least."""
+
+import numpy as np
+
+from cardpit.agents.agent import DeterministicAgent, best_legal
+from cardpit.agents.blackjack.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, row_of
+from cardpit.agents.blackjack.chart import ChartAgent, plain_chart, seen_columns
+from cardpit.agents.blackjack.solver.graphs import player_hands
+from cardpit.agents.blackjack.solver.solution import chart_scores, situations, solve
+from cardpit.core.blackjack.hands import dealer_draws
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import HIT, INSURE, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
+from cardpit.core.errors import InputError
+from cardpit.core.records import IntArray, Masks, Observations, snapshot
+
+
+def basic(setup: BlackjackSetup) -> ChartAgent:
+    return plain_chart(setup, chart_scores(solve(setup.rules)))
+
+
+def dealer(setup: BlackjackSetup) -> ChartAgent:
+    table = snapshot(setup.new_tables(1), 0)
+    scores = blank_chart(setup.rules.dealer_cards_shown)
+    hard = [(total, False) for total in range(TWENTY_ONE)]
+    soft_hands = [(total, True) for total in range(LOWEST_SOFT, TWENTY_ONE)]
+    hands = [(*hand, 0) for hand in hard + soft_hands]
+    pairs = [(2 * value, False, 1 << SPLIT) for value in range(2, VALUES + 1)] + [(LOWEST_SOFT, True, 1 << SPLIT)]
+    for total, soft, moves in hands + pairs:
+        scores[:, row_of(total, soft, moves), HIT if dealer_draws(table, total, soft) else STAND] = 1
+    return plain_chart(setup, scores)
+
+
+class OptimalAgent(DeterministicAgent):
+    """Best play for the cards in hand, off a full shoe."""
+
+    setup: BlackjackSetup
+
+    def __init__(self, setup: BlackjackSetup) -> None:
+        super().__init__(setup)
+        if setup.observation == "tuple":
+            raise InputError("optimal plays by the cards in hand, which observation='tuple' does not show; use 'features'.")
+        self._hands = player_hands(setup.rules.soft_aces)
+        self._scores = np.zeros((len(COLUMNS[setup.rules.dealer_cards_shown]), 2, len(self._hands.sizes), MOVES))
+        for situation in situations(solve(setup.rules)):
+            scores = self._scores[column_of(situation.shown)]
+            scores[:] = [situation.best_scores(after_split) for after_split in (False, True)]
+            scores[..., INSURE] = np.where(situation.insurance > 0, np.inf, -np.inf)
+
+    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
+        setup = self.setup
+        after_split = (setup.layout.read("splits", rows) > 0).astype(int)
+        hands = self._hands.find(setup.layout.read("cards", rows))
+        moves = self._scores[seen_columns(setup, rows), after_split, hands, : setup.moves]
+        bets = np.broadcast_to(-setup.bet_sizes, (len(rows), len(setup.bet_sizes)))
+        return best_legal(np.hstack([moves, bets]), masks)

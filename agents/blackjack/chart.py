@@ -1,0 +1,161 @@
+"""Agents that play by a chart, whose scores may be linear in the unseen cards.
+
+Basic strategy, Hi-Lo, the tabular learners and the counter are all of this one kind, so all of them
+can be simulated inside compiled code. A score is a sum of weights times terms. The first term is 1.
+A chart that counts has eleven more: each value's share of the unseen cards less its share of a full
+deck, then one over the number of unseen cards.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from cardpit.agents.blackjack.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
+from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.stored import StoredAgent, Weights, check_shapes
+from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
+from cardpit.core.blackjack.game import covers_bet, legal_moves
+from cardpit.core.blackjack.hands import DECK_BY_VALUE, value_at
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Table
+from cardpit.core.cards import DECK_SIZE, NONE
+from cardpit.core.errors import InputError
+from cardpit.core.jit import entry_point, kernel
+from cardpit.core.records import FloatArray, IntArray, Ints, Masks, Observations
+from cardpit.core.setup import Setup
+
+COUNTING_TERMS = 1 + VALUES + 1
+SHARE_TERMS = slice(1, 1 + VALUES)
+_DECK_SHARES = DECK_BY_VALUE / DECK_SIZE
+
+
+@kernel
+def fill_terms(unseen: Ints, terms: FloatArray) -> None:
+    terms[0] = 1
+    if len(terms) == COUNTING_TERMS:
+        count = 0
+        for index in range(VALUES):
+            count += unseen[index]
+        terms[COUNTING_TERMS - 1] = share = 1 / max(count, 1)
+        for index in range(VALUES):
+            terms[1 + index] = unseen[index] * share - _DECK_SHARES[index]
+
+
+@kernel
+def best_move(plays: FloatArray, column: int, row: int, terms: FloatArray, moves: int) -> tuple[int, float]:
+    """The legal move with the highest score, and that score."""
+    best, best_score = NONE, 0.0
+    for move in range(MOVES):
+        if (moves >> move) & 1:
+            score = 0.0
+            for term in range(len(terms)):
+                score += plays[column, row, move, term] * terms[term]
+            if best == NONE or score > best_score:
+                best, best_score = move, score
+    return best, best_score
+
+
+@kernel
+def _has_edge(edge: FloatArray, terms: FloatArray) -> bool:
+    score = 0.0
+    for term in range(len(terms)):
+        score += edge[term] * terms[term]
+    return score > 0
+
+
+@kernel
+def _better_bet(bet_sizes: IntArray, size: int, best: int, has_edge: bool) -> int:
+    """With the edge, the most that the chips cover; without it, the least."""
+    return size if best == NONE or (bet_sizes[size] > bet_sizes[best]) == has_edge else best
+
+
+@kernel
+def cell_at(table: Table, moves: int) -> tuple[int, int]:
+    second = value_at(table, DEALER, HOLE_CARD) if table.dealer_cards_shown == 2 else NO_VALUE
+    column = int(COLUMN_NUMBERS[value_at(table, DEALER, UP_CARD), second])
+    return column, row_of(table.totals[table.hand], table.soft[table.hand] != 0, moves)
+
+
+@kernel
+def chart_action(table: Table, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray) -> int:
+    """The action that `ChartAgent` takes, from the same visible fields but with no observation built."""
+    moves = legal_moves(table)
+    if moves == 1 << STAND:
+        return STAND
+    fill_terms(table.unseen, terms)
+    if table.phase != BETTING:
+        column, row = cell_at(table, moves)
+        return best_move(plays, column, row, terms, moves)[0]
+    best, has_edge = NONE, _has_edge(edge, terms)
+    for size in range(len(bet_sizes)):
+        if covers_bet(table, bet_sizes[size]):
+            best = _better_bet(bet_sizes, size, best, has_edge)
+    return table.moves + best
+
+
+@entry_point
+def _choose(
+    bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray, columns: IntArray, totals: IntArray, soft: IntArray, unseen: IntArray, masks: Masks, actions: IntArray
+) -> None:
+    first_bet = masks.shape[1] - len(bet_sizes)
+    for index in range(len(masks)):
+        fill_terms(unseen[index], terms)
+        moves = 0
+        for move in range(first_bet):
+            moves |= masks[index, move] << move
+        if moves:
+            actions[index] = best_move(plays, columns[index], row_of(totals[index], soft[index] != 0, moves), terms, moves)[0]
+            continue
+        best, has_edge = NONE, _has_edge(edge, terms)
+        for size in range(len(bet_sizes)):
+            if masks[index, first_bet + size]:
+                best = _better_bet(bet_sizes, size, best, has_edge)
+        actions[index] = first_bet + best
+
+
+def seen_columns(setup: BlackjackSetup, rows: Observations) -> IntArray:
+    """The chart's column for each observation."""
+    layout, two_shown = setup.layout, setup.rules.dealer_cards_shown == 2
+    if setup.observation == "tuple":
+        first, second = (layout.read(name, rows).clip(0, VALUES) for name in ("up_card", "hole_card" if two_shown else "up_card"))
+    else:
+        visible = rows[:, layout.slices["dealer_cards"]] > 0
+        first, second = visible.argmax(axis=1) + 1, VALUES - visible[:, ::-1].argmax(axis=1)
+    columns: IntArray = COLUMN_NUMBERS[first, second if two_shown else NO_VALUE]
+    return columns
+
+
+class ChartAgent(StoredAgent, DeterministicAgent):
+    """`plays` scores each column, row and move; `edge` is positive where the largest bet pays."""
+
+    kind: ClassVar[str] = "blackjack-chart"
+    reads_any_observation: ClassVar[bool] = True
+    setup: BlackjackSetup
+
+    def __init__(self, setup: Setup, weights: Weights) -> None:
+        super().__init__(setup, weights)
+        if setup.game != "blackjack":
+            raise InputError(f"a {self.kind} cannot play {setup.game}")
+        self.counts_cards = np.size(weights.get("edge", ())) > 1
+        terms = COUNTING_TERMS if self.counts_cards else 1
+        shown = self.setup.rules.dealer_cards_shown
+        if np.shape(weights.get("plays", ()))[:1] == (len(COLUMNS[3 - shown]),):
+            raise InputError(f"This agent's chart is for dealer_cards_shown={3 - shown}, and this table has {shown}.")
+        check_shapes(weights, {"plays": (len(COLUMNS[shown]), ROWS, MOVES, terms), "edge": (terms,)})
+        if self.counts_cards and setup.observation == "tuple":
+            raise InputError("This agent counts cards, which observation='tuple' does not show; use 'features'.")
+        self.plays: FloatArray = np.array(weights["plays"], np.float64, order="C")
+        self.edge: FloatArray = np.array(weights["edge"], np.float64)
+
+    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
+        layout = self.setup.layout
+        unseen = layout.read("unseen", rows) if self.counts_cards else np.zeros((len(rows), VALUES), np.int64)
+        hands = seen_columns(self.setup, rows), layout.read("total", rows), layout.read("soft", rows)
+        actions = np.empty(len(rows), np.int64)
+        _choose(self.setup.bet_sizes, self.plays, self.edge, np.empty_like(self.edge), *hands, unseen, masks, actions)
+        return actions
+
+
+def plain_chart(setup: BlackjackSetup, scores: FloatArray) -> ChartAgent:
+    """An agent that counts no cards and bets the least, from a score for each column, row and move."""
+    return ChartAgent(setup, {"plays": scores[..., None], "edge": np.zeros(1)})

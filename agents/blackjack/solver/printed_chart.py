@@ -1,0 +1,64 @@
+"""A policy summed up as a strategy chart, the way players print one."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardpit.agents.blackjack.cells import COLUMNS, PAIR_ROWS, blank_chart, cards_name, column_of, row_name
+from cardpit.agents.blackjack.solver.best_chart import always_hitting, hand_rows
+from cardpit.agents.blackjack.solver.game import UNSPLIT
+from cardpit.agents.blackjack.solver.situation import Situation
+from cardpit.core.blackjack.table import DOUBLE, HIT, SPLIT, STAND, SURRENDER
+from cardpit.core.records import FloatArray
+
+LETTERS = "SHDPU"
+LEGEND = "S stand, H hit, D double, P split, U surrender; a small letter is the move with three cards or more"
+COLOURS = {"S": "#f6d860", "H": "#f4a6a0", "D": "#8fd19e", "P": "#8fbcf0", "U": "#d0d0d0", "": "#ffffff"}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`chart["hard 16", "10"]` is a cell such as "H" or "Uh". It is "" where no hand falls."""
+
+    columns: tuple[str, ...]
+    rows: dict[str, tuple[str, ...]]
+
+    def __getitem__(self, cell: tuple[str, str]) -> str:
+        return self.rows[cell[0]][self.columns.index(cell[1])]
+
+    def as_dict(self) -> dict[str, dict[str, str]]:
+        return {name: dict(zip(self.columns, cells, strict=True)) for name, cells in self.rows.items()}
+
+    def as_csv(self) -> str:
+        text = io.StringIO()
+        csv.writer(text).writerows([("hand", *self.columns), *((name, *cells) for name, cells in self.rows.items())])
+        return text.getvalue()
+
+
+def chart_of(policies: Sequence[tuple[Situation, FloatArray]]) -> Chart:
+    """Each cell holds the likeliest move over its hands, which weigh by how often they come."""
+    game = policies[0][0].game
+    legal, rows = game.legal[UNSPLIT], hand_rows(game)
+    opens = legal[:, [DOUBLE, SPLIT, SURRENDER]].any(axis=1)
+    shown = game.rules.dealer_cards_shown
+    first, later = blank_chart(shown), blank_chart(shown)
+    for situation, policy in policies:
+        weighted = (situation.chance * always_hitting(situation) * legal[:, HIT])[:, None] * policy
+        np.add.at(first[column_of(situation.shown)], rows[opens], weighted[opens])
+        np.add.at(later[column_of(situation.shown)], rows[~opens], weighted[~opens])
+    filled = (first + later).any(axis=2)
+    columns = np.flatnonzero(filled.any(axis=1))
+    aces_last = sorted(np.flatnonzero(filled.any(axis=0)), key=lambda row: row == PAIR_ROWS)
+    return Chart(
+        tuple(cards_name(COLUMNS[shown][column]) for column in columns),
+        {row_name(row): tuple(_cell(first[column, row], later[column, row]) for column in columns) for row in aces_last},
+    )
+
+
+def _cell(first: FloatArray, later: FloatArray) -> str:
+    if first.argmax() in (STAND, HIT):
+        return LETTERS[(first + later)[: HIT + 1].argmax()] if (first + later).any() else ""
+    return LETTERS[first.argmax()] + (LETTERS[later.argmax()].lower() if later.any() else "")

@@ -1,0 +1,143 @@
+"""The round against one dealer's show: best play, and the value of any other."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from cardpit.agents.blackjack.solver import odds as kernels
+from cardpit.agents.blackjack.solver.game import UNSPLIT, Game
+from cardpit.agents.blackjack.solver.graphs import DEALER_NATURAL, EMPTY_HAND, NO_HAND, OUTCOMES, dealer_hands
+from cardpit.agents.blackjack.solver.odds import Odds
+from cardpit.agents.blackjack.solver.splits import OTHER, PAIRED, split_weights
+from cardpit.core.blackjack.observation import BUST
+from cardpit.core.blackjack.table import ACE_VALUE, MOVES, SPLIT, TEN_VALUE, TWENTY_ONE
+from cardpit.core.records import BoolArray, FloatArray
+
+# From the value that was split (or UNSPLIT), and whether a pair may be split, to every hand's policy.
+Strategy: TypeAlias = Callable[[int, bool], FloatArray]
+
+
+class Values(NamedTuple):
+    moves: FloatArray  # by hand and move
+    hands: FloatArray
+
+
+class Situation:
+    def __init__(self, game: Game, shown: tuple[int, ...]) -> None:
+        rules, hands = game.rules, game.hands
+        self.game, self.shown = game, shown
+        self.terms, in_order = game.without(game.terms, shown)
+        self.chance = float(in_order) * len(set(shown))  # two different cards come in either order
+        self.dealer = dealer_hands(shown, rules.soft_aces, rules.dealer_stands_on, rules.dealer_hits_soft_17)
+        self.odds = odds = Odds.sized_for(hands, self.dealer)
+        kernels.work_out(self.terms, hands, self.dealer, odds)
+        kernels.work_out_stands(self.terms, hands, self.dealer, odds)
+        self.natural = game.hands.children[game.single_cards[ACE_VALUE - 1], TEN_VALUE - 1]
+
+        self.dealt = np.zeros(len(hands.sizes))  # the chance of each two-card hand
+        seconds = hands.children[game.single_cards]
+        chances = odds.draws[EMPTY_HAND][:, None] * odds.draws[game.single_cards]
+        np.add.at(self.dealt, seconds[seconds != NO_HAND], chances[seconds != NO_HAND])
+
+        peeked = 1 - odds.live
+        payoffs = game.payoffs[hands.totals, DEALER_NATURAL] * peeked
+        # No decision touches a natural, a dealt bust or a round that the peek ends.
+        self.natural_value = float(self.dealer_outcomes(self.natural) @ game.natural_payoffs)
+        payoffs[self.natural] = self.natural_value - odds.stands[self.natural]
+        self._decided = self.dealt @ payoffs + chances[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
+        self.offers_insurance = rules.insurance and shown[0] == ACE_VALUE
+        lost, won = game.insurance_payoffs
+        self.insurance: FloatArray = (lost * odds.live + won * peeked) * self.offers_insurance
+        self._resplits: dict[int, bool] = {}
+
+    def dealer_outcomes(self, node: int) -> FloatArray:
+        """The chance of each of the dealer's final totals, with this hand out of the shoe."""
+        kernels.dealer_outcomes(self.terms, self.dealer, self.game.hands.counts[node], self.odds)
+        return self.odds.reach[:OUTCOMES].copy()
+
+    def round_value(self, hand_values: FloatArray) -> float:
+        """The round's value without insurance, from that of each two-card hand."""
+        return float(self.dealt @ hand_values + self._decided)
+
+    def reach(self, policy: FloatArray, dealt: FloatArray) -> FloatArray:
+        """The chance of each unsplit hand under a policy."""
+        reach = dealt.copy()
+        kernels.spread(self.game.hands, self.odds, policy, reach)
+        return reach
+
+    @functools.cached_property
+    def best_unsplit(self) -> Values:
+        """Best play's values where splitting is not an option."""
+        return self.backed_up(None)
+
+    @functools.cached_property
+    def best(self) -> Values:
+        """Best play for the cards in hand. After a split each hand is played as it would be unsplit."""
+        moves, hands = (array.copy() for array in self.best_unsplit)
+        for value in self.game.split_values:
+            pair = self.game.pair(value)
+            moves[pair, SPLIT], self._resplits[value] = self.best_split(value)
+            hands[pair] = max(hands[pair], moves[pair, SPLIT])
+        return Values(moves, hands)
+
+    def best_split(self, value: int) -> tuple[float, bool]:
+        """The value of splitting a pair, and whether it is best to split it again when one can."""
+        policy = best_of(self.best_unsplit.moves, self.game.legal_moves(value, may_split=False))
+        may_resplit = self.game.legal[value][self.game.pair(value), SPLIT]
+        once, again = self.split_values(value, policy, (0.0, float(may_resplit)))
+        return max(once, again), again > once
+
+    def best_scores(self, after_split: bool) -> FloatArray:
+        """Scores of each hand's moves, of which best play takes the highest legal one."""
+        scores = self.best.moves.copy()
+        for value in self.game.split_values if after_split else ():
+            scores[self.game.pair(value), SPLIT] = np.inf if self._resplits[value] else -np.inf
+        return scores
+
+    def values_of(self, strategy: Strategy) -> Values:
+        """The values of a strategy. Splitting's is filled in only for the pairs that it splits."""
+        policy = strategy(UNSPLIT, True)
+        values = self.backed_up(policy)
+        for value in self.game.split_values:
+            pair = self.game.pair(value)
+            if policy[pair, SPLIT] and self.dealt[pair]:
+                resplit = float(strategy(value, True)[pair, SPLIT])
+                values.moves[pair, SPLIT] = self.split_values(value, strategy(value, False), (resplit,))[0]
+                values.hands[pair] += policy[pair, SPLIT] * values.moves[pair, SPLIT]
+        return values
+
+    def split_values(self, value: int, policy: FloatArray, resplits: tuple[float, ...]) -> list[float]:
+        """The value of splitting for each chance of resplitting. `policy` itself never splits."""
+        game, hands = self.game, self.game.hands
+        weights = np.array([split_weights(game.rules.max_hands, resplit) for resplit in resplits])
+        first, pair = game.single_cards[value - 1], game.pair(value)
+        seconds = hands.children[first]
+        odds = Odds.sized_for(hands, self.dealer)
+        played = np.zeros(weights.shape[1:])
+        after_pair, _ = game.without(self.terms, [value, value])
+        for removed in np.flatnonzero(weights.any(axis=(0, 2))):
+            if not (chance := game.without(after_pair, [value] * removed)[1]):
+                break
+            terms, _ = game.without(self.terms, [value] * (removed + 1))  # the hand counts its own first card
+            kernels.work_out(terms, hands, self.dealer, odds)
+            for kind in (OTHER, PAIRED):
+                reach = np.zeros(len(hands.sizes))
+                reach[seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
+                kernels.spread(hands, odds, policy, reach)
+                played[removed, kind] = chance * kernels.reached_value(terms, hands, self.dealer, odds, policy, reach)
+        return [float(total) for total in (weights * played).sum(axis=(1, 2))]
+
+    def backed_up(self, policy: FloatArray | None) -> Values:
+        legal = self.game.legal[UNSPLIT]
+        values = Values(np.zeros(legal.shape), np.zeros(len(legal)))
+        played = values.moves if policy is None else policy
+        kernels.back_up(self.terms, self.game.hands, self.odds, legal, played, policy is None, *values)
+        return values
+
+
+def best_of(scores: FloatArray, legal: BoolArray) -> FloatArray:
+    """The policy that takes each hand's legal move of the highest score."""
+    policy: FloatArray = np.eye(MOVES)[np.where(legal, scores, -np.inf).argmax(axis=1)]
+    return policy

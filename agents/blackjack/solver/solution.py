@@ -1,0 +1,144 @@
+"""The solver's front: `solve`, and what it returns."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cardpit.agents.blackjack.cells import COLUMNS, column_of
+from cardpit.agents.blackjack.solver.best_chart import best_chart, chart_strategy
+from cardpit.agents.blackjack.solver.game import UNSPLIT, Game
+from cardpit.agents.blackjack.solver.graphs import NO_HAND
+from cardpit.agents.blackjack.solver.printed_chart import Chart, chart_of
+from cardpit.agents.blackjack.solver.situation import Situation
+from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE
+from cardpit.core.blackjack.rules import BlackjackRules
+from cardpit.core.blackjack.table import MOVE_NAMES, SPLIT, STAND, VALUES
+from cardpit.core.cards import RANK_NAMES, parse_card
+from cardpit.core.errors import InputError, a_list, quoted, whole_number
+from cardpit.core.records import FloatArray
+from cardpit.core.rules import Rules
+from cardpit.core.settings import Source
+
+_CARDS_DEALT = 4
+
+
+class Solution:
+    """Exact values for one rule set and shoe, in opening bets. Each is worked out when first asked for."""
+
+    def __init__(self, rules: BlackjackRules, cards_left: FloatArray | None = None) -> None:
+        self.rules = rules
+        self._game = Game(rules, cards_left)
+        self._by_show: dict[tuple[int, ...], Situation] = {}
+
+    @functools.cached_property
+    def ev(self) -> float:
+        """The value of a round under best play for the cards in hand."""
+        return sum(
+            each.chance * (each.round_value(each.best.hands) + float(each.dealt @ each.insurance.clip(min=0)))
+            for each in situations(self)
+        )
+
+    @functools.cached_property
+    def chart_ev(self) -> float:
+        """The value of a round under the best chart by total."""
+        value = 0.0
+        for each in situations(self):
+            strategy = chart_strategy(self._game, self._scores[column_of(each.shown)])
+            insurance = max(float(each.dealt @ each.insurance), 0)
+            value += each.chance * (each.round_value(each.values_of(strategy).hands) + insurance)
+        return value
+
+    @functools.cached_property
+    def chart(self) -> Chart:
+        """The best chart by total."""
+        return chart_of([(each, chart_strategy(self._game, self._scores[column_of(each.shown)])(UNSPLIT, True)) for each in situations(self)])
+
+    def action_values(self, hand: Sequence[str | int], dealer: Sequence[str | int] | str | int, *, after_split: bool = False) -> dict[str, float]:
+        """The value of each legal move, with best play after it, once any peek has found no natural.
+
+        Cards are names ("10H"), ranks ("A") or values (ace 1), and must be in the shoe that was solved.
+        With `after_split`, the hand's first card is the one that was split, and the value is that hand's alone.
+        """
+        situation, node, values = self._find(hand, dealer)
+        if after_split and values[0] not in self._game.split_values:
+            raise InputError(f"These rules do not let a pair of {quoted(hand[0])} be split.")
+        legal = self._game.legal[values[0] if after_split else UNSPLIT][node]
+        moves = situation.best_unsplit.moves[node].copy()
+        if legal[SPLIT]:
+            moves[SPLIT] = situation.best_split(values[0])[0]
+        if node == situation.natural and not after_split:
+            moves[STAND] = situation.natural_value
+        if not situation.odds.live[node]:
+            raise InputError("With this shoe the dealer must have a natural, so there is no move to make.")
+        return {MOVE_NAMES[move]: float(moves[move] / situation.odds.live[node]) for move in np.flatnonzero(legal)}
+
+    def insurance_value(self, hand: Sequence[str | int]) -> float:
+        """What insuring adds to the round, with this hand against an ace."""
+        if not self.rules.insurance:
+            raise InputError("These rules have no insurance.")
+        situation, node, _ = self._find(hand, "A")
+        return float(situation.insurance[node])
+
+    @functools.cached_property
+    def _scores(self) -> FloatArray:
+        return best_chart(situations(self))
+
+    def _situation(self, shown: tuple[int, ...]) -> Situation:
+        shown = COLUMNS[len(shown)][column_of(shown)]
+        if shown not in self._by_show:
+            self._by_show[shown] = Situation(self._game, shown)
+        return self._by_show[shown]
+
+    def _find(self, hand: object, dealer: object) -> tuple[Situation, int, list[int]]:
+        values = [_value_of(card) for card in a_list("hand", hand, "['10H', '6C']")]
+        shown = tuple(map(_value_of, [dealer] if isinstance(dealer, str | int | np.integer) else a_list("dealer", dealer, "['AS']")))
+        if len(shown) != self.rules.dealer_cards_shown:
+            raise InputError(f"The dealer shows {self.rules.dealer_cards_shown} of two cards here, not {len(shown)}.")
+        node = int(self._game.hands.find(np.bincount(values, minlength=VALUES + 1)[1:])) if len(values) >= 2 else NO_HAND
+        if node == NO_HAND:
+            raise InputError(f"A hand has two cards or more, and at most 21: {quoted(hand)} is not one.")
+        if self._game.lacks([*shown, *values]):
+            raise InputError(f"The shoe does not hold {quoted(hand)} and {quoted(dealer)} together.")
+        return self._situation(shown), node, values
+
+
+def situations(solution: Solution) -> list[Situation]:
+    """One for each show of the dealer's that the shoe can give."""
+    game = solution._game
+    return [solution._situation(shown) for shown in COLUMNS[game.rules.dealer_cards_shown] if game.without(game.terms, shown)[1]]
+
+
+def chart_scores(solution: Solution) -> FloatArray:
+    return solution._scores
+
+
+def solve(rules: Source | Rules | None = None, *, shoe: Sequence[int] | None = None, **options: Any) -> Solution:
+    """Solve blackjack exactly. `shoe` is the cards left before the round: ten counts by value, aces first."""
+    checked = BlackjackRules.load(rules, **options)
+    return _off_full_shoe(checked) if shoe is None else Solution(checked, _checked_shoe(shoe, checked))
+
+
+@functools.lru_cache(maxsize=4)
+def _off_full_shoe(rules: BlackjackRules) -> Solution:
+    return Solution(rules)
+
+
+def _checked_shoe(shoe: object, rules: BlackjackRules) -> FloatArray:
+    if rules.decks == "infinite":
+        raise InputError("shoe cannot go with decks='infinite', where no card is ever gone.")
+    counts = a_list("shoe", shoe, "[24, 24, 24, 24, 24, 24, 24, 24, 24, 96]")
+    if len(counts) != VALUES:
+        raise InputError(f"shoe needs {VALUES} counts, from aces to tens, not {len(counts)}.")
+    full = rules.decks * DECK_BY_VALUE
+    left = [whole_number(f"The shoe's count of value {index + 1}", counts[index], 0, full[index]) for index in range(VALUES)]
+    whole_number("The shoe's number of cards", sum(left), _CARDS_DEALT)
+    return np.array(left, np.float64)
+
+
+def _value_of(card: object) -> int:
+    if not isinstance(card, str):
+        return whole_number("A card's value", card, 1, VALUES)
+    name = card.strip().upper()
+    return int(CARD_VALUES[RANK_NAMES.index(name) if name in RANK_NAMES else parse_card(card)])

@@ -1,0 +1,54 @@
+"""The built-in bots, by game and name."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from cardpit.agents.agent import Agent, RandomAgent
+from cardpit.agents.blackjack import baselines
+from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.hi_lo import hi_lo
+from cardpit.agents.files import read_agent
+from cardpit.agents.macao.greedy import GreedyAgent
+from cardpit.agents.macao.heuristic import HeuristicAgent
+from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.agents.macao.search import SearchAgent
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.macao.setup import MacaoSetup
+
+BUNDLED = Path(__file__).parent / "bundled"
+
+
+class Bot(NamedTuple):
+    make: Callable[..., Agent]  # from a setup, and a budget if it takes one
+    summary: str
+    takes_budget: bool = False
+
+
+def _counter_v0(setup: BlackjackSetup) -> Agent:
+    return ChartAgent(setup, read_agent(BUNDLED / "counter-v0.safetensors").agent.weights)
+
+
+def _champion_v0(setup: MacaoSetup) -> Agent:
+    return ScorerAgent(setup, read_agent(BUNDLED / "champion-v0.safetensors").agent.weights)
+
+
+BOTS: dict[str, dict[str, Bot]] = {
+    "blackjack": {
+        "random": Bot(RandomAgent, "uniform over the legal actions"),
+        "dealer": Bot(baselines.dealer, "plays as the dealer does"),
+        "basic": Bot(baselines.basic, "the best chart by total"),
+        "optimal": Bot(baselines.OptimalAgent, "best play for the cards in hand"),
+        "hi-lo": Bot(hi_lo, "the Hi-Lo count, with the Illustrious 18"),
+        "counter": Bot(_counter_v0, "the newest counter"),
+        "counter-v0": Bot(_counter_v0, "a card counter learned from played casino rounds"),
+    },
+    "macao": {
+        "random": Bot(RandomAgent, "uniform over the legal actions"),
+        "greedy": Bot(GreedyAgent, "a uniform legal card or request; draws only when it must"),
+        "heuristic": Bot(HeuristicAgent, "rules of thumb"),
+        "search": Bot(SearchAgent, "Monte Carlo search; search:N sets the rollouts a move", takes_budget=True),
+        "champion": Bot(_champion_v0, "the newest champion"),
+        "champion-v0": Bot(_champion_v0, "a network trained by self-play"),
+    },
+}

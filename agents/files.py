@@ -1,0 +1,101 @@
+"""Agent files: safetensors arrays with a versioned JSON description. Opening one never runs code."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.agents.network import ReluNetwork, TanhNetwork
+from cardpit.agents.stored import StoredAgent, Weights
+from cardpit.core.errors import InputError, one_of, quoted
+from cardpit.core.files import write_whole
+from cardpit.core.games import SETUPS
+from cardpit.core.setup import Setup
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 1 << 28
+_METADATA_KEY = "cardpit"
+_KINDS: dict[str, type[StoredAgent]] = {
+    kind.kind: kind for kind in (TanhNetwork, ReluNetwork, ChartAgent, ScorerAgent)
+}
+
+
+@dataclass(frozen=True)
+class AgentFile:
+    agent: StoredAgent  # at the table that it was trained for
+    recipe: dict[str, Any] | None
+
+
+def save_agent(agent: StoredAgent, path: Path, recipe: dict[str, Any] | None = None) -> None:
+    description = {
+        "format_version": FORMAT_VERSION,
+        "kind": agent.kind,
+        "game": agent.setup.game,
+        "observation_version": agent.setup.observation_version,
+        "table": agent.setup.options(),
+        "recipe": recipe,
+    }
+    write_arrays(path, agent.weights, description)
+
+
+def read_agent(path: Path) -> AgentFile:
+    weights, description = read_arrays(path, "agent file", FORMAT_VERSION, MAX_FILE_BYTES)
+    try:
+        kind = _KINDS[one_of("kind of agent", description["kind"], _KINDS)]
+        setup: Setup = SETUPS[one_of("game", description["game"], SETUPS)](None, **description["table"])
+        if description["observation_version"] != setup.observation_version:
+            raise InputError(
+                f"it was made for observation version {quoted(description['observation_version'])}, "
+                f"and this cardpit's {setup.game} tables give version {setup.observation_version}"
+            )
+        if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in weights.values()):
+            raise InputError("its weights are not all finite floats")
+        return AgentFile(kind(setup, weights), description.get("recipe"))
+    except KeyError as error:
+        raise InputError(f"Cannot use the agent file {path}: its description lacks {error}.") from None
+    except (InputError, TypeError) as error:
+        raise InputError(f"Cannot use the agent file {path}: {str(error).rstrip('.')}.") from None
+
+
+def write_arrays(path: Path, arrays: Weights, description: dict[str, Any]) -> None:
+    packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    write_whole(path, safetensors.numpy.save(packed, {_METADATA_KEY: json.dumps(description)}))
+
+
+def read_arrays(path: Path, what: str, version: int, most_bytes: int | None = None) -> tuple[Weights, dict[str, Any]]:
+    """The arrays and description in a file of format `version`, which messages call `what`."""
+    try:
+        with path.open("rb") as raw:
+            zipped = raw.read(4) == b"PK\x03\x04"
+        if most_bytes is not None and path.stat().st_size > most_bytes:
+            raise InputError(f"it is larger than the limit of {most_bytes >> 20} MiB")
+        if zipped:
+            raise InputError("it is a zip. Convert a Stable-Baselines3 model with `cardpit export`")
+        with safetensors.safe_open(path, framework="numpy") as file:
+            description = _description(file.metadata(), version)
+            return {name: file.get_tensor(name) for name in file.keys()}, description  # noqa: SIM118
+    except OSError as error:
+        reason = error.strerror or str(error)
+    except InputError as error:
+        reason = str(error)
+    except (safetensors.SafetensorError, TypeError, ValueError, RecursionError) as error:
+        reason = f"it is cut short, damaged or not a safetensors file ({error})"
+    raise InputError(f"Cannot read the {what} {path}: {reason}.")
+
+
+def _description(metadata: dict[str, str] | None, version: int) -> dict[str, Any]:
+    description = json.loads((metadata or {}).get(_METADATA_KEY, "null"))
+    if not isinstance(description, dict):
+        raise InputError("cardpit did not write it")
+    if description.get("format_version") != version:
+        raise InputError(
+            f"its format version is {quoted(description.get('format_version'))}, and this cardpit "
+            f"reads version {version}. A newer file needs a newer cardpit"
+        )
+    return description

@@ -1,0 +1,150 @@
+"""From a bot's name, an agent file or a user's policy to an agent that fits a table."""
+
+import contextlib
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from cardpit.agents.adapters import adapted
+from cardpit.agents.agent import Agent
+from cardpit.agents.bots import BOTS
+from cardpit.agents.files import read_agent
+from cardpit.agents.stored import StoredAgent
+from cardpit.core.errors import InputError, a_list, quoted, unknown, whole_number
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.macao.table import MAX_PLAYERS
+from cardpit.core.settings import Source, names_a_file
+from cardpit.core.rules import Rules
+from cardpit.core.setup import Setup
+
+AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
+
+AGENT_FILE_NAME = "agent.safetensors"
+DEFAULT_OPPONENTS = ("greedy",)
+
+
+def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> Agent:
+    """An agent for the environment `env`, which an agent file can do without.
+
+    `agent` is a bot's name, an agent file or run folder, a function of (observation, action_mask),
+    or a Stable-Baselines3 model. `seed` makes its random choices repeatable.
+    """
+    setup = None if env is None else setup_of(env)
+    if (path := agent_path(agent)) is not None:
+        stored = read_agent(path).agent
+        loaded: Agent = stored if setup is None else _refitted(stored, setup, str(path))
+    elif setup is None:
+        raise InputError(f"load_agent needs the environment that {quoted(agent)} is to play in.")
+    elif isinstance(agent, str):
+        loaded = _bot(agent, setup)
+    elif isinstance(agent, Agent):
+        loaded = _refitted(agent, setup, "The agent")
+    else:
+        loaded = adapted(agent, setup)
+    if seed is not None:
+        loaded.seed(seed)
+    return loaded
+
+
+def agent_path(agent: AgentSource) -> Path | None:
+    """The file that `agent` stands for, if it is not a bot or an object."""
+    if isinstance(agent, str) and any(_bot_name(agent)[0] in bots for bots in BOTS.values()):
+        return None
+    if not (isinstance(agent, str | os.PathLike) and names_a_file(agent)):
+        return None
+    path = Path(agent).expanduser()
+    return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
+
+
+def own_options(agent: AgentSource, kind: type[Setup], rules: Source | Rules | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords for a table: `rules` and `options`, or without `rules`, `options` on top of the agent's own."""
+    if rules is None and (path := agent_path(agent)) is not None:
+        agent = read_agent(path).agent
+    elif hasattr(agent, "get_env"):  # a Stable-Baselines3 model
+        with contextlib.suppress(InputError):
+            agent = adapted(agent, setup_of(agent.get_env()))
+    if rules is not None or not isinstance(agent, Agent) or not isinstance(agent.setup, kind):
+        return {"rules": rules, **options}
+    own = {name: value for name, value in agent.setup.options().items() if name in kind.keyword_types}
+    if "betting" in options and options["betting"] != own.get("betting"):
+        own = {"observation": own["observation"]} if "observation" in own else own
+    return {"rules": agent.setup.rules, **own, **options}
+
+
+def setup_of(env: Any) -> Setup:
+    inner = getattr(env, "unwrapped", env)
+    if hasattr(inner, "get_attr") and not hasattr(inner, "setup"):  # Stable-Baselines3 or Gymnasium, over singles
+        try:
+            return setup_of(inner.get_attr("setup")[0])
+        except AttributeError:
+            pass
+    setup = getattr(inner, "setup", inner)
+    if not isinstance(setup, Setup):
+        raise InputError(f"{quoted(env)} is not a cardpit environment.")
+    return setup
+
+
+def seat_opponents(
+    opponents: Sequence[AgentSource] | None, options: Mapping[str, Any]
+) -> tuple[MacaoSetup, list[Agent]]:
+    """A Macao table for one player and these opponents, and the opponents as agents."""
+    if opponents is None:
+        players = whole_number("num_players", options.get("num_players", 2), 2, MAX_PLAYERS)
+        opponents = DEFAULT_OPPONENTS * (players - 1)
+    listed = a_list("opponents", opponents, "['greedy', 'heuristic']")
+    players = 1 + whole_number("The number of opponents", len(listed), 1, MAX_PLAYERS - 1)
+    if options.get("num_players", players) != players:
+        raise InputError(f"num_players={quoted(options['num_players'])}, but opponents makes a table of {players}.")
+    setup = MacaoSetup(**{**options, "num_players": players})
+    return setup, [load_agent(opponent, setup) for opponent in listed]
+
+
+def _bot_name(text: str) -> tuple[str, str]:
+    name, _, budget = text.strip().lower().replace("_", "-").partition(":")
+    return name, budget
+
+
+def _bot(text: str, setup: Setup) -> Agent:
+    name, budget = _bot_name(text)
+    bots = BOTS[setup.game]
+    if name not in bots:
+        for game in BOTS:
+            if name in BOTS[game]:
+                raise InputError(f"{name} plays {game}, and this table is {setup.game}.")
+        raise InputError(f"{unknown(f'{setup.game} bot', text, bots)} A path to an agent file works too.")
+    if not budget:
+        return bots[name].make(setup)
+    if not bots[name].takes_budget:
+        raise InputError(f"{name} takes no budget, so leave out {quoted(':' + budget)}.")
+    return bots[name].make(setup, int(budget) if budget.isdecimal() and len(budget) < 20 else budget)
+
+
+def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
+    """The agent at another table, if only the rules differ."""
+    own = agent.setup
+    if own.game != setup.game:
+        raise InputError(f"{name} plays {own.game}, and this table is {setup.game}.")
+    if own.action_names != setup.action_names:
+        raise InputError(f"{name} has the actions {_listed(own.action_names)}; this table has {_listed(setup.action_names)}.")
+    reads_any = isinstance(agent, StoredAgent) and agent.reads_any_observation
+    if not reads_any and own.layout.slices != setup.layout.slices:
+        raise InputError(f"{name} observes {_observed(own)}; this table gives {_observed(setup)}.")
+    theirs = setup.options()
+    changed = [
+        f"{option}={value} (here {theirs[option]})"
+        for option, value in own.options().items()
+        if value != theirs.get(option, value) and option != "observation"
+    ]
+    if changed:
+        warnings.warn(f"{name} was made for other rules: {', '.join(changed)}.", stacklevel=3)
+    return type(agent)(setup, agent.weights) if isinstance(agent, StoredAgent) else agent
+
+
+def _listed(names: Sequence[str], most: int = 16) -> str:
+    return f"[{', '.join(names[:most])}{', ...' if len(names) > most else ''}]"
+
+
+def _observed(setup: Setup) -> str:
+    return f"the tuple ({', '.join(setup.layout.fields)})" if setup.observation == "tuple" else "features"

@@ -1,0 +1,1 @@
+"""Macao bots. Each plays from the observation and the mask alone."""

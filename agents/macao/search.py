@@ -1,0 +1,105 @@
+"""Monte Carlo search: deal the hidden cards at random, try each action, and play the game out.
+
+The budget goes by successive halving. In each pass the surviving actions meet the same deals, and
+the worse half is dropped. Rollouts play every seat by the heuristic.
+"""
+
+import numpy as np
+
+from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.macao.heuristic import heuristic_action
+from cardpit.agents.macao.recall import action_set, check_recallable, recall, resample
+from cardpit.core.errors import whole_number
+from cardpit.core.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.core.jit import entry_point, kernel
+from cardpit.core.macao.game import has_result, reward, take_action
+from cardpit.core.macao.legal import legal_actions
+from cardpit.core.macao.table import ACTIONS, OVER, Table
+from cardpit.core.records import FloatArray, IntArray, Masks, Observations, Tables
+from cardpit.core.rng import derive, table_keys
+from cardpit.core.setup import Setup
+
+DEFAULT_ROLLOUTS = 2000
+MAX_ROLLOUTS = 10**7
+ROLLOUT_STEPS = 400
+_SEEN, _DEALT, _PLAYED = _SCRATCH = range(3)
+
+
+@kernel
+def _rollout(table: Table, action: int) -> float:
+    while True:
+        take_action(table, action)
+        if table.phase == OVER or has_result(table, 0):
+            return reward(table, 0)
+        action = heuristic_action(table, legal_actions(table))
+
+
+@kernel
+def _without_worst(actions: int, returns: FloatArray) -> int:
+    worst = lowest_bit(actions)
+    for action in range(worst, ACTIONS):
+        if (actions >> action) & 1 and returns[action] <= returns[worst]:
+            worst = action
+    return actions & ~(1 << worst)
+
+
+@kernel
+def _search(scratch: Tables, actions: int, rollouts: int, key: np.uint64, returns: FloatArray) -> int:
+    passes = 0
+    while count_bits(actions) > 1 << passes:
+        passes += 1
+    for action in range(ACTIONS):
+        returns[action] = 0
+    deal = 0
+    for _ in range(passes):
+        for _ in range(max(rollouts // (passes * count_bits(actions)), 1)):
+            copy_record(scratch[_SEEN], scratch[_DEALT])
+            scratch[_DEALT].stream = derive(key, deal)
+            deal += 1
+            resample(scratch[_DEALT])
+            untried = actions
+            while untried:
+                copy_record(scratch[_DEALT], scratch[_PLAYED])
+                returns[lowest_bit(untried)] += _rollout(scratch[_PLAYED], lowest_bit(untried))
+                untried &= untried - 1
+        for _ in range(count_bits(actions) // 2):
+            actions = _without_worst(actions, returns)
+    return lowest_bit(actions)
+
+
+@entry_point
+def _choose(
+    scratch: Tables,
+    rows: Observations,
+    masks: Masks,
+    rollouts: int,
+    key: np.uint64,
+    returns: FloatArray,
+    actions: IntArray,
+) -> None:
+    seen = scratch[_SEEN]
+    for index in range(len(rows)):
+        recall(rows[index], seen)
+        seen.max_steps = ROLLOUT_STEPS
+        # Keyed by the position, so that a move does not depend on what else is in the batch.
+        position = derive(derive(key, seen.hands[0]), seen.pile)
+        actions[index] = _search(scratch, action_set(masks[index]), rollouts, position, returns)
+
+
+class SearchAgent(DeterministicAgent):
+    """Its move follows from the seed, which is 0 unless one is given, and the position."""
+
+    def __init__(self, setup: Setup, rollouts: int = DEFAULT_ROLLOUTS) -> None:
+        super().__init__(setup)
+        self.rollouts = whole_number("search's rollouts", rollouts, 1, MAX_ROLLOUTS)
+
+    def seed(self, seed: int | None) -> None:
+        super().seed(seed)
+        self._key = table_keys(0 if seed is None else seed, 1)[0]
+
+    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
+        check_recallable(rows, masks)
+        actions = np.empty(len(rows), np.int64)
+        scratch = self.setup.new_tables(len(_SCRATCH))
+        _choose(scratch, rows, masks, self.rollouts, self._key, np.empty(ACTIONS), actions)
+        return actions

@@ -1,0 +1,31 @@
+"""Agents that are no more than arrays, and so can be kept in a file."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeAlias
+
+from numpy.typing import NDArray
+
+from cardpit.agents.agent import Agent
+from cardpit.core.errors import InputError
+from cardpit.core.setup import Setup
+
+Weights: TypeAlias = dict[str, NDArray[Any]]
+
+
+class StoredAgent(Agent):
+    """Subclasses are built from `(setup, weights)` and check the weights, which may come from any file."""
+
+    kind: ClassVar[str]  # its name in agent files
+    reads_any_observation: ClassVar[bool] = False
+
+    def __init__(self, setup: Setup, weights: Weights) -> None:
+        super().__init__(setup)
+        self.weights = weights
+
+
+def check_shapes(weights: Weights, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    if weights.keys() != shapes.keys():
+        raise InputError(f"its arrays are {sorted(weights)}, not {sorted(shapes)}")
+    for name, shape in shapes.items():
+        if weights[name].shape != shape:
+            raise InputError(f"its array {name} has shape {weights[name].shape}, not {shape}")

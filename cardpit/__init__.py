@@ -1,0 +1,27 @@
+"""Card-game environments for reinforcement learning. Importing this registers their ids."""
+
+from typing import TYPE_CHECKING
+
+from cardpit.core.errors import InputError
+from cardpit.core.lazy import lazy_names
+from cardpit.registration import register_environments
+
+if TYPE_CHECKING:
+    from cardpit.agents.agent import Agent
+    from cardpit.agents.blackjack.solver.solution import solve
+    from cardpit.agents.loading import load_agent
+    from cardpit.core.blackjack.rules import BlackjackRules
+    from cardpit.core.macao.rules import MacaoRules
+
+__all__ = ["Agent", "BlackjackRules", "InputError", "MacaoRules", "load_agent", "solve"]
+
+__getattr__ = lazy_names(
+    __name__,
+    Agent="cardpit.agents.agent",
+    BlackjackRules="cardpit.core.blackjack.rules",
+    MacaoRules="cardpit.core.macao.rules",
+    load_agent="cardpit.agents.loading",
+    solve="cardpit.agents.blackjack.solver.solution",
+)
+
+register_environments()

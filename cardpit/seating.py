@@ -1,0 +1,38 @@
+"""The entry points of `Macao-v0`, which turn bots' names into opponents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gymnasium.vector import AutoresetMode
+
+from cardpit.agents.loading import AgentSource, seat_opponents
+from cardpit.envs.checks import OnIllegal
+from cardpit.envs.macao.batch import SeatBatch
+from cardpit.envs.single import SingleEnv
+from cardpit.envs.vector import BatchEnv
+
+
+def make_seat(
+    *,
+    opponents: Sequence[AgentSource] | None = None,
+    seat: int | None = None,
+    on_illegal: OnIllegal = "fallback",
+    render_mode: str | None = None,
+    **options: Any,
+) -> SingleEnv:
+    setup, agents = seat_opponents(opponents, options)
+    return SingleEnv(SeatBatch(setup, 1, agents, seat), on_illegal, render_mode)
+
+
+def make_seats(
+    num_envs: int = 1,
+    *,
+    opponents: Sequence[AgentSource] | None = None,
+    seat: int | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    on_illegal: OnIllegal = "fallback",
+    render_mode: str | None = None,
+    **options: Any,
+) -> BatchEnv:
+    setup, agents = seat_opponents(opponents, options)
+    return BatchEnv(SeatBatch(setup, num_envs, agents, seat), autoreset_mode, on_illegal, render_mode)

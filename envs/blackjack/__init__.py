@@ -1,0 +1,1 @@
+"""Blackjack as Gymnasium environments, single and batched."""

@@ -1,0 +1,52 @@
+"""The blackjack environments. Keywords not named here go to `BlackjackSetup`."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from cardpit.core.blackjack import steps
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.records import IntArray, Masks, Observations
+from cardpit.envs.blackjack.batch import BlackjackBatch
+from cardpit.envs.checks import OnIllegal
+from cardpit.envs.single import SingleEnv
+from cardpit.envs.vector import BatchEnv
+
+
+class BlackjackEnv(SingleEnv):
+    """One table. It goes past the batch's methods, to make a step or reset a single compiled call."""
+
+    setup: BlackjackSetup
+
+    def __init__(self, *, on_illegal: OnIllegal = "fallback", render_mode: str | None = None, **options: Any) -> None:
+        super().__init__(BlackjackBatch(BlackjackSetup(**options), 1), on_illegal, render_mode)
+
+    def _reset_table(self, cards: IntArray | None) -> tuple[Observations, Masks]:
+        if cards is not None:
+            steps.open_shoes(self.batch.tables, self.batch.every_table, cards)
+        row, mask = np.empty(self.setup.layout.size, np.float32), np.empty(self._action_count, np.int8)
+        steps.reset_one(self.batch.tables, self.setup.bet_sizes, row, mask)
+        return row, mask
+
+    def _step_table(self, action: int) -> tuple[Observations, Masks, float, bool, bool, bool]:
+        row, mask = np.empty(self.setup.layout.size, np.float32), np.empty(self._action_count, np.int8)
+        return row, mask, *steps.step_one(self.batch.tables, self.setup.bet_sizes, action, row, mask)
+
+
+class BlackjackVectorEnv(BatchEnv):
+    """Many tables, stepped by one compiled call."""
+
+    setup: BlackjackSetup
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        on_illegal: OnIllegal = "fallback",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        batch = BlackjackBatch(BlackjackSetup(**options), num_envs)
+        super().__init__(batch, autoreset_mode, on_illegal, render_mode)

@@ -1,0 +1,35 @@
+"""A blackjack table in plain text."""
+
+from cardpit.core.blackjack.table import TWENTY_ONE
+from cardpit.core.blackjack.view import BlackjackView, Hand
+from cardpit.core.cards import names_of
+
+
+def table_text(view: BlackjackView) -> str:
+    lines = []
+    if view.hands:
+        hole = " ??" if view.hole_hidden else ""
+        lines.append(f"Dealer: {names_of(view.dealer.cards)}{hole} ({_total(view.dealer)})")
+    for number, hand in enumerate(view.hands):
+        split = len(view.hands) > 1
+        name = f"Hand {number + 1}" if split else "Player"
+        stake = f", stake {hand.stake}" if view.chips is not None or hand.stake > 1 else ""
+        playing = " <" if split and number == view.active_hand and view.winnings is None else ""
+        lines.append(f"{name}: {names_of(hand.cards)} ({_total(hand)}){stake}{playing}")
+    if view.insured:
+        lines.append("Insured")
+    if view.surrendered:
+        lines.append("Surrendered")
+    if view.winnings is not None:
+        lines.append(f"Result: {view.winnings:+.15g}")
+    if view.chips is not None:
+        lines.append(f"Chips: {view.chips:.15g}")
+    if view.phase in ("bet", "insurance"):
+        lines.append("Place a bet" if view.phase == "bet" else "Insurance?")
+    return "\n".join(lines)
+
+
+def _total(hand: Hand) -> str:
+    if hand.total > TWENTY_ONE:
+        return f"{hand.total}, bust"
+    return f"soft {hand.total}" if hand.soft else str(hand.total)

@@ -1,0 +1,103 @@
+"""The boundary: what users pass is checked here, since compiled code checks nothing."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from cardpit.core.errors import InputError, a_list, one_of, quoted, whole_number
+from cardpit.core.records import BoolArray, IntArray, Masks
+from cardpit.core.rng import table_keys
+from cardpit.core.setup import Setup
+
+RENDER_MODES = ["ansi", "human"]
+RENDER_FPS = 2  # Gymnasium's checker asks for one
+
+OnIllegal = Literal["raise", "fallback"]
+_ON_ILLEGAL: tuple[OnIllegal, ...] = ("raise", "fallback")
+
+
+def raises_on_illegal(on_illegal: object) -> bool:
+    return one_of("on_illegal", on_illegal, _ON_ILLEGAL) == "raise"
+
+
+def checked_render_mode(render_mode: str | None) -> str | None:
+    """Another mode only warns: Stable-Baselines3 asks every environment for rgb_array."""
+    if render_mode is None or render_mode in RENDER_MODES:
+        return render_mode
+    warnings.warn(f"render_mode={render_mode!r} is ignored: the modes are 'ansi' and 'human'.", stacklevel=3)
+    return None
+
+
+def stacked_cards(setup: Setup, options: object, also_known: Sequence[str] = ()) -> IntArray | None:
+    """The cards that reset options ask for. Unknown options only warn: PettingZoo's tests pass one."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict such as {{'cards': ['AS', '10H']}}, not {quoted(options)}.")
+    for name in options:
+        if name != "cards" and name not in also_known:
+            warnings.warn(f"The reset option {name!r} is ignored. Did you mean 'cards'?", stacklevel=3)
+    return None if options.get("cards") is None else setup.parse_stack(options["cards"])
+
+
+def keys_for(seed: object, count: int, generator: np.random.Generator) -> tuple[NDArray[np.uint64], BoolArray]:
+    """A key for each table, and whether `seed` gave it; the others are drawn from `generator`.
+
+    One seed keys a whole batch. A list has a single environment's seed, or None, for each table.
+    """
+    if seed is not None and not isinstance(seed, list | tuple | range | np.ndarray):
+        return table_keys(seed, count), np.ones(count, np.bool_)
+    seeds = [None] * count if seed is None else a_list("seed", seed, "[0, 1, 2]")
+    if len(seeds) != count:
+        raise InputError(f"A list of seeds needs one for each of the {count} tables, not {len(seeds)}.")
+    given = np.array([each is not None for each in seeds])
+    keys = table_keys(fresh_seed(generator), count)
+    keys[given] = [table_keys(each, 1)[0] for each in seeds if each is not None]
+    return keys, given
+
+
+def checked_action(action: object, count: int) -> int:
+    if type(action) is int and 0 <= action < count:
+        return action
+    return whole_number("An action", action, 0, count - 1)
+
+
+def checked_actions(actions: Any, tables: int, count: int) -> IntArray:
+    try:
+        given = np.asarray(actions)
+    except ValueError:
+        given = np.asarray(actions, dtype=object)
+    if given.shape != (tables,):
+        raise InputError(f"Actions must have shape ({tables},), one for each table, not {given.shape}.")
+    if given.dtype.kind not in "iu":
+        raise InputError(f"Actions must be whole numbers, not {given.dtype}.")
+    checked = given.astype(np.int64)
+    if checked.view(np.uint64).max() >= count:  # a negative action reads as a huge one
+        table = int(np.argmax(checked.view(np.uint64) >= count))
+        raise InputError(f"Table {table}'s action must be from 0 to {count - 1}, not {given[table]}.")
+    return checked
+
+
+def illegal_action(setup: Setup, action: int, mask: Masks, where: str = "") -> InputError:
+    legal = ", ".join(f"{each} ({setup.action_names[each]})" for each in np.flatnonzero(mask))
+    return InputError(f"Action {action} ({setup.action_names[action]}) is illegal{where}. Legal: {legal}.")
+
+
+def reset_needed(started: bool, where: str = "") -> ResetNeeded:
+    return ResetNeeded(f"The episode is over{where}: call reset() first." if started else "Call reset() first.")
+
+
+def fresh_seed(generator: np.random.Generator) -> int:
+    return int(generator.integers(np.iinfo(np.int64).max))
+
+
+def rendered(render_mode: str | None, text: str) -> str | None:
+    if render_mode is None:
+        warnings.warn("render() needs render_mode='ansi' or 'human' at make().", stacklevel=3)
+    elif render_mode == "human":
+        print(text, end="\n\n")
+    return text if render_mode == "ansi" else None

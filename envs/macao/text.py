@@ -1,0 +1,39 @@
+"""A Macao table in plain text, as one seat sees it."""
+
+from cardpit.core.cards import CARD_NAMES, RANK_NAMES, SUIT_NAMES, names_of
+from cardpit.core.macao.view import MacaoView
+
+
+def seat_name(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def table_text(view: MacaoView) -> str:
+    lines = [f"Top card: {CARD_NAMES[view.top]}   Pending: {_pending(view)}   Stock: {view.stock}"]
+    for seat, count in enumerate(view.card_counts):
+        notes = [f"{count} card{'' if count == 1 else 's'}"]
+        if view.waits[seat]:
+            notes.append(f"waits {view.waits[seat]}")
+        if view.places[seat]:
+            notes.append("wins" if view.places[seat] == 1 else f"place {view.places[seat]}")
+        if seat == view.turn:
+            notes.append("to move" if view.phase == "turn" else f"to {view.phase}")
+        lines.append(f"{seat_name(seat)}: {', '.join(notes)}")
+    lines.append(f"Hand of {seat_name(view.seat)}: {names_of(view.hand) or 'empty'}")
+    if view.drawn is not None:
+        lines.append(f"Just drawn: {CARD_NAMES[view.drawn]}")
+    if view.truncated:
+        lines.append("Stopped at the step limit")
+    return "\n".join(lines)
+
+
+def _pending(view: MacaoView) -> str:
+    if view.war:
+        return f"war of {view.war}"
+    if view.fours:
+        return f"{view.fours} four{'' if view.fours == 1 else 's'}"
+    if view.requested_rank is not None:
+        return f"request for {RANK_NAMES[view.requested_rank]}"
+    if view.requested_suit is not None:
+        return f"request for {SUIT_NAMES[view.requested_suit]}"
+    return "nothing"

@@ -1,0 +1,96 @@
+"""What both games' single Gymnasium environments share: spaces, seeding, checks and rendering."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from cardpit.core.errors import whole_number
+from cardpit.core.records import BoolArray, IntArray, Masks, Observations
+from cardpit.core.rng import table_keys
+from cardpit.envs import checks
+from cardpit.envs.batch import NO_CARDS, Batch, observation_space
+
+
+class SingleEnv(gymnasium.Env[Any, Any]):
+    """One table of a batch. It checks call order itself, so it needs none of the stock wrappers."""
+
+    metadata = {"render_modes": checks.RENDER_MODES, "render_fps": checks.RENDER_FPS}  # noqa: RUF012
+
+    def __init__(self, batch: Batch, on_illegal: checks.OnIllegal, render_mode: str | None) -> None:
+        self.batch = batch
+        self.setup = batch.setup
+        self.render_mode = checks.checked_render_mode(render_mode)
+        self._action_count = len(self.setup.action_names)
+        self.action_space = gymnasium.spaces.Discrete(self._action_count)
+        self.observation_space = observation_space(self.setup)
+        self._as_tuple = self.setup.observation == "tuple"
+        self._raises = checks.raises_on_illegal(on_illegal)
+        self._started = self._playing = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        cards = None if options is None else checks.stacked_cards(self.setup, options)
+        if seed is not None or not self._started:
+            self._seed(seed)
+            cards = NO_CARDS if cards is None else cards
+        self._playing = False
+        row, mask = self._reset_table(cards)
+        self._started = self._playing = True
+        if self.render_mode == "human":
+            self.render()
+        return tuple(map(int, row.tolist())) if self._as_tuple else row, {"action_mask": mask}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise checks.reset_needed(self._started)
+        action = checks.checked_action(action, self._action_count)
+        if self._raises and not (mask := self.batch.observe()[1][0])[action]:
+            raise checks.illegal_action(self.setup, action, mask)
+        row, mask, reward, terminated, truncated, illegal = self._step_table(action)
+        self._playing = not (terminated or truncated)
+        if self.render_mode == "human":
+            self.render()
+        observation = tuple(map(int, row.tolist())) if self._as_tuple else row
+        return observation, reward, terminated, truncated, {"action_mask": mask, "illegal_action": illegal}
+
+    def action_masks(self) -> BoolArray:
+        """The legal actions, as MaskablePPO asks for them."""
+        if not self._started:
+            raise checks.reset_needed(started=False)
+        mask: Masks = self.batch.observe()[1][0]
+        return mask.astype(np.bool_)
+
+    def decode(self, observation: Any) -> dict[str, NDArray[Any]]:
+        """An observation's fields by name."""
+        return self.setup.layout.decode(observation)
+
+    def render(self) -> Any:
+        if not self._started:
+            raise checks.reset_needed(started=False)
+        return checks.rendered(self.render_mode, self.batch.text(0))
+
+    def _seed(self, seed: int | None) -> None:
+        if seed is None:
+            seed = checks.fresh_seed(self.np_random)
+        else:
+            super().reset(seed=whole_number("seed", seed, 0))
+        self.batch.seed(self.batch.every_table, table_keys(seed, 1))
+
+    def _reset_table(self, cards: IntArray | None) -> tuple[Observations, Masks]:
+        self.batch.reset(self.batch.every_table, cards)
+        rows, masks = self.batch.observe()
+        return rows[0], masks[0]
+
+    def _step_table(self, action: int) -> tuple[Observations, Masks, float, bool, bool, bool]:
+        step = self.batch.step(np.array([action], np.int64))
+        return (
+            step.observations[0],
+            step.masks[0],
+            step.rewards.item(),
+            step.terminated.item(),
+            step.truncated.item(),
+            step.illegal.item(),
+        )

@@ -1,0 +1,151 @@
+"""Gymnasium's vector interface over a batch of either game."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.utils import seeding
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from cardpit.core.errors import InputError, quoted, unknown
+from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations
+from cardpit.envs import checks
+from cardpit.envs.batch import NO_CARDS, Batch, Step, observation_space
+
+
+class BatchEnv(VectorEnv[Any, Any, Any]):
+    def __init__(
+        self,
+        batch: Batch,
+        autoreset_mode: AutoresetMode | str,
+        on_illegal: checks.OnIllegal,
+        render_mode: str | None,
+    ) -> None:
+        self.batch = batch
+        self.setup = batch.setup
+        self.num_envs = batch.size
+        self.autoreset_mode = _checked_mode(autoreset_mode)
+        self.render_mode = checks.checked_render_mode(render_mode)
+        self.metadata = {
+            "render_modes": checks.RENDER_MODES,
+            "render_fps": checks.RENDER_FPS,
+            "autoreset_mode": self.autoreset_mode,
+        }
+        self.single_action_space = Discrete(len(self.setup.action_names))
+        self.single_observation_space = observation_space(self.setup)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._raises = checks.raises_on_illegal(on_illegal)
+        self._started = False
+        self._over: BoolArray = np.zeros(self.num_envs, np.bool_)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        cards = checks.stacked_cards(self.setup, options, also_known=["reset_mask"])
+        chosen = self._checked_reset_mask((options or {}).get("reset_mask"))
+        keys, seeded = checks.keys_for(seed, self.num_envs, self.np_random)
+        if isinstance(seed, int | np.integer):
+            self._np_random, self._np_random_seed = seeding.np_random(int(seed))
+        seeded = chosen & (seeded | (not self._started))
+        self.batch.seed(np.flatnonzero(seeded), keys[seeded])
+        self.batch.reset(np.flatnonzero(seeded), NO_CARDS if cards is None else cards)
+        self.batch.reset(np.flatnonzero(chosen & ~seeded), cards)
+        self._started = True
+        self._over &= ~chosen
+        rows, masks = self.batch.observe()
+        if self.render_mode == "human":
+            self.render()
+        return self._formed(rows), self._info(action_mask=masks)
+
+    def step(self, actions: Any) -> tuple[Any, FloatArray, BoolArray, BoolArray, dict[str, Any]]:
+        step = self.advance(actions)
+        rows, masks, illegal, final = step.observations, step.masks, step.illegal, {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and self._over.any():
+            final = self._final_info(step)
+            rows, masks = self.restart_finished()
+        if self.render_mode == "human":
+            self.render()
+        info = self._info(action_mask=masks, illegal_action=illegal) | final
+        return self._formed(rows), step.rewards, step.terminated, step.truncated, info
+
+    def advance(self, actions: Any) -> Step:
+        """A checked step, without the same-step restart. For adapters to other vector interfaces."""
+        if not self._started:
+            raise checks.reset_needed(started=False)
+        checked = checks.checked_actions(actions, self.num_envs, len(self.setup.action_names))
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._over.any():
+            raise checks.reset_needed(started=True, where=f" at table {self._over.argmax()}")
+        if self._raises:
+            self._refuse_illegal(checked)
+        step = self.batch.step(checked)
+        self._over = step.terminated | step.truncated
+        return step
+
+    def restart_finished(self) -> tuple[Observations, Masks]:
+        """Begin the next episode wherever one is over, and observe every table."""
+        self.batch.reset(np.flatnonzero(self._over))
+        self._over = np.zeros(self.num_envs, np.bool_)
+        return self.batch.observe()
+
+    def action_masks(self) -> BoolArray:
+        """The legal actions, a row for each table."""
+        if not self._started:
+            raise checks.reset_needed(started=False)
+        return self.batch.observe()[1].astype(np.bool_)
+
+    def decode(self, observation: Any) -> dict[str, NDArray[Any]]:
+        """The observations' fields by name."""
+        return self.setup.layout.decode(observation)
+
+    def render(self) -> Any:
+        if not self._started:
+            raise checks.reset_needed(started=False)
+        texts = tuple(self.batch.text(index) for index in range(self.num_envs))
+        return texts if checks.rendered(self.render_mode, "\n\n".join(texts)) else None
+
+    def _checked_reset_mask(self, reset_mask: object) -> BoolArray:
+        if reset_mask is None:
+            return np.ones(self.num_envs, np.bool_)
+        chosen = np.asarray(reset_mask)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, not {quoted(reset_mask)}.")
+        if not self._started and not chosen.all():
+            raise InputError("The first reset must cover every table, so it cannot take this reset_mask.")
+        return chosen
+
+    def _refuse_illegal(self, actions: IntArray) -> None:
+        masks = self.batch.observe()[1]
+        illegal = (masks[self.batch.every_table, actions] == 0) & ~self._over
+        if illegal.any():
+            table = illegal.argmax()
+            raise checks.illegal_action(self.setup, actions[table], masks[table], f" at table {table}")
+
+    def _formed(self, rows: Observations) -> Any:
+        return tuple(rows.T.astype(np.int64, order="C")) if self.setup.observation == "tuple" else rows
+
+    def _info(self, present: BoolArray | None = None, **entries: Any) -> dict[str, Any]:
+        """Gymnasium pairs each entry with a mask of the tables that it holds for."""
+        present = np.ones(self.num_envs, np.bool_) if present is None else present
+        return entries | {f"_{name}": present.copy() for name in entries}
+
+    def _final_info(self, step: Step) -> dict[str, Any]:
+        rows = step.observations[self._over]
+        finals = map(tuple, rows.astype(np.int64).tolist()) if self.setup.observation == "tuple" else rows
+        final_obs = np.full(self.num_envs, None, object)
+        final_obs[self._over] = np.fromiter(finals, object, len(rows))
+        final_masks: Masks = step.masks * self._over[:, None]
+        final_info = self._info(self._over, action_mask=final_masks, illegal_action=step.illegal & self._over)
+        return self._info(self._over, final_obs=final_obs, final_info=final_info)
+
+
+def _checked_mode(mode: object) -> AutoresetMode:
+    names = {each.value.lower(): each for each in AutoresetMode}
+    if isinstance(mode, AutoresetMode):
+        return mode
+    if isinstance(mode, str) and (name := mode.lower().replace("_", "").replace("-", "")) in names:
+        return names[name]
+    raise unknown("autoreset_mode", mode, [each.value for each in AutoresetMode])
