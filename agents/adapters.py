@@ -56,7 +56,9 @@ class ModelAgent(DeterministicAgent):
 def check_model_fits(model: Any, setup: Setup) -> None:
     shape, actions = model.observation_space.shape, getattr(model.action_space, "n", None)
     if shape != (setup.layout.size,):
-        raise InputError(f"The model takes observations of shape {shape}; this table's are ({setup.layout.size},).")
+        raise InputError(
+            f"The model takes observations of shape {shape}; this table's are ({setup.layout.size},)."
+        )
     if actions != len(setup.action_names):
         raise InputError(f"The model has {actions} actions; this table has {len(setup.action_names)}.")
 

@@ -47,7 +47,9 @@ BOTS: dict[str, dict[str, Bot]] = {
         "random": Bot(RandomAgent, "uniform over the legal actions"),
         "greedy": Bot(GreedyAgent, "a uniform legal card or request; draws only when it must"),
         "heuristic": Bot(HeuristicAgent, "rules of thumb"),
-        "search": Bot(SearchAgent, "Monte Carlo search; search:N sets the rollouts a move", takes_budget=True),
+        "search": Bot(
+            SearchAgent, "Monte Carlo search; search:N sets the rollouts a move", takes_budget=True
+        ),
         "champion": Bot(_champion_v0, "the newest champion"),
         "champion-v0": Bot(_champion_v0, "a network trained by self-play"),
     },

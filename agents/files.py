@@ -68,7 +68,9 @@ def write_arrays(path: Path, arrays: Weights, description: dict[str, Any]) -> No
     write_whole(path, safetensors.numpy.save(packed, {_METADATA_KEY: json.dumps(description)}))
 
 
-def read_arrays(path: Path, what: str, version: int, most_bytes: int | None = None) -> tuple[Weights, dict[str, Any]]:
+def read_arrays(
+    path: Path, what: str, version: int, most_bytes: int | None = None
+) -> tuple[Weights, dict[str, Any]]:
     """The arrays and description in a file of format `version`, which messages call `what`."""
     try:
         with path.open("rb") as raw:

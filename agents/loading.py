@@ -15,8 +15,8 @@ from cardpit.agents.stored import StoredAgent
 from cardpit.core.errors import InputError, a_list, quoted, unknown, whole_number
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
-from cardpit.core.settings import Source, names_a_file
 from cardpit.core.rules import Rules
+from cardpit.core.settings import Source, names_a_file
 from cardpit.core.setup import Setup
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
@@ -58,7 +58,9 @@ def agent_path(agent: AgentSource) -> Path | None:
     return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
 
 
-def own_options(agent: AgentSource, kind: type[Setup], rules: Source | Rules | None, options: Mapping[str, Any]) -> dict[str, Any]:
+def own_options(
+    agent: AgentSource, kind: type[Setup], rules: Source | Rules | None, options: Mapping[str, Any]
+) -> dict[str, Any]:
     """Keywords for a table: `rules` and `options`, or without `rules`, `options` on top of the agent's own."""
     if rules is None and (path := agent_path(agent)) is not None:
         agent = read_agent(path).agent
@@ -75,7 +77,9 @@ def own_options(agent: AgentSource, kind: type[Setup], rules: Source | Rules | N
 
 def setup_of(env: Any) -> Setup:
     inner = getattr(env, "unwrapped", env)
-    if hasattr(inner, "get_attr") and not hasattr(inner, "setup"):  # Stable-Baselines3 or Gymnasium, over singles
+    if hasattr(inner, "get_attr") and not hasattr(
+        inner, "setup"
+    ):  # Stable-Baselines3 or Gymnasium, over singles
         try:
             return setup_of(inner.get_attr("setup")[0])
         except AttributeError:
@@ -96,7 +100,9 @@ def seat_opponents(
     listed = a_list("opponents", opponents, "['greedy', 'heuristic']")
     players = 1 + whole_number("The number of opponents", len(listed), 1, MAX_PLAYERS - 1)
     if options.get("num_players", players) != players:
-        raise InputError(f"num_players={quoted(options['num_players'])}, but opponents makes a table of {players}.")
+        raise InputError(
+            f"num_players={quoted(options['num_players'])}, but opponents makes a table of {players}."
+        )
     setup = MacaoSetup(**{**options, "num_players": players})
     return setup, [load_agent(opponent, setup) for opponent in listed]
 
@@ -127,7 +133,9 @@ def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
     if own.game != setup.game:
         raise InputError(f"{name} plays {own.game}, and this table is {setup.game}.")
     if own.action_names != setup.action_names:
-        raise InputError(f"{name} has the actions {_listed(own.action_names)}; this table has {_listed(setup.action_names)}.")
+        raise InputError(
+            f"{name} has the actions {_listed(own.action_names)}; this table has {_listed(setup.action_names)}."
+        )
     reads_any = isinstance(agent, StoredAgent) and agent.reads_any_observation
     if not reads_any and own.layout.slices != setup.layout.slices:
         raise InputError(f"{name} observes {_observed(own)}; this table gives {_observed(setup)}.")

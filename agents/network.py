@@ -5,8 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from cardpit.agents.agent import best_legal
-from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.agent import DeterministicAgent, best_legal
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.records import IntArray, Masks, Observations
 from cardpit.core.setup import Setup
@@ -22,7 +21,10 @@ class NetworkAgent(StoredAgent, DeterministicAgent):
         widths = [setup.layout.size, *hidden, len(setup.action_names)]
         shapes: dict[str, tuple[int, ...]] = {}
         for layer in range(self._depth):
-            shapes |= {f"{layer}.weight": (widths[layer + 1], widths[layer]), f"{layer}.bias": (widths[layer + 1],)}
+            shapes |= {
+                f"{layer}.weight": (widths[layer + 1], widths[layer]),
+                f"{layer}.bias": (widths[layer + 1],),
+            }
         check_shapes(weights, shapes)
 
     @staticmethod

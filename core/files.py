@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cardpit.core.errors import InputError
 
-
 DRAFT_PATTERN = ".*.tmp"  # what a kill may leave behind
 
 

@@ -46,7 +46,7 @@ def _sources_digest(layer: str) -> str:
     return digest.hexdigest()[:16]
 
 
-class _SourceKeyedCache(caching.FunctionCache):
+class _SourceKeyedCache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's own cache watches one file, so it would keep a callee's old rules after an upgrade."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -54,7 +54,7 @@ class _SourceKeyedCache(caching.FunctionCache):
         digest = _sources_digest(function.__module__.split(".")[1])
         self._function_name = f"{function.__module__}.{function.__name__}"
         self._current_name = f"{self._function_name}-{digest}"
-        checked = "-checked" if config.BOUNDSCHECK else ""  # type: ignore[attr-defined]
+        checked = "-checked" if config.BOUNDSCHECK else ""
         self._cache_file = caching.IndexDataCacheFile(
             self.cache_path, f"{self._current_name}{checked}-{self._impl.filename_base}", digest
         )
@@ -70,7 +70,7 @@ class _SourceKeyedCache(caching.FunctionCache):
 def on_first_compile(announce: Callable[[], None]) -> None:
     """Call `announce` once, if anything has to be compiled because the cache lacks it."""
 
-    class Announcer(event.Listener):
+    class Announcer(event.Listener):  # type: ignore[misc]
         def on_start(self, compiling: Any) -> None:
             if not announced and compiling.data["dispatcher"].py_func.__module__.startswith("cardpit."):
                 announced.append(True)

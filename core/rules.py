@@ -16,6 +16,7 @@ class Rules(Settings):
     @classmethod
     def load(cls, rules: "Source | Rules | None" = None, /, **options: Any) -> Self:
         """The rules of a preset's name, a TOML file or a rules object, with `options` on top."""
+        chosen: dict[str, Any]
         if isinstance(rules, Rules):
             if not isinstance(rules, cls):
                 raise InputError(f"These are {rules.game} rules, and the game is {cls.game}.")

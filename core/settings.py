@@ -52,7 +52,9 @@ class Settings(BaseModel):
         for key in values:
             if key not in cls.model_fields:
                 raise unknown(what, key, cls.model_fields)
-        plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()}
+        plain = {
+            key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()
+        }
         try:
             return cls.model_validate(plain)
         except ValidationError as error:

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from cardpit.core.errors import unknown
-from cardpit.core.settings import plain_keys
 from cardpit.core.layout import Layout
 from cardpit.core.records import IntArray, Masks, Observations, Tables
 from cardpit.core.rules import Rules
+from cardpit.core.settings import plain_keys
 
 MAX_TABLES = 1 << 22
 
@@ -53,7 +53,9 @@ class Setup(ABC):
 
     def empty_observations(self, count: int) -> tuple[Observations, Masks]:
         """Room for the observations and masks of `count` tables."""
-        return np.empty((count, self.layout.size), np.float32), np.empty((count, len(self.action_names)), np.int8)
+        return np.empty((count, self.layout.size), np.float32), np.empty(
+            (count, len(self.action_names)), np.int8
+        )
 
     @abstractmethod
     def options(self) -> dict[str, Any]:

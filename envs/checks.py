@@ -44,7 +44,9 @@ def stacked_cards(setup: Setup, options: object, also_known: Sequence[str] = ())
     return None if options.get("cards") is None else setup.parse_stack(options["cards"])
 
 
-def keys_for(seed: object, count: int, generator: np.random.Generator) -> tuple[NDArray[np.uint64], BoolArray]:
+def keys_for(
+    seed: object, count: int, generator: np.random.Generator
+) -> tuple[NDArray[np.uint64], BoolArray]:
     """A key for each table, and whether `seed` gave it; the others are drawn from `generator`.
 
     One seed keys a whole batch. A list has a single environment's seed, or None, for each table.
@@ -88,7 +90,9 @@ def illegal_action(setup: Setup, action: int, mask: Masks, where: str = "") -> I
 
 
 def reset_needed(started: bool, where: str = "") -> ResetNeeded:
-    return ResetNeeded(f"The episode is over{where}: call reset() first." if started else "Call reset() first.")
+    return ResetNeeded(
+        f"The episode is over{where}: call reset() first." if started else "Call reset() first."
+    )
 
 
 def fresh_seed(generator: np.random.Generator) -> int:

@@ -24,7 +24,9 @@ def dealer(setup: BlackjackSetup) -> ChartAgent:
     hard = [(total, False) for total in range(TWENTY_ONE)]
     soft_hands = [(total, True) for total in range(LOWEST_SOFT, TWENTY_ONE)]
     hands = [(*hand, 0) for hand in hard + soft_hands]
-    pairs = [(2 * value, False, 1 << SPLIT) for value in range(2, VALUES + 1)] + [(LOWEST_SOFT, True, 1 << SPLIT)]
+    pairs = [(2 * value, False, 1 << SPLIT) for value in range(2, VALUES + 1)] + [
+        (LOWEST_SOFT, True, 1 << SPLIT)
+    ]
     for total, soft, moves in hands + pairs:
         scores[:, row_of(total, soft, moves), HIT if dealer_draws(table, total, soft) else STAND] = 1
     return plain_chart(setup, scores)
@@ -38,9 +40,13 @@ class OptimalAgent(DeterministicAgent):
     def __init__(self, setup: BlackjackSetup) -> None:
         super().__init__(setup)
         if setup.observation == "tuple":
-            raise InputError("optimal plays by the cards in hand, which observation='tuple' does not show; use 'features'.")
+            raise InputError(
+                "optimal plays by the cards in hand, which observation='tuple' does not show; use 'features'."
+            )
         self._hands = player_hands(setup.rules.soft_aces)
-        self._scores = np.zeros((len(COLUMNS[setup.rules.dealer_cards_shown]), 2, len(self._hands.sizes), MOVES))
+        self._scores = np.zeros(
+            (len(COLUMNS[setup.rules.dealer_cards_shown]), 2, len(self._hands.sizes), MOVES)
+        )
         for situation in situations(solve(setup.rules)):
             scores = self._scores[column_of(situation.shown)]
             scores[:] = [situation.best_scores(after_split) for after_split in (False, True)]

@@ -10,8 +10,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
 from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.blackjack.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
 from cardpit.core.blackjack.game import covers_bet, legal_moves
@@ -77,7 +77,9 @@ def cell_at(table: Table, moves: int) -> tuple[int, int]:
 
 
 @kernel
-def chart_action(table: Table, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray) -> int:
+def chart_action(
+    table: Table, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray
+) -> int:
     """The action that `ChartAgent` takes, from the same visible fields but with no observation built."""
     moves = legal_moves(table)
     if moves == 1 << STAND:
@@ -95,7 +97,16 @@ def chart_action(table: Table, bet_sizes: IntArray, plays: FloatArray, edge: Flo
 
 @entry_point
 def _choose(
-    bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray, columns: IntArray, totals: IntArray, soft: IntArray, unseen: IntArray, masks: Masks, actions: IntArray
+    bet_sizes: IntArray,
+    plays: FloatArray,
+    edge: FloatArray,
+    terms: FloatArray,
+    columns: IntArray,
+    totals: IntArray,
+    soft: IntArray,
+    unseen: IntArray,
+    masks: Masks,
+    actions: IntArray,
 ) -> None:
     first_bet = masks.shape[1] - len(bet_sizes)
     for index in range(len(masks)):
@@ -104,7 +115,9 @@ def _choose(
         for move in range(first_bet):
             moves |= masks[index, move] << move
         if moves:
-            actions[index] = best_move(plays, columns[index], row_of(totals[index], soft[index] != 0, moves), terms, moves)[0]
+            actions[index] = best_move(
+                plays, columns[index], row_of(totals[index], soft[index] != 0, moves), terms, moves
+            )[0]
             continue
         best, has_edge = NONE, _has_edge(edge, terms)
         for size in range(len(bet_sizes)):
@@ -117,7 +130,10 @@ def seen_columns(setup: BlackjackSetup, rows: Observations) -> IntArray:
     """The chart's column for each observation."""
     layout, two_shown = setup.layout, setup.rules.dealer_cards_shown == 2
     if setup.observation == "tuple":
-        first, second = (layout.read(name, rows).clip(0, VALUES) for name in ("up_card", "hole_card" if two_shown else "up_card"))
+        first, second = (
+            layout.read(name, rows).clip(0, VALUES)
+            for name in ("up_card", "hole_card" if two_shown else "up_card")
+        )
     else:
         visible = rows[:, layout.slices["dealer_cards"]] > 0
         first, second = visible.argmax(axis=1) + 1, VALUES - visible[:, ::-1].argmax(axis=1)
@@ -140,10 +156,14 @@ class ChartAgent(StoredAgent, DeterministicAgent):
         terms = COUNTING_TERMS if self.counts_cards else 1
         shown = self.setup.rules.dealer_cards_shown
         if np.shape(weights.get("plays", ()))[:1] == (len(COLUMNS[3 - shown]),):
-            raise InputError(f"This agent's chart is for dealer_cards_shown={3 - shown}, and this table has {shown}.")
+            raise InputError(
+                f"This agent's chart is for dealer_cards_shown={3 - shown}, and this table has {shown}."
+            )
         check_shapes(weights, {"plays": (len(COLUMNS[shown]), ROWS, MOVES, terms), "edge": (terms,)})
         if self.counts_cards and setup.observation == "tuple":
-            raise InputError("This agent counts cards, which observation='tuple' does not show; use 'features'.")
+            raise InputError(
+                "This agent counts cards, which observation='tuple' does not show; use 'features'."
+            )
         self.plays: FloatArray = np.array(weights["plays"], np.float64, order="C")
         self.edge: FloatArray = np.array(weights["edge"], np.float64)
 
@@ -152,7 +172,16 @@ class ChartAgent(StoredAgent, DeterministicAgent):
         unseen = layout.read("unseen", rows) if self.counts_cards else np.zeros((len(rows), VALUES), np.int64)
         hands = seen_columns(self.setup, rows), layout.read("total", rows), layout.read("soft", rows)
         actions = np.empty(len(rows), np.int64)
-        _choose(self.setup.bet_sizes, self.plays, self.edge, np.empty_like(self.edge), *hands, unseen, masks, actions)
+        _choose(
+            self.setup.bet_sizes,
+            self.plays,
+            self.edge,
+            np.empty_like(self.edge),
+            *hands,
+            unseen,
+            masks,
+            actions,
+        )
         return actions
 
 

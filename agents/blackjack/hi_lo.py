@@ -10,7 +10,18 @@ from cardpit.agents.blackjack.chart import COUNTING_TERMS, SHARE_TERMS, ChartAge
 from cardpit.agents.blackjack.solver.solution import Solution, chart_scores, solve
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import ACE_VALUE, DOUBLE, HIT, INSURE, SPLIT, STAND, SURRENDER, TEN_VALUE, VALUES, Table
+from cardpit.core.blackjack.table import (
+    ACE_VALUE,
+    DOUBLE,
+    HIT,
+    INSURE,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    TEN_VALUE,
+    VALUES,
+    Table,
+)
 from cardpit.core.cards import DECK_SIZE
 from cardpit.core.jit import kernel
 from cardpit.core.records import FloatArray
@@ -57,7 +68,10 @@ def hi_lo(setup: BlackjackSetup, threshold: int | None = None) -> ChartAgent:
     plays = np.zeros((*chart.shape, COUNTING_TERMS))
     plays[..., 0] = chart
     plays[:, INSURANCE_ROW, INSURE] = _count_reaches(INSURE_FROM)
-    deviations = [(PAIR_ROWS + TEN_VALUE - 1, up_card, index, SPLIT, STAND) for up_card, index in SPLIT_TENS_FROM.items()]
+    deviations = [
+        (PAIR_ROWS + TEN_VALUE - 1, up_card, index, SPLIT, STAND)
+        for up_card, index in SPLIT_TENS_FROM.items()
+    ]
     for (total, up_card), deviation in INDICES.items():
         deviations.append((row_of(total, False, 0), up_card, *deviation))
         if total % 2 == 0:
@@ -80,8 +94,10 @@ def best_threshold(setup: BlackjackSetup) -> int:
 
     def favours(count: int) -> bool:
         # Half of the count comes from low cards gone, and half from high cards gained.
-        tilt = -TAGS * (count + 0.5) / (np.abs(TAGS) @ DECK_BY_VALUE) if setup.rules.decks != "infinite" else 0
-        return Solution(setup.rules, setup.decks * DECK_BY_VALUE * (1.0 + tilt)).ev > 0
+        tilt = (
+            -TAGS * (count + 0.5) / (np.abs(TAGS) @ DECK_BY_VALUE) if setup.rules.decks != "infinite" else 0
+        )
+        return Solution(setup.rules, np.asarray(setup.decks * DECK_BY_VALUE * (1 + tilt), np.float64)).ev > 0
 
     count, favoured = 0, favours(0)
     step = -1 if favoured else 1

@@ -4,9 +4,9 @@ import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
 from cardpit.agents.macao.recall import action_set, check_recallable, hand_size, recall
+from cardpit.core.bits import holds
 from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
 from cardpit.core.intrinsics import count_bits, lowest_bit
-from cardpit.core.bits import holds
 from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import neighbour
 from cardpit.core.macao.legal import (

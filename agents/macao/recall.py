@@ -4,14 +4,21 @@ The observer sits at seat 0. The other hands are filled with unseen cards in no 
 only their sizes mean anything, until `resample` deals them at random.
 """
 
+from cardpit.core.bits import nth_bit
 from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS, suit_of
 from cardpit.core.errors import InputError
 from cardpit.core.intrinsics import as_record, count_bits
-from cardpit.core.bits import nth_bit
 from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.dealing import lay_stock
 from cardpit.core.macao.legal import ALL_CARDS, of_rank, of_suit
-from cardpit.core.macao.observation import CARD_UNIT, FEATURES, FEATURES_RECORD, RANK_UNIT, SMALL_UNIT, Features
+from cardpit.core.macao.observation import (
+    CARD_UNIT,
+    FEATURES,
+    FEATURES_RECORD,
+    RANK_UNIT,
+    SMALL_UNIT,
+    Features,
+)
 from cardpit.core.macao.table import (
     ACTIONS,
     MAX_PLAYERS,

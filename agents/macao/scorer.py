@@ -20,14 +20,14 @@ from cardpit.agents.macao.traits import (
     position_traits,
 )
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
+from cardpit.core.bits import nth_bit
 from cardpit.core.errors import InputError
 from cardpit.core.intrinsics import count_bits, lowest_bit
 from cardpit.core.jit import entry_point, kernel
+from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS
 from cardpit.core.records import FloatArray, Masks, Observations, Tables
 from cardpit.core.setup import Setup
-from cardpit.core.bits import nth_bit
-from cardpit.core.macao.setup import MacaoSetup
 
 LONG_GAME = 150  # steps
 
@@ -101,7 +101,9 @@ def score_actions(layers: Layers, scratch: Tables, row: Observations, legal: int
 
 
 @entry_point
-def _score_all(layers: Layers, scratch: Tables, rows: Observations, masks: Masks, work: Workspace, scores: FloatArray) -> None:
+def _score_all(
+    layers: Layers, scratch: Tables, rows: Observations, masks: Masks, work: Workspace, scores: FloatArray
+) -> None:
     for index in range(len(rows)):
         legal = action_set(masks[index])
         if count_bits(legal) > 1:
@@ -120,7 +122,9 @@ class ScorerAgent(StoredAgent):
     kind: ClassVar[str] = "macao-scorer"
 
     def __init__(self, setup: Setup, weights: Weights) -> None:
-        super().__init__(setup, {name: np.array(array, np.float32, order="C") for name, array in weights.items()})
+        super().__init__(
+            setup, {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
+        )
         if setup.game != "macao":
             raise InputError(f"a {self.kind} cannot play {setup.game}")
         widths = (np.atleast_1d(weights.get(name, ())).shape[-1] for name in ("position", "action"))
@@ -130,9 +134,12 @@ class ScorerAgent(StoredAgent):
     def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
         check_recallable(rows, masks)
         scores = np.zeros(masks.shape)
-        _score_all(self._layers, self.setup.new_tables(2), rows, masks, Workspace.for_layers(self._layers), scores)
+        _score_all(
+            self._layers, self.setup.new_tables(2), rows, masks, Workspace.for_layers(self._layers), scores
+        )
         scores = np.where(masks, np.nan_to_num(scores), -np.inf)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
         steps = self.setup.max_steps - self.setup.layout.read("steps_left", rows)
         best = np.arange(ACTIONS) == scores.argmax(axis=1, keepdims=True)
-        return np.where(steps[:, None] < LONG_GAME, best, weights / weights.sum(axis=1, keepdims=True))
+        softmax = weights / weights.sum(axis=1, keepdims=True)
+        return np.asarray(np.where(steps[:, None] < LONG_GAME, best, softmax))

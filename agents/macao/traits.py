@@ -7,9 +7,9 @@ order and scale, so a change here needs a new kind of agent beside the old one.
 import numpy as np
 
 from cardpit.agents.macao.recall import hand_size, unseen_cards
+from cardpit.core.bits import holds
 from cardpit.core.cards import DECK_SIZE, FIVE, HEARTS, KING, NONE, RANKS, SUITS, THREE, TWO, rank_of, suit_of
 from cardpit.core.intrinsics import copy_record, count_bits, lowest_bit
-from cardpit.core.bits import holds
 from cardpit.core.jit import kernel
 from cardpit.core.macao.dealing import put_on_pile
 from cardpit.core.macao.game import apply_effect, cancel_pending, make_request, neighbour

@@ -66,7 +66,9 @@ def hand_moves(table: Table) -> int:
     split_ace = was_split and value_at(table, hand, 0) == ACE_VALUE
     if table.hit_split_aces or not split_ace:
         moves |= 1 << HIT
-        doubles = table.double_soft if table.soft[hand] else (table.double_totals >> table.totals[hand]) & 1 != 0
+        doubles = (
+            table.double_soft if table.soft[hand] else (table.double_totals >> table.totals[hand]) & 1 != 0
+        )
         if doubles and (table.double_after_split or not was_split) and can_add(table, 2):
             moves |= 1 << DOUBLE
     splits = table.hands < table.max_hands and value_at(table, hand, 0) == value_at(table, hand, 1)

@@ -35,17 +35,26 @@ _PHASES = ", ".join(f"{number} {name}" for number, name in enumerate(PHASE_NAMES
 class Features:
     phase: Annotated[Floats, Field(_PHASES, (len(PHASE_NAMES),), one_hot_from=0)]
     total: Annotated[
-        Floats, Field("the hand's total; 22 for a bust", (BUST - LOWEST_TOTAL + 1,), one_hot_from=LOWEST_TOTAL)
+        Floats,
+        Field("the hand's total; 22 for a bust", (BUST - LOWEST_TOTAL + 1,), one_hot_from=LOWEST_TOTAL),
     ]
     soft: Annotated[float, Field("an ace in the hand counts 11 and could count 1")]
     natural: Annotated[float, Field("the hand is a natural")]
-    cards: Annotated[Floats, Field("the hand's cards by value, ace first", (VALUES,), MAX_HAND_CARDS, CARD_UNIT)]
+    cards: Annotated[
+        Floats, Field("the hand's cards by value, ace first", (VALUES,), MAX_HAND_CARDS, CARD_UNIT)
+    ]
     moves: Annotated[Floats, Field("whether hit, double, split and surrender are legal", (SURRENDER,))]
     stake: Annotated[float, Field("the hand's stake, in opening bets", most=2, unit=2)]
     splits: Annotated[float, Field("splits made in this round", most=MAX_HANDS - 1, unit=MAX_HANDS)]
-    hands_waiting: Annotated[float, Field("split hands still to be played", most=MAX_HANDS - 1, unit=MAX_HANDS)]
-    split_value: Annotated[float, Field("the value that was split, ace 1; 0 for none", most=VALUES, unit=VALUES)]
-    finished_totals: Annotated[Floats, Field("totals of the split hands played", (MAX_HANDS - 1,), BUST, BUST)]
+    hands_waiting: Annotated[
+        float, Field("split hands still to be played", most=MAX_HANDS - 1, unit=MAX_HANDS)
+    ]
+    split_value: Annotated[
+        float, Field("the value that was split, ace 1; 0 for none", most=VALUES, unit=VALUES)
+    ]
+    finished_totals: Annotated[
+        Floats, Field("totals of the split hands played", (MAX_HANDS - 1,), BUST, BUST)
+    ]
     finished_stakes: Annotated[Floats, Field("stakes of the split hands played", (MAX_HANDS - 1,), 2, 2)]
     dealer_total: Annotated[
         Floats,
@@ -58,7 +67,9 @@ class Features:
     dealer_soft: Annotated[float, Field("that total is soft")]
     dealer_cards: Annotated[Floats, Field("the dealer's visible cards by value", (VALUES,), MAX_HAND_CARDS)]
     insured: Annotated[float, Field("insurance was taken")]
-    unseen: Annotated[Floats, Field("the shoe and the hole card, by value", (VALUES,), share_of="unseen_count")]
+    unseen: Annotated[
+        Floats, Field("the shoe and the hole card, by value", (VALUES,), share_of="unseen_count")
+    ]
     unseen_count: Annotated[float, Field("how many cards are unseen", most=MAX_SHOE_SIZE, unit=MAX_SHOE_SIZE)]
     # A setup with betting gives these three their units and bounds.
     chips: Annotated[float, Field("chips held, with those staked; stored over starting chips", whole=False)]

@@ -112,7 +112,9 @@ class BlackjackSetup(Setup):
         return tables
 
     def parse_stack(self, names: object) -> IntArray:
-        return parse_stack(names, MAX_SHOE_SIZE if self.rules.decks == "infinite" else self.decks, MAX_SHOE_SIZE)
+        return parse_stack(
+            names, MAX_SHOE_SIZE if self.rules.decks == "infinite" else self.decks, MAX_SHOE_SIZE
+        )
 
     def _checked_bets(self, bet_sizes: object) -> list[int]:
         least, most = self.rules.min_bet, self.rules.max_bet

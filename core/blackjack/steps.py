@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from cardpit.core.rng import table_keys
 from cardpit.core.blackjack.dealing import reshuffle, stack_shoe
-from cardpit.core.blackjack.game import begin_episode, covers_bet, deal_round, is_broke, legal_moves, make_move
+from cardpit.core.blackjack.game import (
+    begin_episode,
+    covers_bet,
+    deal_round,
+    is_broke,
+    legal_moves,
+    make_move,
+)
 from cardpit.core.blackjack.observation import observe
 from cardpit.core.blackjack.table import BETTING, OVER, STAND, Table
 from cardpit.core.jit import entry_point, kernel
 from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
+from cardpit.core.rng import table_keys
 
 
 @kernel

@@ -1,8 +1,8 @@
 """Cards from the stock: the deal, the card turned up, and draws."""
 
+from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
 from cardpit.core.intrinsics import lowest_bit
-from cardpit.core.bits import holds
 from cardpit.core.jit import kernel
 from cardpit.core.macao.history import note_cards_taken
 from cardpit.core.macao.legal import ALL_CARDS, PLAIN_CARDS

@@ -1,7 +1,7 @@
 """The course of a Macao game: what each action does, and whose turn comes next."""
 
-from cardpit.core.cards import ACE, FIVE, FOUR, JACK, NONE, THREE, TWO, rank_of
 from cardpit.core.bits import holds
+from cardpit.core.cards import ACE, FIVE, FOUR, JACK, NONE, THREE, TWO, rank_of
 from cardpit.core.jit import kernel
 from cardpit.core.macao.dealing import deal_cards, put_on_pile, take_cards
 from cardpit.core.macao.history import clear_history, note_card_played, note_draw

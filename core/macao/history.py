@@ -58,8 +58,12 @@ def note_card_played(table: Table, seat: int, card: int) -> None:
     if held_back:
         table.held_back[seat] = min(table.held_back[seat] + 1, MAX_HELD_BACK)
     # A card past its limit shows that the limit was false, so nothing is known of that kind any more.
-    table.suit_limits[seat, suit] = table.suit_limits[seat, suit] - 1 if table.suit_limits[seat, suit] else held
-    table.rank_limits[seat, rank] = table.rank_limits[seat, rank] - 1 if table.rank_limits[seat, rank] else held
+    table.suit_limits[seat, suit] = (
+        table.suit_limits[seat, suit] - 1 if table.suit_limits[seat, suit] else held
+    )
+    table.rank_limits[seat, rank] = (
+        table.rank_limits[seat, rank] - 1 if table.rank_limits[seat, rank] else held
+    )
     for other in range(SUITS):
         table.suit_limits[seat, other] = min(table.suit_limits[seat, other], held)
     for other in range(RANKS):

@@ -1,5 +1,6 @@
 """Which Macao actions are legal, as sets of bits."""
 
+from cardpit.core.bits import holds
 from cardpit.core.cards import (
     ACE,
     DECK_SIZE,
@@ -19,7 +20,6 @@ from cardpit.core.cards import (
     rank_of,
     suit_of,
 )
-from cardpit.core.bits import holds
 from cardpit.core.jit import kernel
 from cardpit.core.macao.table import (
     DRAW,

@@ -47,18 +47,26 @@ class Features:
     requested_suit: Annotated[Floats, _one_hot("the suit requested", SUITS)]
     maker: Annotated[Floats, _one_hot("the seat that last added to the pending effect", MAX_PLAYERS)]
     backwards: Annotated[float, Field("the war was last turned on the previous player")]
-    king_player: Annotated[Floats, _one_hot("the seat after which play goes on once the war ends", MAX_PLAYERS)]
+    king_player: Annotated[
+        Floats, _one_hot("the seat after which play goes on once the war ends", MAX_PLAYERS)
+    ]
     phase: Annotated[Floats, _one_hot(_PHASES, len(PHASE_NAMES))]
     turn: Annotated[Floats, _one_hot("the seat to move", MAX_PLAYERS)]
     stock: Annotated[float, Field("cards in the stock", most=DECK_SIZE, unit=STOCK_UNIT)]
-    players: Annotated[Floats, _one_hot("seats at the table", MAX_PLAYERS - MIN_PLAYERS + 1, first=MIN_PLAYERS)]
+    players: Annotated[
+        Floats, _one_hot("seats at the table", MAX_PLAYERS - MIN_PLAYERS + 1, first=MIN_PLAYERS)
+    ]
     steps_left: Annotated[float, Field("steps until truncation; stored over `max_steps`")]
     cards: Annotated[Floats, Field("each seat's number of cards", _SEATS, DECK_SIZE, CARD_UNIT)]
     waits: Annotated[Floats, Field("each seat's waiting turns, up to 16", _SEATS, MAX_WAITS, SMALL_UNIT)]
-    places: Annotated[Floats, Field("each seat's place; 0 while it has none", _SEATS, MAX_PLAYERS, SMALL_UNIT)]
+    places: Annotated[
+        Floats, Field("each seat's place; 0 while it has none", _SEATS, MAX_PLAYERS, SMALL_UNIT)
+    ]
     played_rank: Annotated[Floats, Field("1 + the rank that each seat last played", _SEATS, RANKS, RANK_UNIT)]
     played_suit: Annotated[Floats, _one_hot("the suit that each seat last played", MAX_PLAYERS, SUITS)]
-    drew_on_rank: Annotated[Floats, Field("1 + the rank that each seat last drew on", _SEATS, RANKS, RANK_UNIT)]
+    drew_on_rank: Annotated[
+        Floats, Field("1 + the rank that each seat last drew on", _SEATS, RANKS, RANK_UNIT)
+    ]
     drew_on_suit: Annotated[Floats, _one_hot("the suit that each seat last drew on", MAX_PLAYERS, SUITS)]
     last_request: Annotated[
         Floats, _one_hot("each seat's last request, as an action", MAX_PLAYERS, _REQUESTS, first=REQUEST_SUIT)
@@ -74,7 +82,10 @@ class Features:
     ]
     rank_limits: Annotated[Floats, Field("the same for each rank", (MAX_PLAYERS, RANKS), SUITS, SMALL_UNIT)]
     held_back: Annotated[
-        Floats, Field("cards that each seat has played past those limits, up to 4", _SEATS, MAX_HELD_BACK, SMALL_UNIT)
+        Floats,
+        Field(
+            "cards that each seat has played past those limits, up to 4", _SEATS, MAX_HELD_BACK, SMALL_UNIT
+        ),
     ]
 
 

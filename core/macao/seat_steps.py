@@ -1,9 +1,9 @@
 """The compiled calls through which environments play one Macao seat, the learner's, against opponents."""
 
 from cardpit.core.cards import NONE
+from cardpit.core.intrinsics import count_bits, lowest_bit
 from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import has_result, reward, take_action
-from cardpit.core.intrinsics import count_bits, lowest_bit
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.observation import observe, write_mask
 from cardpit.core.macao.steps import new_game
@@ -39,8 +39,8 @@ def make_forced_moves(tables: Tables, which: IntArray) -> None:
     """Play on at these tables until a seat has a choice."""
     for index in which:
         table = tables[index]
-        while not learner_is_done(table) and count_bits(legal := legal_actions(table)) == 1:
-            take_action(table, lowest_bit(legal))
+        while not learner_is_done(table) and count_bits(legal_actions(table)) == 1:
+            take_action(table, lowest_bit(legal_actions(table)))
 
 
 @entry_point

@@ -1,8 +1,8 @@
 """The compiled calls through which environments play Macao with every seat in their hands."""
 
+from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
 from cardpit.core.intrinsics import lowest_bit
-from cardpit.core.bits import holds
 from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import begin_game, take_action
 from cardpit.core.macao.legal import legal_actions

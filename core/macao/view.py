@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from cardpit.core.bits import holds
 from cardpit.core.cards import DECK_SIZE, NONE
+from cardpit.core.macao.legal import playable_cards
 from cardpit.core.macao.table import OVER, PHASE_NAMES, Table
 from cardpit.core.records import Tables, snapshot
 from cardpit.core.shoe import cards_left
@@ -16,6 +18,7 @@ class MacaoView:
     hand: tuple[int, ...]
     drawn: int | None  # the own card that may be saved
     top: int
+    answers: tuple[int, ...]  # every card, held or not, that goes on the pile as things stand
     war: int
     fours: int
     requested_rank: int | None
@@ -35,9 +38,10 @@ def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
     seats = range(table.players)
     return MacaoView(
         seat=seat,
-        hand=tuple(card for card in range(DECK_SIZE) if table.hands[seat] >> card & 1),
+        hand=_cards(table.hands[seat]),
         drawn=_or_none(table.drawn) if seat == table.turn else None,
         top=table.top,
+        answers=_cards(playable_cards(table)),
         war=table.war,
         fours=table.fours,
         requested_rank=_or_none(table.requested_rank),
@@ -55,3 +59,7 @@ def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
 
 def _or_none(number: int) -> int | None:
     return None if number == NONE else number
+
+
+def _cards(cards: int) -> tuple[int, ...]:
+    return tuple(card for card in range(DECK_SIZE) if holds(cards, card))

@@ -19,7 +19,9 @@ class BlackjackEnv(SingleEnv):
 
     setup: BlackjackSetup
 
-    def __init__(self, *, on_illegal: OnIllegal = "fallback", render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self, *, on_illegal: OnIllegal = "fallback", render_mode: str | None = None, **options: Any
+    ) -> None:
         super().__init__(BlackjackBatch(BlackjackSetup(**options), 1), on_illegal, render_mode)
 
     def _reset_table(self, cards: IntArray | None) -> tuple[Observations, Masks]:

@@ -55,7 +55,9 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.action_spaces: dict[str, Any] = {name: spaces.Discrete(ACTIONS) for name in self.possible_agents}
         self.observation_spaces = {
-            name: spaces.Dict(observation=observation_space(self.setup), action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8))
+            name: spaces.Dict(
+                observation=observation_space(self.setup), action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8)
+            )
             for name in self.possible_agents
         }
         self.state_space = spaces.Box(0, np.tile(self.setup.layout.high(), players), dtype=np.float32)
@@ -74,7 +76,9 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         cards = checks.stacked_cards(self.setup, options)
         if seed is not None or not self._started:
-            self.tables["key"] = table_keys(checks.fresh_seed(np.random.default_rng()) if seed is None else seed, 1)
+            self.tables["key"] = table_keys(
+                checks.fresh_seed(np.random.default_rng()) if seed is None else seed, 1
+            )
             self.tables["shoes"] = 0
         steps.deal_games(self.tables, _THE_TABLE, NO_CARDS if cards is None else cards)
         self._started = True
@@ -96,7 +100,9 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
         mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
             if action is not None:
-                raise InputError(f"The game is over for {mover}, whose action must be None, not {quoted(action)}.")
+                raise InputError(
+                    f"The game is over for {mover}, whose action must be None, not {quoted(action)}."
+                )
             self._was_dead_step(None)
             return
         action = checks.checked_action(action, ACTIONS)
@@ -104,7 +110,9 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
         if self._falls_back:
             self.infos[mover] = {"illegal_action": illegal}
         elif illegal:
-            raise checks.illegal_action(self.setup, action, self.observe(mover)["action_mask"], f" for {mover}")
+            raise checks.illegal_action(
+                self.setup, action, self.observe(mover)["action_mask"], f" for {mover}"
+            )
         if turn != NONE:
             self.agent_selection = self.possible_agents[turn]
         if turn == NONE or players_out != self._players_out:
@@ -123,7 +131,13 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
             raise checks.reset_needed(self._started)
         agent = self.agent_selection
         seen = self.observe(agent) if observe else None
-        return seen, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], self.infos[agent]
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._started:
@@ -136,7 +150,9 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
 
     def decode(self, observation: Any) -> dict[str, NDArray[Any]]:
         """The fields by name, of an observed dict or of its "observation" entry."""
-        return self.setup.layout.decode(observation["observation"] if isinstance(observation, dict) else observation)
+        return self.setup.layout.decode(
+            observation["observation"] if isinstance(observation, dict) else observation
+        )
 
     def view(self, agent: str) -> str:
         """What one seat sees, as text."""

@@ -17,7 +17,9 @@ _UNREACHED = 1e-9  # the weight of hands that the chart itself never makes, so t
 def hand_rows(game: Game, split_value: int = UNSPLIT, may_split: bool = True) -> IntArray:
     """The chart's row for each hand."""
     hands = game.hands
-    rows = np.array([[row_of(total, soft, 0) for soft in (False, True)] for total in range(hands.totals.max() + 1)])
+    rows = np.array(
+        [[row_of(total, soft, 0) for soft in (False, True)] for total in range(hands.totals.max() + 1)]
+    )
     by_hand: IntArray = rows[hands.totals, hands.soft.astype(int)]
     for pair in np.flatnonzero(game.legal_moves(split_value, may_split)[:, SPLIT]):
         by_hand[pair] = row_of(hands.totals[pair], hands.soft[pair], 1 << SPLIT)
@@ -32,7 +34,9 @@ def always_hitting(situation: Situation) -> FloatArray:
 
 def chart_strategy(game: Game, scores: FloatArray) -> Strategy:
     """The strategy of one column of a chart."""
-    return lambda value, may_split: best_of(scores[hand_rows(game, value, may_split)], game.legal_moves(value, may_split))
+    return lambda value, may_split: best_of(
+        scores[hand_rows(game, value, may_split)], game.legal_moves(value, may_split)
+    )
 
 
 def best_chart(situations: Sequence[Situation]) -> FloatArray:

@@ -26,7 +26,9 @@ class Game:
         self._table = table = snapshot(self.setup.new_tables(1), 0)
         self.natural_payoffs = self._payoffs(TWENTY_ONE, natural=True)
         self.payoffs = np.array([self._payoffs(total, natural=False) for total in range(BUST + 1)])
-        self.insurance_payoffs = [insurance_payout(table, natural) / table.chip_parts for natural in (False, True)]
+        self.insurance_payoffs = [
+            insurance_payout(table, natural) / table.chip_parts for natural in (False, True)
+        ]
         after_peek = self.payoffs * ((np.arange(OUTCOMES) != DEALER_NATURAL) | (not rules.peek))
         full = self.setup.decks * DECK_BY_VALUE.astype(float)
         self.terms = Terms(
@@ -65,7 +67,9 @@ class Game:
     def possible(self, shown: tuple[int, ...], split_value: int) -> BoolArray:
         """The holdable hands that the shoe has cards for, beside the dealer's and the other split card."""
         shoe = self.without(self.terms, [*shown, split_value] if split_value else shown)[0].shoe[REFILLED]
-        possible: BoolArray = self.holdable(split_value) & (self.terms.removal * self.hands.counts <= shoe).all(axis=1)
+        possible: BoolArray = self.holdable(split_value) & (
+            self.terms.removal * self.hands.counts <= shoe
+        ).all(axis=1)
         return possible
 
     def holdable(self, split_value: int) -> BoolArray:
@@ -82,5 +86,7 @@ class Game:
         legal = np.zeros((len(self.hands.sizes), MOVES), np.bool_)
         legal[:, STAND] = True
         held = self.holdable(split_value)
-        legal[held, : self.setup.moves] = staged(self.setup, (TEN_VALUE,), self.hands.counts[held], split_value)[1]
+        legal[held, : self.setup.moves] = staged(
+            self.setup, (TEN_VALUE,), self.hands.counts[held], split_value
+        )[1]
         return legal

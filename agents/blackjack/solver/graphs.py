@@ -53,7 +53,9 @@ class Draws(NamedTuple):
 _State = tuple[tuple[int, ...], int, bool]  # counts by value, total, softness
 
 
-def _explore(table: Any, start: _State, end_of: Callable[[_State], int | None], first: int) -> tuple[list[_State], list[list[int]]]:
+def _explore(
+    table: Any, start: _State, end_of: Callable[[_State], int | None], first: int
+) -> tuple[list[_State], list[list[int]]]:
     """Breadth first from `start`, numbering nodes from `first`. `end_of` names the states that are no node."""
     states, nodes, children = [start], {start[0]: first}, []
     for counts, total, soft in states:
@@ -74,15 +76,21 @@ def _explore(table: Any, start: _State, end_of: Callable[[_State], int | None], 
 @functools.cache
 def player_hands(soft_aces: bool) -> Hands:
     table = SimpleNamespace(soft_aces=soft_aces)
-    states, children = _explore(table, ((0,) * VALUES, 0, False), lambda state: NO_HAND if state[1] > TWENTY_ONE else None, EMPTY_HAND)
+    states, children = _explore(
+        table, ((0,) * VALUES, 0, False), lambda state: NO_HAND if state[1] > TWENTY_ONE else None, EMPTY_HAND
+    )
     counts, totals, soft = (np.array(column) for column in zip(*states, strict=True))
     keys = counts @ _KEY_WEIGHTS
-    return Hands(counts.astype(float), counts.sum(axis=1), totals, soft, np.array(children), keys, keys.argsort())
+    return Hands(
+        counts.astype(float), counts.sum(axis=1), totals, soft, np.array(children), keys, keys.argsort()
+    )
 
 
 @functools.lru_cache(maxsize=1024)
 def dealer_hands(shown: tuple[int, ...], soft_aces: bool, stands_on: int, hits_soft_17: bool) -> Draws:
-    table: Any = SimpleNamespace(soft_aces=soft_aces, dealer_stands_on=stands_on, dealer_hits_soft_17=hits_soft_17)
+    table: Any = SimpleNamespace(
+        soft_aces=soft_aces, dealer_stands_on=stands_on, dealer_hits_soft_17=hits_soft_17
+    )
 
     def end_of(state: _State) -> int | None:
         counts, total, soft = state
@@ -94,9 +102,13 @@ def dealer_hands(shown: tuple[int, ...], soft_aces: bool, stands_on: int, hits_s
     end = end_of(start)
     states, children = _explore(table, start, end_of, OUTCOMES) if end is None else ([], [])
     counts = np.array([(0,) * VALUES] * OUTCOMES + [state[0] for state in states])
-    natural_value = children[0].index(DEALER_NATURAL) if children and DEALER_NATURAL in children[0] else NO_HAND
+    natural_value = (
+        children[0].index(DEALER_NATURAL) if children and DEALER_NATURAL in children[0] else NO_HAND
+    )
     edges = np.array([[NO_HAND] * VALUES] * OUTCOMES + children)
-    return Draws(counts.astype(float), counts.sum(axis=1), edges, OUTCOMES if end is None else end, natural_value)
+    return Draws(
+        counts.astype(float), counts.sum(axis=1), edges, OUTCOMES if end is None else end, natural_value
+    )
 
 
 def _total_of(values: tuple[int, ...], soft_aces: bool) -> tuple[int, bool]:

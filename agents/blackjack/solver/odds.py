@@ -98,7 +98,11 @@ def work_out(terms: Terms, hands: Hands, dealer: Draws, odds: Odds) -> None:
         for index in range(VALUES):
             odds.draws[node, index] = max(pool[row, index], 0.0) * share
             if hands.children[node, index] == NO_HAND:
-                naturals = 0.0 if natural == NO_HAND else pool[next_row, natural] - terms.removal * (index == natural)
+                naturals = (
+                    0.0
+                    if natural == NO_HAND
+                    else pool[next_row, natural] - terms.removal * (index == natural)
+                )
                 odds.busts[node] -= odds.draws[node, index] * (1 - max(naturals, 0.0) * next_share)
 
 
@@ -120,7 +124,14 @@ def work_out_stands(terms: Terms, hands: Hands, dealer: Draws, odds: Odds) -> No
 
 @entry_point
 def back_up(
-    terms: Terms, hands: Hands, odds: Odds, legal: BoolArray, policy: FloatArray, best: bool, moves: FloatArray, values: FloatArray
+    terms: Terms,
+    hands: Hands,
+    odds: Odds,
+    legal: BoolArray,
+    policy: FloatArray,
+    best: bool,
+    moves: FloatArray,
+    values: FloatArray,
 ) -> None:
     """The value of each hand and its moves, splitting aside, under `policy` or else the `best` play."""
     for node in range(len(hands.sizes) - 1, -1, -1):
@@ -155,7 +166,9 @@ def spread(hands: Hands, odds: Odds, policy: FloatArray, reach: FloatArray) -> N
 
 
 @entry_point
-def reached_value(terms: Terms, hands: Hands, dealer: Draws, odds: Odds, policy: FloatArray, reach: FloatArray) -> float:
+def reached_value(
+    terms: Terms, hands: Hands, dealer: Draws, odds: Odds, policy: FloatArray, reach: FloatArray
+) -> float:
     """The value of split hands met with these chances. Only hands that stand cost a dealer's draw."""
     value = 0.0
     for node in range(len(hands.sizes)):

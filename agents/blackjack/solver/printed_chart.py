@@ -34,7 +34,9 @@ class Chart:
 
     def as_csv(self) -> str:
         text = io.StringIO()
-        csv.writer(text).writerows([("hand", *self.columns), *((name, *cells) for name, cells in self.rows.items())])
+        csv.writer(text).writerows(
+            [("hand", *self.columns), *((name, *cells) for name, cells in self.rows.items())]
+        )
         return text.getvalue()
 
 
@@ -49,12 +51,15 @@ def chart_of(policies: Sequence[tuple[Situation, FloatArray]]) -> Chart:
         weighted = (situation.chance * always_hitting(situation) * legal[:, HIT])[:, None] * policy
         np.add.at(first[column_of(situation.shown)], rows[opens], weighted[opens])
         np.add.at(later[column_of(situation.shown)], rows[~opens], weighted[~opens])
-    filled = (first + later).any(axis=2)
+    filled = np.asarray((first + later).any(axis=2))
     columns = np.flatnonzero(filled.any(axis=1))
-    aces_last = sorted(np.flatnonzero(filled.any(axis=0)), key=lambda row: row == PAIR_ROWS)
+    aces_last = sorted(np.flatnonzero(filled.any(axis=0)).tolist(), key=lambda row: row == PAIR_ROWS)
     return Chart(
         tuple(cards_name(COLUMNS[shown][column]) for column in columns),
-        {row_name(row): tuple(_cell(first[column, row], later[column, row]) for column in columns) for row in aces_last},
+        {
+            row_name(row): tuple(_cell(first[column, row], later[column, row]) for column in columns)
+            for row in aces_last
+        },
     )
 
 

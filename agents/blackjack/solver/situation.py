@@ -46,7 +46,9 @@ class Situation:
         # No decision touches a natural, a dealt bust or a round that the peek ends.
         self.natural_value = float(self.dealer_outcomes(self.natural) @ game.natural_payoffs)
         payoffs[self.natural] = self.natural_value - odds.stands[self.natural]
-        self._decided = self.dealt @ payoffs + chances[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
+        self._decided = (
+            self.dealt @ payoffs + chances[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
+        )
         self.offers_insurance = rules.insurance and shown[0] == ACE_VALUE
         lost, won = game.insurance_payoffs
         self.insurance: FloatArray = (lost * odds.live + won * peeked) * self.offers_insurance
@@ -126,7 +128,9 @@ class Situation:
                 reach = np.zeros(len(hands.sizes))
                 reach[seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
                 kernels.spread(hands, odds, policy, reach)
-                played[removed, kind] = chance * kernels.reached_value(terms, hands, self.dealer, odds, policy, reach)
+                played[removed, kind] = chance * kernels.reached_value(
+                    terms, hands, self.dealer, odds, policy, reach
+                )
         return [float(total) for total in (weights * played).sum(axis=(1, 2))]
 
     def backed_up(self, policy: FloatArray | None) -> Values:

@@ -53,9 +53,16 @@ class Solution:
     @functools.cached_property
     def chart(self) -> Chart:
         """The best chart by total."""
-        return chart_of([(each, chart_strategy(self._game, self._scores[column_of(each.shown)])(UNSPLIT, True)) for each in situations(self)])
+        return chart_of(
+            [
+                (each, chart_strategy(self._game, self._scores[column_of(each.shown)])(UNSPLIT, True))
+                for each in situations(self)
+            ]
+        )
 
-    def action_values(self, hand: Sequence[str | int], dealer: Sequence[str | int] | str | int, *, after_split: bool = False) -> dict[str, float]:
+    def action_values(
+        self, hand: Sequence[str | int], dealer: Sequence[str | int] | str | int, *, after_split: bool = False
+    ) -> dict[str, float]:
         """The value of each legal move, with best play after it, once any peek has found no natural.
 
         Cards are names ("10H"), ranks ("A") or values (ace 1), and must be in the shoe that was solved.
@@ -72,7 +79,9 @@ class Solution:
             moves[STAND] = situation.natural_value
         if not situation.odds.live[node]:
             raise InputError("With this shoe the dealer must have a natural, so there is no move to make.")
-        return {MOVE_NAMES[move]: float(moves[move] / situation.odds.live[node]) for move in np.flatnonzero(legal)}
+        return {
+            MOVE_NAMES[move]: float(moves[move] / situation.odds.live[node]) for move in np.flatnonzero(legal)
+        }
 
     def insurance_value(self, hand: Sequence[str | int]) -> float:
         """What insuring adds to the round, with this hand against an ace."""
@@ -93,10 +102,23 @@ class Solution:
 
     def _find(self, hand: object, dealer: object) -> tuple[Situation, int, list[int]]:
         values = [_value_of(card) for card in a_list("hand", hand, "['10H', '6C']")]
-        shown = tuple(map(_value_of, [dealer] if isinstance(dealer, str | int | np.integer) else a_list("dealer", dealer, "['AS']")))
+        shown = tuple(
+            map(
+                _value_of,
+                [dealer]
+                if isinstance(dealer, str | int | np.integer)
+                else a_list("dealer", dealer, "['AS']"),
+            )
+        )
         if len(shown) != self.rules.dealer_cards_shown:
-            raise InputError(f"The dealer shows {self.rules.dealer_cards_shown} of two cards here, not {len(shown)}.")
-        node = int(self._game.hands.find(np.bincount(values, minlength=VALUES + 1)[1:])) if len(values) >= 2 else NO_HAND
+            raise InputError(
+                f"The dealer shows {self.rules.dealer_cards_shown} of two cards here, not {len(shown)}."
+            )
+        node = (
+            int(self._game.hands.find(np.bincount(values, minlength=VALUES + 1)[1:]))
+            if len(values) >= 2
+            else NO_HAND
+        )
         if node == NO_HAND:
             raise InputError(f"A hand has two cards or more, and at most 21: {quoted(hand)} is not one.")
         if self._game.lacks([*shown, *values]):
@@ -107,14 +129,20 @@ class Solution:
 def situations(solution: Solution) -> list[Situation]:
     """One for each show of the dealer's that the shoe can give."""
     game = solution._game
-    return [solution._situation(shown) for shown in COLUMNS[game.rules.dealer_cards_shown] if game.without(game.terms, shown)[1]]
+    return [
+        solution._situation(shown)
+        for shown in COLUMNS[game.rules.dealer_cards_shown]
+        if game.without(game.terms, shown)[1]
+    ]
 
 
 def chart_scores(solution: Solution) -> FloatArray:
     return solution._scores
 
 
-def solve(rules: Source | Rules | None = None, *, shoe: Sequence[int] | None = None, **options: Any) -> Solution:
+def solve(
+    rules: Source | Rules | None = None, *, shoe: Sequence[int] | None = None, **options: Any
+) -> Solution:
     """Solve blackjack exactly. `shoe` is the cards left before the round: ten counts by value, aces first."""
     checked = BlackjackRules.load(rules, **options)
     return _off_full_shoe(checked) if shoe is None else Solution(checked, _checked_shoe(shoe, checked))
@@ -132,7 +160,10 @@ def _checked_shoe(shoe: object, rules: BlackjackRules) -> FloatArray:
     if len(counts) != VALUES:
         raise InputError(f"shoe needs {VALUES} counts, from aces to tens, not {len(counts)}.")
     full = rules.decks * DECK_BY_VALUE
-    left = [whole_number(f"The shoe's count of value {index + 1}", counts[index], 0, full[index]) for index in range(VALUES)]
+    left = [
+        whole_number(f"The shoe's count of value {index + 1}", counts[index], 0, full[index])
+        for index in range(VALUES)
+    ]
     whole_number("The shoe's number of cards", sum(left), _CARDS_DEALT)
     return np.array(left, np.float64)
 

@@ -28,11 +28,15 @@ def split_weights(max_hands: int, resplit: float) -> FloatArray:
         hands += [(unplayed, kind, pairs, other) for kind in (OTHER, PAIRED)]
         for count, kind, pairs_gone, others_gone in hands:
             for swapped in range(others_gone + 1 if count else 0):
-                weights[pairs_gone + swapped, kind] += chance * count * (-1) ** swapped * math.comb(others_gone, swapped)
+                weights[pairs_gone + swapped, kind] += (
+                    chance * count * (-1) ** swapped * math.comb(others_gone, swapped)
+                )
     return weights
 
 
-def _second_cards(max_hands: int, resplit: float, resplits: int, paired: int, other: int) -> Iterator[tuple[float, int, int, int, int]]:
+def _second_cards(
+    max_hands: int, resplit: float, resplits: int, paired: int, other: int
+) -> Iterator[tuple[float, int, int, int, int]]:
     """Each way in which second cards can fall while splitting is open, and the hands then left without one."""
     unplayed = 2 + resplits - paired - other
     if not unplayed or 2 + resplits == max_hands or not resplit:

@@ -22,7 +22,15 @@ def _lay(table: Table, hand: int, value: int) -> None:
 
 @entry_point
 def _stage(
-    tables: Tables, shown: IntArray, hands: FloatArray, split_value: int, may_split: bool, insured: bool, phase: int, rows: Observations, masks: Masks
+    tables: Tables,
+    shown: IntArray,
+    hands: FloatArray,
+    split_value: int,
+    may_split: bool,
+    insured: bool,
+    phase: int,
+    rows: Observations,
+    masks: Masks,
 ) -> None:
     table = tables[0]
     if split_value and not may_split:
@@ -45,10 +53,27 @@ def _stage(
 
 
 def staged(
-    setup: BlackjackSetup, shown: tuple[int, ...], hands: FloatArray, split_value: int = 0, *, may_split: bool = True, insured: bool = False, insuring: bool = False
+    setup: BlackjackSetup,
+    shown: tuple[int, ...],
+    hands: FloatArray,
+    split_value: int = 0,
+    *,
+    may_split: bool = True,
+    insured: bool = False,
+    insuring: bool = False,
 ) -> tuple[Observations, Masks]:
     """What the player sees with each hand, at a table without betting. A split hand is the first of two."""
     rows, masks = setup.empty_observations(len(hands))
     phase = INSURING if insuring else PLAYING
-    _stage(setup.new_tables(1), np.array(shown, np.int64), hands, split_value, may_split, insured, phase, rows, masks)
+    _stage(
+        setup.new_tables(1),
+        np.array(shown, np.int64),
+        hands,
+        split_value,
+        may_split,
+        insured,
+        phase,
+        rows,
+        masks,
+    )
     return rows, masks

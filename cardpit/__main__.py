@@ -1,0 +1,5 @@
+"""`python -m cardpit`."""
+
+from cardpit.cli import main
+
+main()

@@ -1,0 +1,25 @@
+"""The `cardpit` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import typer
+
+from cardpit.cli import evaluate, export, listing, play, solve, train
+from cardpit.cli.common import run_app
+
+app = typer.Typer(
+    help="Blackjack and Macao for reinforcement learning: train, evaluate, solve and play.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(play.app, name="play")
+app.command("replay")(play.replay)
+app.command("train")(train.train)
+app.add_typer(evaluate.app, name="evaluate")
+app.command("solve")(solve.solve)
+app.command("export")(export.export)
+app.command("list")(listing.list_all)
+
+
+def main() -> None:
+    run_app(app)

@@ -1,0 +1,101 @@
+"""What the commands share: their options, and how they print, show progress and fail."""
+
+import contextlib
+import io
+import json
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from cardpit.core.errors import InputError, quoted
+
+USAGE_ERROR, INTERRUPTED = 2, 130  # exit codes
+
+Rules = Annotated[str | None, typer.Option("--rules", metavar="R", help="A preset's name or a TOML file.")]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one option; may be repeated.")
+]
+Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same cards and choices.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Names and paths are printed as they are, never read as markup."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def parse_changes(changes: Sequence[str] | None) -> dict[str, Any]:
+    """Values stay text; each setting reads its own."""
+    from cardpit.core.settings import plain_keys
+
+    parsed: dict[str, Any] = {}
+    for change in changes or ():
+        key, equals, value = change.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set takes KEY=VALUE, such as decks=2, not {quoted(change)}.")
+        parsed |= plain_keys({key: value.strip().strip("\"'")})
+    return parsed
+
+
+def table_options(rules: str | None, changes: Sequence[str] | None) -> dict[str, Any]:
+    return ({} if rules is None else {"rules": rules}) | parse_changes(changes)
+
+
+def split_names(names: str) -> list[str]:
+    listed = [name.strip() for name in names.split(",")]
+    if not all(listed):
+        raise InputError(
+            f"Give names with commas between them, such as greedy,heuristic, not {quoted(names)}."
+        )
+    return listed
+
+
+def print_json(values: dict[str, Any]) -> None:
+    print(json.dumps(values, indent=2))
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
+    """A bar on standard error, if that is a terminal. Yields rich's `update`, for this one task."""
+    from rich import progress
+
+    errors = console(stderr=True)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(
+        *columns, console=errors, disable=not errors.is_terminal, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda **changes: bar.update(task, **changes)
+
+
+def run_app(app: Callable[[], object]) -> None:
+    """Run a command so that no fault of the user's ends in a traceback."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(USAGE_ERROR)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def announce_compiling() -> None:
+    """Have a first-time compile say what the wait is."""
+    from cardpit.core.jit import on_first_compile
+
+    on_first_compile(
+        lambda: print("Compiling the rules for this machine; later runs skip this.", file=sys.stderr)
+    )

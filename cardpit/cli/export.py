@@ -1,0 +1,37 @@
+"""`cardpit export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardpit.cli.common import Changes, Rules, table_options
+from cardpit.core.errors import InputError, needs_train_extra, one_of
+
+
+def export(
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL.zip", help="A saved PPO, MaskablePPO, A2C or DQN model.")
+    ],
+    game: Annotated[str, typer.Option("--game", help="blackjack or macao.")],
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The agent file to write.")],
+    rules: Rules = None,
+    changes: Changes = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Unpickle the zip, which runs any code in it.")
+    ] = False,
+) -> None:
+    """Convert a Stable-Baselines3 zip into an agent file."""
+    if not trust:
+        raise InputError(
+            f"Reading {model} unpickles it, which can run any code. If it is yours, add --trust."
+        )
+    if out.exists():
+        raise InputError(f"{out} exists already. Remove it, or choose another --out.")
+    from cardpit.core.games import SETUPS
+
+    setup = SETUPS[one_of("game", game, SETUPS)].from_settings(table_options(rules, changes))
+    with needs_train_extra("cardpit export"):
+        from cardpit.train.export import export_model, load_zip
+    export_model(load_zip(model), out, setup)
+    print(f"Wrote {out}")

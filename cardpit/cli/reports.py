@@ -1,0 +1,90 @@
+"""Evaluations as the commands print them."""
+
+import dataclasses
+from typing import Any
+
+from cardpit.cli.charts import print_charts
+from cardpit.cli.common import console
+from cardpit.evaluate.blackjack.grading import Grade
+from cardpit.evaluate.blackjack.simulation import Simulation
+from cardpit.evaluate.blackjack.tally import FARTHEST_COUNT
+from cardpit.evaluate.macao.matches import Match
+
+_MISTAKES_SHOWN = 10
+_MANY_UNFINISHED = 0.05
+
+
+def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any]:
+    values = dataclasses.asdict(simulation)
+    del values["ruin"], values["by_true_count"]
+    if grade is None:
+        return values | {
+            "ruin": simulation.ruin and simulation.ruin._asdict(),
+            "by_true_count": [each._asdict() for each in simulation.by_true_count],
+        }
+    return values | {
+        "exact_ev": grade.ev,
+        "best_ev": grade.best_ev,
+        "regret": grade.regret,
+        "splits_graded_independently": grade.splits_graded_independently,
+        "mistakes": [mistake._asdict() for mistake in grade.mistakes],
+        "chart": grade.chart.as_dict(),
+    }
+
+
+def print_blackjack(name: str, simulation: Simulation, grade: Grade | None) -> None:
+    unit = "bets" if grade else "chips"
+    low, high = simulation.ci95
+    print(f"{name}, over {simulation.rounds:,} rounds from lasting shoes")
+    print(f"  Mean result    {simulation.mean:+.5f} {unit} a round (95%: {low:+.5f} to {high:+.5f})")
+    print(f"  Spread         {simulation.standard_deviation:.4g} {unit} (a round's standard deviation)")
+    print(f"  Illegal moves  {simulation.illegal_moves:,}")
+    if grade:
+        _print_grade(grade)
+    else:
+        _print_betting(simulation)
+
+
+def _print_grade(grade: Grade) -> None:
+    print("Exactly, off a full shoe")
+    print(f"  Value          {grade.ev:+.7f}\n  Best play      {grade.best_ev:+.7f}")
+    print(f"  Regret          {round(grade.regret, 7) + 0:.7f}")
+    if grade.splits_graded_independently:
+        print("  Split hands are graded independently of each other.")
+    print()
+    print_charts(console(), {"Its chart": grade.chart, "The best chart": grade.best_chart})
+    if grade.mistakes:
+        print(f"\n{'Costliest mistakes':24}{'played':11}{'best':11}bets a round")
+    for mistake in grade.mistakes[:_MISTAKES_SHOWN]:
+        print(
+            f"  {mistake.hand + ' v ' + mistake.dealer:22}{mistake.played:11}{mistake.best:11}{mistake.cost:.7f}"
+        )
+
+
+def _print_betting(simulation: Simulation) -> None:
+    if ruin := simulation.ruin:
+        print(
+            f"  Risk of ruin   {ruin.risk:.2%} (95%: {ruin.ci95[0]:.2%} to {ruin.ci95[1]:.2%}), "
+            f"from {ruin.bankroll:,} chips"
+        )
+        print(f"                 within {ruin.rounds:,} rounds; {ruin.sittings:,} sittings")
+    else:
+        print("  Risk of ruin   unknown: it takes more --rounds, or a shorter --sitting")
+    print(f"\n{'Hi-Lo true count':>16}{'rounds':>9}{'mean bet':>10}{'edge':>9}")
+    for each in simulation.by_true_count:
+        beyond = {-FARTHEST_COUNT: "up to ", FARTHEST_COUNT: "from "}.get(each.true_count, "")
+        print(f"{f'{beyond}{each.true_count:+}':>16}{each.share:9.2%}{each.mean_bet:10.1f}{each.edge:+9.2%}")
+
+
+def print_macao(name: str, opponents: str, match: Match) -> None:
+    print(f"{name} against {opponents}, over {match.games:,} games with seats rotated")
+    print(
+        f"  Win rate       {match.mean:.1%} (95%: {match.ci95[0]:.1%} to {match.ci95[1]:.1%}); "
+        f"an even share is {match.even_share:.1%}"
+    )
+    print(f"  Unfinished     {match.unfinished:,}, counted as lost")
+    print(f"  Illegal moves  {match.illegal_moves:,}")
+    print(f"  Steps a game   {match.mean_steps:.1f}")
+    if match.unfinished > _MANY_UNFINISHED * match.games:
+        print("Many games hit the step limit, as they do when players draw without need.")
+        print("random does so all the time and is no yardstick: measure against greedy.")

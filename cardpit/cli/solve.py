@@ -1,0 +1,54 @@
+"""`cardpit solve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardpit.cli.common import AsJson, Changes, Rules, announce_compiling, console, parse_changes, print_json
+from cardpit.core.errors import InputError
+from cardpit.core.files import write_whole
+
+_PICTURE_FORMATS = ("png", "svg", "pdf")
+
+
+def solve(
+    rules: Rules = None,
+    changes: Changes = None,
+    picture: Annotated[
+        Path | None, typer.Option("--picture", metavar="FILE", help="Save the chart as PNG, SVG or PDF.")
+    ] = None,
+    csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the chart as CSV.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work out blackjack's exact house edge and best chart."""
+    from cardpit.agents.blackjack.solver import solution as solver
+    from cardpit.cli.charts import print_charts
+    from cardpit.core.blackjack.rules import BlackjackRules
+
+    if picture and picture.suffix.lower()[1:] not in _PICTURE_FORMATS:
+        raise InputError(f"--picture needs a name that ends in .png, .svg or .pdf, not {picture.name}.")
+    announce_compiling()
+    solution = solver.solve(BlackjackRules.load(rules, **parse_changes(changes)))
+    chart, edge = solution.chart, f"House edge: {-solution.ev:.4%}"
+    if picture:
+        from cardpit.evaluate.blackjack.plots import chart_picture
+
+        write_whole(picture, chart_picture(chart, edge, picture.suffix.lower()[1:]))
+    if csv:
+        write_whole(csv, chart.as_csv().encode())
+    if as_json:
+        print_json(
+            {
+                "ev": solution.ev,
+                "chart_ev": solution.chart_ev,
+                "rules": dict(solution.rules),
+                "chart": chart.as_dict(),
+            }
+        )
+        return
+    print(f"{edge} with best play for the cards in hand (ev {solution.ev:+.7f})")
+    print(f"            {-solution.chart_ev:.4%} with this chart, off a full shoe\n")
+    print_charts(console(), {"Dealer shows": chart})
+    if solution.rules.insurance:
+        print("The chart never takes insurance.")

@@ -1,0 +1,1 @@
+"""Blackjack agents, graded exactly and simulated."""

@@ -1,0 +1,74 @@
+"""Pictures of blackjack charts, values and card weights."""
+
+import numpy as np
+
+from cardpit.agents.blackjack.cells import column_of, row_of, value_name
+from cardpit.agents.blackjack.chart import SHARE_TERMS, ChartAgent
+from cardpit.agents.blackjack.hi_lo import TAGS
+from cardpit.agents.blackjack.solver.game import ALL_VALUES
+from cardpit.agents.blackjack.solver.printed_chart import COLOURS, LEGEND, Chart
+from cardpit.core.blackjack.hands import DECK_BY_VALUE
+from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
+from cardpit.evaluate.plots import new_figure, picture_of
+
+_CELL_INCHES = 0.45, 0.24
+_TOTALS = range(12, TWENTY_ONE)  # below, hitting cannot bust; at 21 the hand stands by itself
+
+
+def chart_picture(chart: Chart, title: str, file_format: str = "png") -> bytes:
+    figure = new_figure(2 + _CELL_INCHES[0] * len(chart.columns), 1.5 + _CELL_INCHES[1] * len(chart.rows))
+    axes = figure.subplots()
+    colours = [
+        [list(bytes.fromhex(COLOURS[cell[:1]][1:])) for cell in cells] for cells in chart.rows.values()
+    ]
+    axes.imshow(np.array(colours, np.uint8), aspect="auto")
+    for row, cells in enumerate(chart.rows.values()):
+        for column, cell in enumerate(cells):
+            axes.text(column, row, cell, ha="center", va="center", fontsize=9)
+    axes.set_xticks(range(len(chart.columns)), chart.columns, fontsize=8)
+    axes.set_yticks(range(len(chart.rows)), list(chart.rows), fontsize=9)
+    axes.tick_params(top=True, labeltop=True, bottom=False, labelbottom=False, length=0)
+    axes.set_title(title)
+    axes.set_xlabel(LEGEND.replace("; ", "\n"), fontsize=8)
+    return picture_of(figure, file_format)
+
+
+def value_and_policy_picture(agent: ChartAgent) -> bytes:
+    """Sutton and Barto's figure 5.2, from a tabular agent's action values."""
+    figure = new_figure(10, 8)
+    names = [value_name(value) for value in ALL_VALUES]
+    columns = [column_of((value,)) for value in ALL_VALUES]
+    for position, soft in enumerate((True, False)):
+        values = np.array([agent.plays[columns, row_of(total, soft, 0), : HIT + 1, 0] for total in _TOTALS])
+        kind = "Usable ace" if soft else "No usable ace"
+        policy = figure.add_subplot(2, 2, 2 * position + 1)
+        stands = values.argmax(axis=2) == STAND
+        colours = np.where(stands[..., None], *(list(bytes.fromhex(COLOURS[letter][1:])) for letter in "SH"))
+        policy.imshow(colours.astype(np.uint8), origin="lower", aspect="auto")
+        policy.text(4.5, len(_TOTALS) - 1, "STAND", ha="center", va="center")
+        policy.text(7.5, 1, "HIT", ha="center", va="center")
+        policy.set_xticks(range(len(names)), names)
+        policy.set_yticks(range(len(_TOTALS)), [str(total) for total in _TOTALS])
+        policy.set(title=f"{kind}: policy", xlabel="dealer showing", ylabel="player's total")
+        surface = figure.add_subplot(2, 2, 2 * position + 2, projection="3d")
+        surface.plot_surface(*np.meshgrid(ALL_VALUES, _TOTALS), values.max(axis=2), cmap="viridis")
+        surface.set_xticks(ALL_VALUES, names)
+        surface.set(title=f"{kind}: value", xlabel="dealer showing", ylabel="player's total", zlim=(-1, 1))
+    return picture_of(figure)
+
+
+def card_weights_picture(agent: ChartAgent) -> bytes:
+    """What seeing each card does to a counting agent's edge, scaled to the size of Hi-Lo's tags."""
+    effects = -agent.edge[SHARE_TERMS]
+    effects -= np.average(effects, weights=DECK_BY_VALUE)
+    effects *= np.sqrt((TAGS**2 @ DECK_BY_VALUE) / max(effects**2 @ DECK_BY_VALUE, np.finfo(float).tiny))
+    figure = new_figure(7, 4)
+    axes = figure.subplots()
+    places = np.arange(len(TAGS))
+    axes.bar(places - 0.2, np.roll(effects, -1), 0.4, label="learned")
+    axes.bar(places + 0.2, np.roll(TAGS, -1), 0.4, label="Hi-Lo")
+    axes.set_xticks(places, np.roll([value_name(value) for value in ALL_VALUES], -1))
+    axes.set(xlabel="card seen", ylabel="change in the count")
+    axes.axhline(0, color="black", linewidth=0.8)
+    axes.legend()
+    return picture_of(figure)

@@ -1,0 +1,109 @@
+"""An agent's results over many rounds from lasting shoes.
+
+Rounds of one shoe are not independent, but tables are: intervals come from the spread between tables.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cardpit.agents.agent import Agent
+from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
+from cardpit.core.blackjack.steps import seeded_tables
+from cardpit.core.errors import whole_number
+from cardpit.core.records import Tables
+from cardpit.evaluate.blackjack import tally
+from cardpit.evaluate.intervals import Interval, Progress, mean_interval, share_interval
+
+# Enough tables for an interval, and enough rounds at each that the first shoe's top weighs nothing.
+_FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 1024, 2000
+_ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
+
+
+class CountBin(NamedTuple):
+    true_count: int  # by Hi-Lo, floored; the outermost bins hold all beyond them
+    share: float
+    mean_bet: float
+    edge: float  # chips won for each chip of opening bets
+
+
+class Ruin(NamedTuple):
+    risk: float
+    ci95: Interval
+    bankroll: int
+    rounds: int
+    sittings: int
+
+
+@dataclass(frozen=True)
+class Simulation:
+    rounds: int
+    mean: float
+    """Opening bets a round or, with betting, chips a round."""
+    ci95: Interval
+    standard_deviation: float
+    illegal_moves: int
+    ruin: Ruin | None
+    """With betting, if the rounds were enough for a whole sitting."""
+    by_true_count: tuple[CountBin, ...]
+
+
+def simulate(
+    agent: Agent, setup: BlackjackSetup, rounds: int, seed: int, progress: Progress | None = None
+) -> Simulation:
+    tallies = play_rounds(agent, setup, rounds, seed, progress or (lambda _: None))
+    mean, ci95 = mean_interval(tallies["winnings"], tallies["rounds"])
+    sittings, ruined = int(tallies["sittings"].sum()), int(tallies["ruined"].sum())
+    ruin = (
+        Ruin(
+            ruined / sittings, share_interval(ruined, sittings), setup.rules.chips, setup.max_rounds, sittings
+        )
+        if sittings
+        else None
+    )
+    played, bets, won = (
+        tallies[f"{name}_by_count"].sum(axis=0).tolist() for name in ("rounds", "bets", "winnings")
+    )
+    return Simulation(
+        rounds=rounds,
+        mean=mean,
+        ci95=ci95,
+        standard_deviation=math.sqrt(max(tallies["squares"].sum() / rounds - mean**2, 0)),
+        illegal_moves=int(tallies["illegal"].sum()),
+        ruin=ruin,
+        by_true_count=tuple(
+            CountBin(
+                index - tally.FARTHEST_COUNT,
+                played[index] / rounds,
+                bets[index] / played[index],
+                won[index] / bets[index],
+            )
+            for index in np.flatnonzero(played).tolist()
+        ),
+    )
+
+
+def play_rounds(agent: Agent, setup: BlackjackSetup, rounds: int, seed: int, progress: Progress) -> Tables:
+    """A tally for each table. The same seed and rounds give every agent the same shoes at each."""
+    whole_number("rounds", rounds, 2, MAX_ROUNDS)
+    count = min(max(rounds // max(_ROUNDS_A_TABLE, setup.max_rounds), _FEWEST_TABLES), _MOST_TABLES, rounds)
+    tables, tallies = seeded_tables(setup.new_tables(count), seed), np.zeros(count, tally.TALLY)
+    tallies["quota"] = rounds // count + (np.arange(count) < rounds % count)
+    done = 0
+    while done < rounds:
+        if isinstance(agent, ChartAgent):
+            until = (done + _ROUNDS_A_CALL) // count
+            tally.play_chart(
+                tables, tallies, setup.bet_sizes, agent.plays, agent.edge, np.empty_like(agent.edge), until
+            )
+        else:
+            which = np.flatnonzero(tallies["rounds"] < tallies["quota"])
+            rows, masks = setup.empty_observations(len(which))
+            tally.observe_tables(tables, tallies, which, setup.bet_sizes, rows, masks)
+            tally.act_at_tables(tables, tallies, which, setup.bet_sizes, agent.act(rows, masks))
+        earlier, done = done, int(tallies["rounds"].sum())
+        progress(done - earlier)
+    return tallies

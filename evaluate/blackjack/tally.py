@@ -1,0 +1,108 @@
+"""Compiled play of many rounds, with a running tally for each table."""
+
+from typing import Annotated
+
+import numpy as np
+
+from cardpit.agents.blackjack.chart import chart_action
+from cardpit.agents.blackjack.hi_lo import true_count
+from cardpit.core.blackjack.game import begin_episode, is_broke
+from cardpit.core.blackjack.observation import observe
+from cardpit.core.blackjack.steps import take_action
+from cardpit.core.blackjack.table import BETTING, OVER, Table
+from cardpit.core.jit import entry_point, kernel
+from cardpit.core.records import (
+    Flag,
+    FloatArray,
+    Floats,
+    Int64,
+    IntArray,
+    Ints,
+    Masks,
+    Observations,
+    Tables,
+    record_dtype,
+)
+
+FARTHEST_COUNT = 6  # true counts beyond this share its bin
+COUNT_BINS = 2 * FARTHEST_COUNT + 1
+
+
+class Tally:
+    quota: Int64  # rounds to play
+    rounds: Int64
+    winnings: Annotated[float, np.float64]
+    squares: Annotated[float, np.float64]
+    illegal: Int64
+    sittings: Int64  # those that began with room in the quota to run their full length
+    ruined: Int64
+    sitting_counts: Flag
+    count_bin: Int64  # of the round in play
+    rounds_by_count: Annotated[Ints, np.int64, COUNT_BINS]
+    bets_by_count: Annotated[Floats, np.float64, COUNT_BINS]
+    winnings_by_count: Annotated[Floats, np.float64, COUNT_BINS]
+
+
+TALLY = record_dtype(Tally)
+
+
+@kernel
+def _resume(table: Table, tally: Tally) -> None:
+    if table.phase == OVER:
+        begin_episode(table)
+        # Counting a sitting only if it could finish keeps short, ruined ones from being favoured.
+        tally.sitting_counts = table.betting and tally.rounds + table.max_rounds <= tally.quota
+        tally.sittings += tally.sitting_counts
+
+
+@kernel
+def _act(table: Table, bet_sizes: IntArray, action: int, tally: Tally) -> None:
+    if table.phase == BETTING:
+        tally.count_bin = min(max(true_count(table), -FARTHEST_COUNT), FARTHEST_COUNT) + FARTHEST_COUNT
+    reward, illegal = take_action(table, bet_sizes, action)
+    tally.illegal += illegal
+    if table.phase != OVER and table.phase != BETTING:
+        return
+    tally.rounds += 1
+    tally.winnings += reward
+    tally.squares += reward * reward
+    if table.betting:
+        tally.rounds_by_count[tally.count_bin] += 1
+        tally.bets_by_count[tally.count_bin] += table.bet
+        tally.winnings_by_count[tally.count_bin] += reward
+        tally.ruined += tally.sitting_counts and is_broke(table)
+
+
+@entry_point
+def play_chart(
+    tables: Tables,
+    tallies: Tables,
+    bet_sizes: IntArray,
+    plays: FloatArray,
+    edge: FloatArray,
+    terms: FloatArray,
+    until: int,
+) -> None:
+    """Play each table on to round `until`, or to its quota."""
+    for index in range(len(tables)):
+        table, tally = tables[index], tallies[index]
+        while tally.rounds < min(tally.quota, until):
+            _resume(table, tally)
+            _act(table, bet_sizes, chart_action(table, bet_sizes, plays, edge, terms), tally)
+
+
+@entry_point
+def observe_tables(
+    tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, rows: Observations, masks: Masks
+) -> None:
+    for row, index in enumerate(which):
+        _resume(tables[index], tallies[index])
+        observe(tables[index], bet_sizes, rows[row], masks[row])
+
+
+@entry_point
+def act_at_tables(
+    tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, actions: IntArray
+) -> None:
+    for row, index in enumerate(which):
+        _act(tables[index], bet_sizes, actions[row], tallies[index])

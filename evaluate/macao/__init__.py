@@ -1,0 +1,1 @@
+"""Macao agents, in matches."""

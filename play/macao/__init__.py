@@ -1,0 +1,1 @@
+"""Macao in the terminal."""

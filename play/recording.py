@@ -1,0 +1,85 @@
+"""Recorded games: a table, a seed and every action, as versioned JSON."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import StrictInt
+
+from cardpit.core.errors import InputError, quoted
+from cardpit.core.files import write_whole
+from cardpit.core.settings import Settings
+from cardpit.play.terminal import PlayerLeft
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 1 << 26
+
+
+class Recording(Settings):
+    game: Literal["blackjack", "macao"]
+    table: dict[str, Any]
+    """The environment's keywords. A blackjack table with betting offers every whole bet."""
+    seed: StrictInt
+    players: list[str]
+    """In Macao, seated in this order for the first game; who starts moves on by one each game."""
+    actions: list[StrictInt]
+    """Of all seats, in order. An episode that ends is followed by a reset."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file:
+                raw = file.read(MAX_FILE_BYTES + 1)
+            if len(raw) > MAX_FILE_BYTES:
+                raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+            values = json.loads(raw)
+            if not isinstance(values, dict) or "format_version" not in values:
+                raise InputError("it is not a recorded game")
+            if (version := values.pop("format_version")) != FORMAT_VERSION:
+                raise InputError(
+                    f"its format version is {quoted(version)}, and this cardpit reads version "
+                    f"{FORMAT_VERSION}. A newer file needs a newer cardpit"
+                )
+            return cls.checked(values, "entry")
+        except (OSError, ValueError, RecursionError) as error:
+            reason = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+            raise InputError(f"Cannot replay {path}: {reason}.") from None
+
+
+class Recorder:
+    """Keeps a session's actions, and writes them if it was given a path."""
+
+    def __init__(self, path: Path | None, recording: Recording) -> None:
+        if path is not None and path.exists():
+            raise InputError(f"{path} exists already. Remove it, or record to another file.")
+        self._path, self.recording = path, recording
+        self.save()  # a bad path is better found before the game than after it
+
+    def note(self, action: int) -> None:
+        self.recording.actions.append(action)
+
+    def save(self) -> None:
+        if self._path is not None:
+            write_whole(
+                self._path, json.dumps({"format_version": FORMAT_VERSION} | dict(self.recording)).encode()
+            )
+
+
+class Script:
+    """Plays a recording's actions, for every seat, and leaves when they run out."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._actions: Iterator[tuple[int, int]] = enumerate(recording.actions, start=1)
+        self.left = len(recording.actions)
+
+    def act(self, observation: Any, action_mask: Any) -> int:
+        if not self.left:
+            raise PlayerLeft
+        self.left -= 1
+        number, action = next(self._actions)
+        if not (0 <= action < len(action_mask) and action_mask[action]):
+            raise InputError(
+                f"Action {number} of the recording, {quoted(action)}, is illegal there: the file is damaged."
+            )
+        return action

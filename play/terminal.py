@@ -1,0 +1,124 @@
+"""The screen and the keyboard: printing, pausing and asking, on a terminal or through pipes."""
+
+import os
+import sys
+import textwrap
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from rich.console import Console
+from rich.text import Text
+
+from cardpit.core.errors import InputError
+
+Answer = TypeVar("Answer")
+
+WIDTH = 80
+PAUSE_SECONDS = 0.6
+_QUIT_WORDS = ("q", "quit", "exit")
+_DRAWING_CHARACTERS = "♣♦♥♠┌─┐│└┘░"
+_CLEAR_WITH_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J"
+_LONGEST_NUMBER = 15
+
+
+class PlayerLeft(Exception):
+    """The person quit, pressed Ctrl-C, or the input ended."""
+
+
+class Terminal:
+    def __init__(self, pause_seconds: float = PAUSE_SECONDS) -> None:
+        self.live = sys.stdout.isatty()
+        self._can_clear = self.live and os.environ.get("TERM") not in ("dumb", "unknown")
+        self.draws_cards = (
+            self._can_clear and not os.environ.get("NO_COLOR") and _can_show(_DRAWING_CHARACTERS)
+        )
+        self._pause_seconds = pause_seconds if self.live else 0
+        self._console = Console(
+            color_system="auto" if self.draws_cards else None, markup=False, highlight=False, emoji=False
+        )
+        self.width = self._console.width = min(self._console.width, WIDTH) if self.live else WIDTH
+
+    def say(self, text: str | Text = "", style: str = "") -> None:
+        self._console.print(text, style=style or None)
+
+    def show_list(self, title: str, items: Iterable[str]) -> None:
+        self.say(f"\n{title}", "bold")
+        for item in items:
+            self.say(textwrap.fill(item, self.width, initial_indent="- ", subsequent_indent="  "))
+        self.say()
+
+    def pause(self) -> None:
+        time.sleep(self._pause_seconds)
+
+    def clear(self) -> None:
+        if self._can_clear:
+            print(_CLEAR_WITH_SCROLLBACK, end="", flush=True)
+        else:
+            self.say("\n" * self._console.height if self.live else "-" * self.width)
+
+    def read(self, prompt: str) -> str:
+        """One line, in lower case with its spaces tidied."""
+        try:
+            self._console.print(f"{prompt} > ", style="bold", end="")
+            line = sys.stdin.readline()
+        except KeyboardInterrupt:
+            line = ""
+        if not (line and sys.stdin.isatty() and self.live):  # nothing echoed the end of the line
+            self.say()
+        answer = " ".join(line.lower().split())
+        if not line or answer in _QUIT_WORDS:
+            raise PlayerLeft
+        return answer
+
+    def ask(
+        self,
+        prompt: str,
+        understand: Callable[[str], Answer],
+        asides: Mapping[str, Callable[[], None]] | None = None,
+    ) -> Answer:
+        """Ask until `understand` raises no InputError. An aside, such as "rules", is run and asked past."""
+        while True:
+            answer = self.read(prompt)
+            if asides and answer in asides:
+                asides[answer]()
+                continue
+            try:
+                return understand(answer)
+            except InputError as error:
+                self.say(str(error), "yellow")
+
+    def choose(
+        self,
+        prompt: str,
+        choices: Mapping[str, Answer],
+        remind: str,
+        asides: Mapping[str, Callable[[], None]] | None = None,
+    ) -> Answer:
+        def understand(answer: str) -> Answer:
+            if answer not in choices:
+                raise InputError(remind)
+            return choices[answer]
+
+        return self.ask(prompt, understand, asides)
+
+
+def number_in(answer: str) -> int | None:
+    return int(answer) if answer.isascii() and answer.isdigit() and len(answer) <= _LONGEST_NUMBER else None
+
+
+def printable(text: str) -> str:
+    """A name or path without the control characters that could move the cursor."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _can_show(characters: str) -> bool:
+    try:
+        characters.encode(sys.stdout.encoding or "ascii")
+    except UnicodeEncodeError:
+        return False
+    return True

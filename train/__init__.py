@@ -1,0 +1,19 @@
+"""Training: recipes and runs, and the bridges to Stable-Baselines3. The only layer that imports torch."""
+
+from typing import TYPE_CHECKING
+
+from cardpit.core.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from cardpit.train.export import export_model
+    from cardpit.train.run import train
+    from cardpit.train.vec_env import SB3VecEnv
+
+__all__ = ["SB3VecEnv", "export_model", "train"]
+
+__getattr__ = lazy_names(
+    __name__,
+    SB3VecEnv="cardpit.train.vec_env",
+    export_model="cardpit.train.export",
+    train="cardpit.train.run",
+)

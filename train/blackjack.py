@@ -1,0 +1,6 @@
+"""`python train/blackjack.py`: `cardpit train` with the recipe blackjack-ppo as its default."""
+
+if __name__ == "__main__":
+    from cardpit.cli.train import run_script
+
+    run_script("blackjack-ppo")

@@ -1,0 +1,117 @@
+"""A run folder: what is in it, and how each file is written and read back."""
+
+import csv
+import importlib.metadata
+import io
+import json
+import platform
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardpit.agents.files import read_arrays, write_arrays
+from cardpit.agents.loading import AGENT_FILE_NAME
+from cardpit.agents.stored import Weights
+from cardpit.core.errors import InputError, quoted
+from cardpit.core.files import DRAFT_PATTERN, write_whole
+from cardpit.train.recipe import Recipe, recipe_from
+
+FORMAT_VERSION = 1
+_PACKAGES = {"cardpit", "numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib"}
+
+Metrics = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Started:
+    """What a run was started with."""
+
+    name: str
+    recipe: Recipe
+    seed: int
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.agent = path / AGENT_FILE_NAME
+        self.best_agent = path / "best.safetensors"
+        self._description = path / "run.json"
+        self._checkpoint = path / "checkpoint.safetensors"
+
+    def is_free(self) -> bool:
+        """Whether a run can start here without touching anything."""
+        try:
+            return all(each.match(DRAFT_PATTERN) for each in self.path.iterdir())
+        except FileNotFoundError:
+            return True
+        except OSError as error:
+            raise InputError(f"Cannot use {self.path} as a run folder: {error.strerror}.") from None
+
+    def start(self, run: Started) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the run folder {self.path}: {error.strerror}.") from None
+        installed = {
+            each.name.lower().replace("_", "-"): each.version for each in importlib.metadata.distributions()
+        }
+        description = {
+            "format_version": FORMAT_VERSION,
+            "name": run.name,
+            "seed": run.seed,
+            "recipe": run.recipe.resolved(),
+            "versions": {"python": platform.python_version()}
+            | {name: installed[name] for name in sorted(_PACKAGES & installed.keys())},
+        }
+        write_whole(self._description, json.dumps(description, indent=2).encode())
+        write_whole(self.path / "recipe.toml", run.recipe.as_toml().encode())
+
+    def started(self) -> Started:
+        try:
+            description = json.loads(self._description.read_bytes())
+            version = description["format_version"]
+            if version != FORMAT_VERSION:
+                raise InputError(
+                    f"its format version is {quoted(version)}, "
+                    f"and this cardpit reads version {FORMAT_VERSION}"
+                )
+            return Started(description["name"], recipe_from(description["recipe"]), description["seed"])
+        except FileNotFoundError:
+            raise InputError(f"{self.path} holds no run to resume: it has no run.json.") from None
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"Cannot resume from {self._description}: {str(error).rstrip('.')}.") from None
+
+    def save_checkpoint(self, state: Weights, history: list[Metrics]) -> None:
+        write_arrays(self._checkpoint, state, {"format_version": FORMAT_VERSION, "history": history})
+
+    def checkpoint(self) -> tuple[Weights, list[Metrics]] | None:
+        if not self._checkpoint.exists():
+            return None
+        state, description = read_arrays(self._checkpoint, "checkpoint", FORMAT_VERSION)
+        if "history" not in description:
+            raise InputError(f"{self._checkpoint} is not a checkpoint.")
+        return state, description["history"]
+
+    def write_metrics(self, history: list[Metrics]) -> None:
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list({name: None for row in history for name in row}))
+        writer.writeheader()
+        writer.writerows(history)
+        write_whole(self.path / "metrics.csv", text.getvalue().encode())
+
+    def write_tensorboard(self, history: list[Metrics]) -> None:
+        """Written whole each time, like the CSV, so that a resumed run shows no stage twice."""
+        from tensorboard.compat.proto.event_pb2 import Event
+        from tensorboard.summary.writer.record_writer import RecordWriter
+
+        content = io.BytesIO()
+        records = RecordWriter(content)
+        records.write(Event(file_version="brain.Event:2").SerializeToString())
+        for row in history:
+            values: list[Any] = [
+                {"tag": name, "simple_value": value} for name, value in row.items() if name != "steps"
+            ]
+            event = Event(step=int(row["steps"]), wall_time=row["seconds"], summary={"value": values})
+            records.write(event.SerializeToString())
+        write_whole(self.path / "events.out.tfevents.cardpit", content.getvalue())

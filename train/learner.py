@@ -1,0 +1,79 @@
+"""What a learning method provides to a training run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from cardpit.agents.stored import StoredAgent, Weights
+from cardpit.core.settings import Real, Settings, Whole
+from cardpit.core.setup import Setup
+
+MAX_WIDTH, MAX_DEPTH, MAX_THREADS = 2048, 8, 256
+
+Count: TypeAlias = Annotated[Whole, Field(ge=1, le=10**12)]
+Width: TypeAlias = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
+Share: TypeAlias = Annotated[Real, Field(ge=0, le=1)]
+Report: TypeAlias = Callable[[int], None]  # told how many more steps are done
+
+
+class MethodSettings(Settings):
+    steps: Count = 1_000_000
+    """How long to train: decisions, or rounds for the methods that run on the compiled simulator."""
+    stages: Annotated[Whole, Field(ge=1, le=10_000)] = 10
+    """Equal parts of the run. Each ends with an evaluation and a checkpoint."""
+
+
+class MacaoSettings(MethodSettings):
+    rated_against: str = "heuristic"
+    """The bot that the agent meets after each stage, for the learning curve. It learns nothing from that."""
+    rating_games: Annotated[Whole, Field(ge=1, le=10**6)] = 2000
+    """Games in each such match."""
+
+
+class Learner(ABC):
+    """A stage depends only on the seed, its number and `state()`, so a resumed run ends as an unbroken
+    one.
+    """
+
+    games: ClassVar[tuple[str, ...]]
+    settings_class: ClassVar[type[MethodSettings]]
+
+    def __init__(self, setup: Setup, settings: Any, seed: int) -> None:
+        self.setup = setup
+        self.settings = settings
+        self.seed = seed
+
+    @abstractmethod
+    def train_stage(self, stage: int, report: Report) -> dict[str, float]:
+        """Train for `stage_steps`. Returns the method's own metrics."""
+
+    @abstractmethod
+    def agent(self) -> StoredAgent:
+        """The policy as it stands."""
+
+    @abstractmethod
+    def state(self) -> Weights:
+        """All that `restore` needs to go on from here."""
+
+    @abstractmethod
+    def restore(self, state: Weights) -> None: ...
+
+    def pictures(self) -> dict[str, bytes]:
+        """PNG files for the run folder, by name."""
+        return {}
+
+    @property
+    def stage_steps(self) -> int:
+        return int(-(-self.settings.steps // self.settings.stages))
+
+    def stage_seed(self, stage: int) -> int:
+        """A 128-bit seed, so that no seed which a person would type deals the cards of training."""
+        words = np.random.SeedSequence([self.seed, stage]).generate_state(4)
+        return sum(int(word) << 32 * position for position, word in enumerate(words))
+
+    def progress(self, stage: int, steps_into_stage: int) -> float:
+        """The share of the whole run that is done, for schedules."""
+        return float((stage + min(steps_into_stage / self.stage_steps, 1)) / self.settings.stages)

@@ -1,0 +1,6 @@
+"""`python train/macao.py`: `cardpit train` with the recipe macao-ppo as its default."""
+
+if __name__ == "__main__":
+    from cardpit.cli.train import run_script
+
+    run_script("macao-ppo")

@@ -1,0 +1,83 @@
+"""The counter's learner: values linear in the unseen cards, fitted to played rounds by least squares.
+
+It is policy iteration. Each stage plays by the current fit, now and then at random, and fits again.
+Nothing tells it which cards are good: it sees only their shares and what each round paid.
+"""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from cardpit.agents.blackjack.cells import blank_chart
+from cardpit.agents.blackjack.chart import COUNTING_TERMS, ChartAgent
+from cardpit.agents.stored import Weights
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.steps import seeded_tables
+from cardpit.core.records import FloatArray
+from cardpit.core.settings import Real, Whole
+from cardpit.train.learner import Learner, MethodSettings, Report, Share
+from cardpit.train.methods.played_rounds import DECISION, MAX_DECISIONS, calls_for, gather_moments
+
+_MOMENTS = (COUNTING_TERMS + 1, COUNTING_TERMS)
+
+
+class LinearCountSettings(MethodSettings):
+    explore: Share = 0.7
+    """In every other round, the chance that a decision is made at random."""
+    ridge: Annotated[Real, Field(gt=0)] = 2.0
+    """Pulls weights towards 0, so that rare hands are played without regard to the shoe."""
+    forget_stages: Annotated[Whole, Field(ge=0)] = 2
+    """The rounds of these first stages, played by a poor chart, are used for one fit and then dropped."""
+
+
+class LinearCountLearner(Learner):
+    games: ClassVar[tuple[str, ...]] = ("blackjack",)
+    settings_class: ClassVar[type[MethodSettings]] = LinearCountSettings
+    setup: BlackjackSetup
+
+    def __init__(self, setup: BlackjackSetup, settings: LinearCountSettings, seed: int) -> None:
+        super().__init__(setup, settings, seed)
+        self.play_moments = np.zeros(blank_chart(setup.rules.dealer_cards_shown).shape + _MOMENTS)
+        self.edge_moments = np.zeros(_MOMENTS)
+        self.agent()  # refuses a table whose observation shows no cards
+
+    def train_stage(self, stage: int, report: Report) -> dict[str, float]:
+        plays = self._fit(self.play_moments)
+        if stage <= self.settings.forget_stages:
+            self.play_moments[:], self.edge_moments[:] = 0, 0
+        tables = seeded_tables(BlackjackSetup(self.setup.rules).new_tables(1), self.stage_seed(stage))
+        trail, terms = np.zeros(MAX_DECISIONS, DECISION), np.zeros((MAX_DECISIONS + 1, COUNTING_TERMS))
+        for rounds, stream in calls_for(self.stage_steps, self.stage_seed(stage)):
+            gather_moments(
+                tables,
+                rounds,
+                self.settings.explore,
+                stream,
+                plays,
+                self.play_moments,
+                self.edge_moments,
+                trail,
+                terms,
+            )
+            report(rounds)
+        return {}
+
+    def agent(self) -> ChartAgent:
+        fits = {"plays": self._fit(self.play_moments), "edge": self._fit(self.edge_moments)}
+        return ChartAgent(self.setup, {name: fit.astype(np.float32) for name, fit in fits.items()})
+
+    def state(self) -> Weights:
+        return {"play_moments": self.play_moments, "edge_moments": self.edge_moments}
+
+    def restore(self, state: Weights) -> None:
+        self.play_moments[:], self.edge_moments[:] = state["play_moments"], state["edge_moments"]
+
+    def pictures(self) -> dict[str, bytes]:
+        from cardpit.evaluate.blackjack.plots import card_weights_picture
+
+        return {"card-weights.png": card_weights_picture(self.agent())}
+
+    def _fit(self, moments: FloatArray) -> FloatArray:
+        squares = moments[..., :-1, :] + self.settings.ridge * np.eye(COUNTING_TERMS)
+        return np.ascontiguousarray(np.linalg.solve(squares, moments[..., -1, :, None])[..., 0], np.float64)

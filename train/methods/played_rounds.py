@@ -1,0 +1,179 @@
+"""Compiled blackjack rounds played by a chart that explores, and what each decision in them returned."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+
+from cardpit.agents.blackjack.chart import best_move, cell_at, fill_terms
+from cardpit.core.bits import nth_bit
+from cardpit.core.blackjack.dealing import reshuffle, reshuffle_is_due
+from cardpit.core.blackjack.game import begin_episode, deal_round, legal_moves, make_move
+from cardpit.core.blackjack.hands import hand_winnings, insurance_payout, is_natural
+from cardpit.core.blackjack.rules import MAX_HANDS
+from cardpit.core.blackjack.table import DEALER, INSURE, MAX_HAND_CARDS, SPLIT, STAND, Table
+from cardpit.core.intrinsics import count_bits
+from cardpit.core.jit import entry_point, kernel
+from cardpit.core.records import Flag, FloatArray, Int64, Tables, record_dtype
+from cardpit.core.rng import STRIDE, below, fraction, table_keys
+
+MAX_DECISIONS = MAX_HANDS * MAX_HAND_CARDS + 1
+_ROUNDS_A_CALL = 1 << 20
+
+
+class Decision:
+    column: Int64
+    row: Int64
+    move: Int64
+    hand: Int64
+    insurance: Flag
+    explored: Flag  # the move was not the chart's
+    best_score: Annotated[float, np.float64]
+
+
+DECISION = record_dtype(Decision)
+
+
+@kernel
+def _play_round(
+    table: Table, plays: FloatArray, explore: float, stream: np.uint64, trail: Tables, terms: FloatArray
+) -> tuple[int, np.uint64]:
+    """Play a dealt round. The number of decisions, each in `trail` and `terms`, and the stream moved on."""
+    count = 0
+    while True:
+        moves, move = legal_moves(table), STAND
+        if moves != 1 << STAND:
+            decision: Decision = trail[count]
+            decision.column, decision.row = cell_at(table, moves)
+            fill_terms(table.unseen, terms[count])
+            best, decision.best_score = best_move(plays, decision.column, decision.row, terms[count], moves)
+            stream += STRIDE + STRIDE
+            move = (
+                nth_bit(moves, below(stream - STRIDE, count_bits(moves)))
+                if fraction(stream) < explore
+                else best
+            )
+            decision.move, decision.explored = move, move != best
+            decision.hand = table.hand
+            decision.insurance = (moves >> INSURE) & 1 != 0
+            count += 1
+        if make_move(table, move):
+            return count, stream
+
+
+@kernel
+def _target(table: Table, trail: Tables, count: int, index: int, bootstrap: bool) -> tuple[float, bool]:
+    """What a decision returned from the hands that it led to, and whether that is fit to learn from.
+
+    Bootstrapping takes the chart's own score wherever one of those hands had another decision.
+    Without it, a return counts only if all play after it was the chart's.
+    """
+    decision: Decision = trail[index]
+    if decision.insurance:
+        return insurance_payout(
+            table, is_natural(table, DEALER)
+        ) / table.chip_parts if decision.move == INSURE else 0.0, True
+    value, hand, later = 0.0, decision.hand, index + 1
+    end = _hands_end(trail, count, index)
+    while hand < end:
+        while later < count and trail[later].hand < hand:
+            later += 1
+        if bootstrap and later < count and trail[later].hand == hand:
+            value += trail[later].best_score
+            hand = _hands_end(trail, count, later)
+        else:
+            value += hand_winnings(table, hand) / table.chip_parts
+            hand += 1
+    for later in range(index + 1, count):
+        if not bootstrap and trail[later].hand < end and trail[later].explored:
+            return value, False
+    return value, True
+
+
+@kernel
+def _hands_end(trail: Tables, count: int, index: int) -> int:
+    """One past the last hand that a decision led to: its own, and one more for each split of those."""
+    end: int = trail[index].hand + 1
+    for later in range(index, count):
+        end += trail[later].hand < end and trail[later].move == SPLIT
+    return end
+
+
+@entry_point
+def learn_values(
+    tables: Tables,
+    rounds: int,
+    explore: float,
+    stream: np.uint64,
+    bootstrap: bool,
+    plays: FloatArray,
+    visits: FloatArray,
+    trail: Tables,
+    terms: FloatArray,
+) -> None:
+    """Monte Carlo control, or Q-learning with `bootstrap`, on a chart that counts no cards."""
+    table = tables[0]
+    for _ in range(rounds):
+        begin_episode(table)
+        count, stream = _play_round(table, plays, explore, stream, trail, terms)
+        for index in range(count):
+            target, fit = _target(table, trail, count, index, bootstrap)
+            if fit:
+                column, row, move = trail[index].column, trail[index].row, trail[index].move
+                visits[column, row, move] += 1
+                # Visit n weighs n, so that returns from the early, poor chart fade.
+                plays[column, row, move, 0] += (
+                    2 * (target - plays[column, row, move, 0]) / (visits[column, row, move] + 1)
+                )
+
+
+@kernel
+def _add_sample(moments: FloatArray, terms: FloatArray, target: float) -> None:
+    """Add to the sums of a least-squares fit: a row for each term, then one for the target."""
+    count = len(terms)
+    for first in range(count + 1):
+        factor = terms[first] if first < count else target
+        for second in range(count):
+            moments[first, second] += factor * terms[second]
+
+
+@entry_point
+def gather_moments(
+    tables: Tables,
+    rounds: int,
+    explore: float,
+    stream: np.uint64,
+    plays: FloatArray,
+    play_moments: FloatArray,
+    edge_moments: FloatArray,
+    trail: Tables,
+    terms: FloatArray,
+) -> None:
+    """Play rounds for fitting a counting chart.
+
+    Every other one is the chart's own, and rates the shoe before it.
+    """
+    table, before = tables[0], terms[MAX_DECISIONS]
+    for number in range(rounds):
+        if reshuffle_is_due(table):
+            reshuffle(table)
+        fill_terms(table.unseen, before)
+        deal_round(table, 1)
+        explores = number % 2 == 0
+        count, stream = _play_round(table, plays, explore * explores, stream, trail, terms)
+        if not explores:
+            _add_sample(edge_moments, before, table.winnings / table.chip_parts)
+        for index in range(count):
+            target, fit = _target(table, trail, count, index, False)
+            if fit:
+                decision: Decision = trail[index]
+                _add_sample(play_moments[decision.column, decision.row, decision.move], terms[index], target)
+
+
+def calls_for(rounds: int, seed: int) -> Iterator[tuple[int, np.uint64]]:
+    """Rounds in lots short enough for Ctrl-C and the progress bar, each with a stream to explore by."""
+    for call, first in enumerate(range(0, rounds, _ROUNDS_A_CALL)):
+        yield (
+            min(_ROUNDS_A_CALL, rounds - first),
+            table_keys(seed, 1, first=call + 1)[0],
+        )  # key 0 deals the cards

@@ -1,0 +1,117 @@
+"""What the Stable-Baselines3 methods share: the batched tables, stages, schedules and checkpoints."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar, Literal
+
+import torch
+from gymnasium.vector import AutoresetMode
+from pydantic import Field
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+
+from cardpit.agents.network import NetworkAgent
+from cardpit.agents.stored import Weights
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.settings import ANY_CASE, AS_LIST, Whole
+from cardpit.core.setup import Setup
+from cardpit.envs.batch import Batch
+from cardpit.envs.blackjack.batch import BlackjackBatch
+from cardpit.envs.vector import BatchEnv
+from cardpit.train.export import network_of
+from cardpit.train.learner import MAX_DEPTH, MAX_THREADS, Learner, MethodSettings, Report, Share, Width
+from cardpit.train.torch_state import Part, arrays_of, restore_parts
+from cardpit.train.vec_env import SB3VecEnv
+
+MAX_BUFFER = 1 << 22  # steps that SB3 holds in memory at once
+_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+
+
+class SB3Settings(MethodSettings):
+    num_envs: Annotated[Whole, Field(ge=1, le=1 << 16)] = 1024
+    """Tables played at once."""
+    net_arch: Annotated[list[Width], AS_LIST, Field(max_length=MAX_DEPTH)] = [64, 64]  # noqa: RUF012
+    """The widths of the hidden layers."""
+    activation: Annotated[Literal["tanh", "relu"], ANY_CASE] = "tanh"
+    """Their activation: "tanh" or "relu"."""
+    learning_rate: Share = 3e-3
+    """Falls in a straight line to 0."""
+    gamma: Share = 1.0
+    """The discount. At 1 the agent maximises the game's own reward."""
+    batch_size: Annotated[Whole, Field(ge=2, le=MAX_BUFFER)] = 4096
+    """Steps in one gradient step."""
+    threads: Annotated[Whole, Field(ge=1, le=MAX_THREADS)] = 1
+    """torch's threads. These networks are too small to gain much from more."""
+
+
+class SB3Learner(Learner):
+    games: ClassVar[tuple[str, ...]] = ("blackjack",)
+
+    def __init__(self, setup: Setup, settings: SB3Settings, seed: int) -> None:
+        super().__init__(setup, settings, seed)
+        torch.set_num_threads(settings.threads)
+        self._stage = self._stage_done = 0
+        self.env = SB3VecEnv(BatchEnv(self.make_batch(), AutoresetMode.SAME_STEP, "fallback", None))
+        self.model = self.make_model(
+            policy="MlpPolicy",
+            env=self.env,
+            learning_rate=lambda _: settings.learning_rate * self.remaining,
+            gamma=settings.gamma,
+            batch_size=settings.batch_size,
+            policy_kwargs={"net_arch": settings.net_arch, "activation_fn": _ACTIVATIONS[settings.activation]},
+            seed=self.stage_seed(0) % 2**32,
+            device="cpu",
+        )
+        self.model.set_logger(Logger(folder=None, output_formats=[]))
+
+    def make_batch(self) -> Batch:
+        assert isinstance(self.setup, BlackjackSetup)
+        return BlackjackBatch(self.setup, self.settings.num_envs)
+
+    @abstractmethod
+    def make_model(self, **shared: Any) -> Any: ...
+
+    @property
+    def remaining(self) -> float:
+        """The share of the run still to come, for schedules. SB3's own would restart with each stage."""
+        return 1 - self.progress(self._stage, self._stage_done)
+
+    def before_rollout(self) -> None:
+        """A place for a method's own schedules."""
+
+    def train_stage(self, stage: int, report: Report) -> dict[str, float]:
+        self._stage, self._stage_done = stage, 0
+        self.model.set_random_seed(self.stage_seed(stage) % 2**32)
+        self.env.seed(self.stage_seed(stage))
+        self.model.learn(self.stage_steps, callback=_Watcher(self, report), log_interval=None)
+        logged = self.model.logger.name_to_value
+        return {
+            name: float(logged[f"train/{name}"])
+            for name in ("loss", "entropy_loss")
+            if f"train/{name}" in logged
+        }
+
+    def agent(self) -> NetworkAgent:
+        return network_of(self.model, self.setup)
+
+    def state(self) -> Weights:
+        return arrays_of(self._parts())
+
+    def restore(self, state: Weights) -> None:
+        restore_parts(self._parts(), state)
+
+    def _parts(self) -> dict[str, Part]:
+        return {"policy": self.model.policy, "optimiser": self.model.policy.optimizer}
+
+
+class _Watcher(BaseCallback):
+    def __init__(self, learner: SB3Learner, report: Report) -> None:
+        super().__init__()
+        self._learner, self._report = learner, report
+
+    def _on_rollout_start(self) -> None:
+        self._learner._stage_done = self.model.num_timesteps
+        self._learner.before_rollout()
+
+    def _on_step(self) -> bool:
+        self._report(self.training_env.num_envs)
+        return True

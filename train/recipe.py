@@ -1,0 +1,87 @@
+"""Recipes: a learning method, its settings and the table to train at, as data."""
+
+import importlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cardpit.core.errors import InputError, needs_train_extra, one_of, unknown
+from cardpit.core.games import SETUPS
+from cardpit.core.settings import FORMAT_VERSION, Source, as_choice, find_file, plain_keys, read_settings
+from cardpit.core.setup import Setup
+from cardpit.train.learner import Learner, MethodSettings
+
+# Imported on demand, since some need torch and others do not.
+_METHODS = {
+    "ppo": "ppo:PpoLearner",
+    "maskable-ppo": "ppo:MaskablePpoLearner",
+    "dqn": "dqn:DqnLearner",
+    "monte-carlo": "tabular:MonteCarloLearner",
+    "q-learning": "tabular:QLearner",
+    "linear-count": "linear_count:LinearCountLearner",
+    "self-play-ppo": "self_play_ppo:SelfPlayPpoLearner",
+    "self-play-scorer": "self_play_scorer:SelfPlayScorerLearner",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    method: str
+    learner: type[Learner]
+    settings: MethodSettings
+    setup: Setup
+
+    def resolved(self) -> dict[str, Any]:
+        """Every setting and rule spelt out, so that it means the same whatever later defaults are."""
+        return (
+            {"method": self.method, "game": self.setup.game}
+            | self.settings.model_dump(mode="json")
+            | self.setup.options()
+        )
+
+    def as_toml(self) -> str:
+        values = {"version": FORMAT_VERSION} | self.resolved()
+        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
+
+
+def load_recipe(source: Source, changes: Mapping[str, Any] | None = None) -> Recipe:
+    """A bundled recipe by name, or a TOML file, with `changes` on top."""
+    path = find_file(source, "recipes", "recipe")
+    values, changes = read_settings(path), plain_keys(changes or {})
+    if isinstance(values.get("rules"), str) and (beside := path.parent / values["rules"]).is_file():
+        values["rules"] = beside
+    return recipe_from(values | changes)
+
+
+def recipe_from(values: Mapping[str, Any]) -> Recipe:
+    values = dict(values)
+    method = _choice(values, "method", _METHODS)
+    setup_class = SETUPS[_choice(values, "game", SETUPS)]
+    learner = _learner_class(method)
+    if setup_class.game not in learner.games:
+        raise InputError(
+            f"method={method!r} cannot go with game={setup_class.game!r}: it trains {learner.games[0]}."
+        )
+    own = learner.settings_class.model_fields
+    known = [*own, *setup_class.option_names()]
+    for key in values:
+        if key not in known:
+            raise unknown(f"{method} setting", key, known)
+    settings = learner.settings_class.checked(
+        {key: values.pop(key) for key in own if key in values}, "setting"
+    )
+    return Recipe(method, learner, settings, setup_class.from_settings(values))
+
+
+def _choice(values: dict[str, Any], key: str, choices: Mapping[str, object]) -> str:
+    if key not in values:
+        raise InputError(f"A recipe needs a {key}, one of: {', '.join(choices)}.")
+    return one_of(key, as_choice(values.pop(key)), choices)
+
+
+def _learner_class(method: str) -> type[Learner]:
+    module, _, name = _METHODS[method].partition(":")
+    with needs_train_extra(f"The method {method}"):
+        learner: type[Learner] = getattr(importlib.import_module(f"cardpit.train.methods.{module}"), name)
+    return learner

@@ -1,0 +1,135 @@
+"""A training run from start to finish: stages, each followed by a rating and a checkpoint."""
+
+import importlib.util
+import os
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardpit.agents.files import save_agent
+from cardpit.core.errors import InputError, whole_number
+from cardpit.core.files import write_whole
+from cardpit.core.settings import Source, plain_keys
+from cardpit.train.folder import Metrics, RunFolder, Started
+from cardpit.train.learner import Learner
+from cardpit.train.rating import Rating, rate
+from cardpit.train.recipe import load_recipe, recipe_from
+
+
+@dataclass(frozen=True)
+class Run:
+    agent: Path
+    rating: Rating
+    seconds: float
+
+
+def train(
+    recipe: Source,
+    out: str | os.PathLike[str],
+    *,
+    seed: int | None = None,
+    changes: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    progress: Callable[[float, Rating], None] | None = None,
+) -> Run:
+    """Train by a recipe's name or file into the folder `out`.
+
+    `progress` is told the share done and the last rating.
+    """
+    folder = RunFolder(Path(out).expanduser())
+    if fresh := folder.is_free():
+        run = Started(
+            Path(recipe).stem,
+            load_recipe(recipe, changes),
+            whole_number("seed", 0 if seed is None else seed, 0),
+        )
+    elif resume:
+        run = _same_run(folder.started(), recipe, seed, changes or {})
+    else:
+        raise InputError(
+            f"{folder.path} is not empty. Choose another --out, or add --resume to go on with its run."
+        )
+    settings = run.recipe.settings
+    learner = run.recipe.learner(run.recipe.setup, settings, run.seed)
+    history: list[Metrics] = []
+    if not fresh and (checkpoint := folder.checkpoint()):
+        state, history = checkpoint
+        _restore(learner, state, folder)
+    began = time.monotonic() - (history[-1]["seconds"] if history else 0)
+    rating = rate(learner.agent(), settings)  # before anything is written, since it may refuse a setting
+    if fresh:
+        folder.start(run)
+
+    done = 0
+
+    def report(steps: int) -> None:
+        nonlocal done
+        done += steps
+        if progress:
+            progress(learner.progress(len(history), done), rating)
+
+    for stage in range(len(history), settings.stages):
+        done = 0
+        metrics = learner.train_stage(stage, report)
+        rating = rate(agent := learner.agent(), settings)
+        described = {"name": run.name, "seed": run.seed, "stage": stage + 1} | run.recipe.resolved()
+        if all(rating.merit >= Rating(rating.name, row[rating.name]).merit for row in history):
+            save_agent(agent, folder.best_agent, described)
+        save_agent(agent, folder.agent, described)
+        steps = done + (history[-1]["steps"] if history else 0)
+        history.append(
+            {"steps": steps, "seconds": round(time.monotonic() - began, 2), rating.name: rating.value}
+            | metrics
+        )
+        folder.save_checkpoint(learner.state(), history)
+        _write_reports(folder, history)
+    _write_reports(folder, history)
+    _write_pictures(folder, learner, history, rating.name)
+    return Run(folder.agent, rating, history[-1]["seconds"])
+
+
+def _same_run(run: Started, recipe: Source, seed: int | None, changes: Mapping[str, Any]) -> Started:
+    """The stored run, if the command asks for nothing else.
+
+    Its own recipe rules, whatever the named one is now.
+    """
+    stored = run.recipe.resolved() | {"seed": run.seed}
+    same_name = Path(recipe).stem == run.name
+    asked = (
+        recipe_from(run.recipe.resolved() | plain_keys(changes))
+        if same_name
+        else load_recipe(recipe, changes)
+    )
+    wanted = asked.resolved() | {"seed": run.seed if seed is None else seed}
+    if differing := [
+        f"{key}={value}, not {wanted.get(key)}" for key, value in stored.items() if wanted.get(key) != value
+    ]:
+        raise InputError(f"Cannot resume: that run of {run.name} has {'; '.join(differing[:3])}.")
+    return run
+
+
+def _restore(learner: Learner, state: dict[str, Any], folder: RunFolder) -> None:
+    try:
+        learner.restore(state)
+    except (KeyError, ValueError, RuntimeError) as error:
+        raise InputError(f"The checkpoint in {folder.path} does not fit that run's recipe: {error}") from None
+
+
+def _write_reports(folder: RunFolder, history: list[Metrics]) -> None:
+    folder.write_metrics(history)
+    if importlib.util.find_spec("tensorboard"):
+        folder.write_tensorboard(history)
+
+
+def _write_pictures(folder: RunFolder, learner: Learner, history: list[Metrics], rating: str) -> None:
+    if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
+        warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=3)
+        return
+    from cardpit.evaluate.plots import curve_picture
+
+    curve = curve_picture([row["steps"] for row in history], [row[rating] for row in history], rating)
+    for name, picture in ({"curve.png": curve} | learner.pictures()).items():
+        write_whole(folder.path / name, picture)

@@ -1,0 +1,101 @@
+"""Stable-Baselines3's vector interface over the batched core. SB3 does not take Gymnasium's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from cardpit.core.errors import InputError, quoted
+from cardpit.core.records import Masks, Observations
+from cardpit.envs.vector import BatchEnv
+
+
+class SB3VecEnv(VecEnv):
+    """Wraps what `gymnasium.make_vec` returns for a cardpit id, for PPO, DQN, MaskablePPO and the rest.
+
+    A finished table restarts at once, and its info has `terminal_observation`, `TimeLimit.truncated`
+    and `episode`, as under SB3's own `VecMonitor`.
+    """
+
+    def __init__(self, envs: Any) -> None:
+        if not isinstance(envs, BatchEnv):
+            raise InputError(
+                f"SB3VecEnv takes gymnasium.make_vec of a cardpit id, unwrapped, not {quoted(envs)}."
+            )
+        if envs.setup.observation != "features":
+            raise InputError("Stable-Baselines3 takes no tuples: use observation='features'.")
+        self.envs = envs
+        self.setup = envs.setup
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self._seed: int | None = None
+        self._masks: Masks | None = None
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """One seed keys the whole batch at the next reset, so that seeds 0 and 1 share no tables."""
+        self._seed = seed
+        return [seed] * self.num_envs
+
+    def reset(self) -> Observations:
+        if any(options != self._options[0] for options in self._options):
+            raise InputError("The tables of a batch take the same reset options; these differ.")
+        rows, info = self.envs.reset(seed=self._seed, options=self._options[0])
+        self._seed, self._masks = None, info["action_mask"]
+        self._reset_options()
+        self._returns[:], self._lengths[:] = 0, 0
+        return np.asarray(rows)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        step = self.envs.advance(self._actions)
+        done = step.terminated | step.truncated
+        self._returns += step.rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [
+            {"TimeLimit.truncated": truncated} for truncated in step.truncated.tolist()
+        ]
+        for table in np.flatnonzero(step.illegal).tolist():
+            infos[table]["illegal_action"] = True
+        ended = (
+            np.flatnonzero(done).tolist(),
+            step.observations[done],
+            self._returns[done].tolist(),
+            self._lengths[done].tolist(),
+        )
+        for table, row, episode_return, length in zip(*ended, strict=True):
+            infos[table]["terminal_observation"] = row
+            infos[table]["episode"] = {"r": episode_return, "l": length}
+        self._returns[done], self._lengths[done] = 0, 0
+        rows, self._masks = self.envs.restart_finished() if done.any() else (step.observations, step.masks)
+        return rows, step.rewards.astype(np.float32), done, infos
+
+    def action_masks(self) -> np.ndarray:
+        return self.envs.action_masks() if self._masks is None else self._masks.astype(np.bool_)
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+    ) -> list[Any]:
+        method = self.action_masks if method_name == "action_masks" else getattr(self.envs, method_name)
+        result = method(*method_args, **method_kwargs)
+        by_table = method_name in ("action_masks", "render") and result is not None
+        return [result[table] if by_table else result for table in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self.envs, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise InputError("The tables of a batch share their attributes, so set_attr takes no indices.")
+        setattr(self.envs, attr_name, value)
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False] * len(list(self._get_indices(indices)))
+
+    def close(self) -> None:
+        self.envs.close()
