@@ -92,6 +92,7 @@ def _checked_chances(answer: Any, actions: int) -> FloatArray:
         chances = np.empty(0)
     if chances.shape != (actions,) or not (chances.min() >= 0 and abs(chances.sum() - 1) < _SUM_TOLERANCE):
         raise InputError(
-            f"A policy must return an action, or {actions} probabilities that add up to 1, not {quoted(answer)}."
+            f"A policy must return an action, or {actions} probabilities that add up to 1, "
+            f"not {quoted(answer)}."
         )
     return np.asarray(chances / chances.sum())

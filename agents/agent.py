@@ -48,7 +48,8 @@ class Agent(ABC):
         expected = (*rows.shape[:-1], len(self.setup.action_names))
         if given.shape != expected or given.dtype.kind not in "biuf":
             raise InputError(
-                f"The action mask must be 0s and 1s of shape {expected}, not {given.dtype} of shape {given.shape}."
+                f"The action mask must be 0s and 1s of shape {expected}, "
+                f"not {given.dtype} of shape {given.shape}."
             )
         masks = np.ascontiguousarray(np.atleast_2d(given) != 0)
         if not masks.any(axis=1).all():

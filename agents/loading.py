@@ -61,7 +61,9 @@ def agent_path(agent: AgentSource) -> Path | None:
 def own_options(
     agent: AgentSource, kind: type[Setup], rules: Source | Rules | None, options: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Keywords for a table: `rules` and `options`, or without `rules`, `options` on top of the agent's own."""
+    """Keywords for a table: `rules` and `options`, or without `rules`, `options` on top of the agent's
+    own.
+    """
     if rules is None and (path := agent_path(agent)) is not None:
         agent = read_agent(path).agent
     elif hasattr(agent, "get_env"):  # a Stable-Baselines3 model
@@ -134,7 +136,8 @@ def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
         raise InputError(f"{name} plays {own.game}, and this table is {setup.game}.")
     if own.action_names != setup.action_names:
         raise InputError(
-            f"{name} has the actions {_listed(own.action_names)}; this table has {_listed(setup.action_names)}."
+            f"{name} has the actions {_listed(own.action_names)}; "
+            f"this table has {_listed(setup.action_names)}."
         )
     reads_any = isinstance(agent, StoredAgent) and agent.reads_any_observation
     if not reads_any and own.layout.slices != setup.layout.slices:

@@ -13,23 +13,24 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, config, event
-from numba.extending import register_jitable
+
+from cardpit.core.inlining import make_inlinable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 # Each may compile in code and constants from those before it.
 _COMPILED_LAYERS = ("core", "agents", "evaluate", "train")
 
 
 def kernel(function: Function) -> Function:
-    """Mark a function that compiled code calls. It is compiled into its callers."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    """Mark a function that compiled code calls. It is inlined there, and stays plain Python for others."""
+    make_inlinable(function)
+    return function
 
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
     # Numba raises RuntimeError where no cache folder is writable; the function then goes uncached.
     with contextlib.suppress(RuntimeError):
         compiled._cache = _SourceKeyedCache(function)

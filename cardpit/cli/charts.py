@@ -10,7 +10,10 @@ _COLUMNS_AT_ONCE = 11
 
 
 def print_charts(console: Console, charts: dict[str, Chart]) -> None:
-    """Charts side by side, under their titles. A cell of the first that differs from the last's has a star."""
+    """Charts side by side, under their titles.
+
+    A cell of the first that differs from the last's has a star.
+    """
     first, *_, last = [*charts.values()] * 2
     width = max(3, 1 + max(map(len, first.columns))) if len(first.columns) > _COLUMNS_AT_ONCE else 3
     at_once = _COLUMNS_AT_ONCE if width == 3 else _COLUMNS_AT_ONCE // len(charts)

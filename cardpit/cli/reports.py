@@ -56,9 +56,8 @@ def _print_grade(grade: Grade) -> None:
     if grade.mistakes:
         print(f"\n{'Costliest mistakes':24}{'played':11}{'best':11}bets a round")
     for mistake in grade.mistakes[:_MISTAKES_SHOWN]:
-        print(
-            f"  {mistake.hand + ' v ' + mistake.dealer:22}{mistake.played:11}{mistake.best:11}{mistake.cost:.7f}"
-        )
+        position = f"{mistake.hand} v {mistake.dealer}"
+        print(f"  {position:22}{mistake.played:11}{mistake.best:11}{mistake.cost:.7f}")
 
 
 def _print_betting(simulation: Simulation) -> None:

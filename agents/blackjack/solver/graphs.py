@@ -56,7 +56,10 @@ _State = tuple[tuple[int, ...], int, bool]  # counts by value, total, softness
 def _explore(
     table: Any, start: _State, end_of: Callable[[_State], int | None], first: int
 ) -> tuple[list[_State], list[list[int]]]:
-    """Breadth first from `start`, numbering nodes from `first`. `end_of` names the states that are no node."""
+    """Breadth first from `start`, numbering nodes from `first`.
+
+    `end_of` names the states that are no node.
+    """
     states, nodes, children = [start], {start[0]: first}, []
     for counts, total, soft in states:
         row = []

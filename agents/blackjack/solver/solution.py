@@ -66,7 +66,8 @@ class Solution:
         """The value of each legal move, with best play after it, once any peek has found no natural.
 
         Cards are names ("10H"), ranks ("A") or values (ace 1), and must be in the shoe that was solved.
-        With `after_split`, the hand's first card is the one that was split, and the value is that hand's alone.
+        With `after_split`, the hand's first card is the one that was split, and the value is that hand's
+        alone.
         """
         situation, node, values = self._find(hand, dealer)
         if after_split and values[0] not in self._game.split_values:
