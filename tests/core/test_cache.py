@@ -1,0 +1,56 @@
+"""The kernel cache, on a copy of the package that a test may change."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cardpit
+
+KEY = "from cardpit.core.rng import table_keys, _derive_all as f; print(table_keys(0, 1)[0], len(f.stats.cache_hits))"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    shutil.copytree(Path(cardpit.__file__).parent, tmp_path / "cardpit", ignore=shutil.ignore_patterns("__pycache__"))
+    return tmp_path
+
+
+def python(folder, code, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | variables
+    done = subprocess.run([sys.executable, "-B", "-c", code], cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_a_change_in_any_source_file_is_never_hidden_by_the_cache(copy):
+    probe = "from cardpit.core.jit import entry_point\nfrom cardpit.core.cards import rank_of\n"
+    (copy / "cardpit/core/probe.py").write_text(probe + "@entry_point\ndef probe(): return rank_of(14)\n")
+    code = "from cardpit.core.probe import probe; print(probe(), len(probe.stats.cache_hits))"
+    assert [python(copy, code) for _ in range(2)] == [["1", "0"], ["1", "1"]]
+    callee = copy / "cardpit/core/cards.py"
+    callee.write_text(callee.read_text().replace("card % RANKS", "card % RANKS + 1"))
+    assert python(copy, code) == ["2", "0"]
+    assert len(list(copy.rglob("*probe*.nbi"))) == 1
+
+
+def test_it_runs_where_no_cache_can_be_written(copy):
+    (copy / "cardpit/core/__pycache__").write_text("a file in the way, which stops root too")
+    blocked = str(copy / "cardpit/core/__pycache__/home")
+    assert python(copy, KEY, HOME=blocked, XDG_CACHE_HOME=blocked)[1] == "0"
+    assert not list(copy.rglob("*.nbi"))
+
+
+def test_the_tests_run_with_bounds_checks():
+    import numpy as np
+
+    from cardpit.core.macao.setup import MacaoSetup
+    from cardpit.core.macao.steps import deal_games
+
+    tables = MacaoSetup().new_tables(1)
+    tables["players"] = 9  # a fault that only a kernel's own indexing meets
+    with pytest.raises(IndexError):
+        deal_games(tables, np.zeros(1, np.int64), np.empty(0, np.int64))

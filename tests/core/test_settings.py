@@ -1,0 +1,99 @@
+import codecs
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cardpit import BlackjackRules, InputError, MacaoRules
+
+CLEAN = 'version = 1\npreset = "casino"\ndecks = 2\nties = "dealer"\ndealer_hits_soft_17 = true\n'
+MEANT = BlackjackRules.load("casino", decks=2, ties="dealer", dealer_hits_soft_17=True)
+
+
+def loaded(tmp_path, content, **options):
+    path = tmp_path / "rules.toml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return BlackjackRules.load(path, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.removeprefix("version = 1\n"),
+        codecs.BOM_UTF8 + CLEAN.encode(),
+        *(CLEAN.encode(encoding) for encoding in ("utf-16", "utf-16-le", "utf-16-be")),
+        ("# zażółć\n" + CLEAN).encode("cp1250"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("_", "-"),
+        CLEAN.upper().replace("TRUE", "true"),
+        CLEAN.replace("2", '" 2 "').replace("true", '"yes"').replace("= 1\n", '= "1"\n'),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
+    assert loaded(tmp_path, content) == MEANT
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("dekcs = 2", "Did you mean 'decks'"),
+        ("decks = 2\nties = ", "line 2"),
+        ("decks = 2\nDECKS = 3", "twice"),
+        ("version = 2", "newer cardpit"),
+        ('preset = "kasino"', "Did you mean 'casino'"),
+        ("decks = " + "[" * 5000, "nested too deeply"),
+        ("#" * 70_000, "larger than 65,536 bytes"),
+        ("decks = " + "9" * 5000, "not a valid TOML"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        loaded(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({"peek": True}, "peek.*natural"),
+        ({"peek": True, "natural": "both", "dealer_cards_shown": 2}, "peek.*dealer_cards_shown"),
+        ({"insurance": True}, "insurance.*peek"),
+        ({"late_surrender": True}, "late_surrender.*peek"),
+        ({"natural_pays": 1.5}, 'natural_pays.*natural="plain"'),
+        ({"min_bet": 600}, "min_bet.*max_bet"),
+        ({"min_bet": 20, "chips": 10}, "min_bet.*chips"),
+        ({"decks": 9}, 'decks=9.*1 to 8, or "infinite"'),
+        ({"decks": True}, "decks"),
+        ({"max_hands": 2.5}, "max_hands"),
+        ({"natural": "wins", "natural_pays": float("nan")}, "natural_pays"),
+        ({"natural": "wins", "natural_pays": 1.234567}, "exactly"),
+    ],
+)
+def test_contradictions_and_bad_values_name_their_options(options, names):
+    with pytest.raises(InputError, match=names):
+        BlackjackRules.load(**options)
+
+
+def test_turning_peek_off_takes_along_what_the_user_did_not_set(tmp_path):
+    rules = BlackjackRules.load("casino", peek="no")
+    assert (rules.insurance, rules.late_surrender) == (False, False)
+    with pytest.raises(InputError, match="insurance needs peek"):
+        loaded(tmp_path, 'preset = "casino"\ninsurance = true', peek=False)
+
+
+def test_rules_objects_and_numpy_numbers_are_taken_but_not_the_other_games():
+    assert BlackjackRules.load(MEANT, decks=np.int64(3)).decks == 3
+    with pytest.raises(InputError, match="macao rules"):
+        BlackjackRules.load(MacaoRules())
+
+
+@given(st.sampled_from(list(BlackjackRules.model_fields)), st.none() | st.integers() | st.floats() | st.text() | st.lists(st.integers()))
+def test_any_value_gives_sound_rules_or_an_error_that_names_the_option(option, value):
+    try:
+        outcome = BlackjackRules.load(**{option: value})
+    except InputError as error:
+        outcome = str(error)
+    assert option in outcome if isinstance(outcome, str) else BlackjackRules(**dict(outcome)) == outcome

@@ -1,0 +1,108 @@
+"""Moving hidden cards about changes nothing that a seat is given, in any phase."""
+
+import copy
+
+import gymnasium
+import numpy as np
+import pettingzoo
+from hypothesis import given
+from hypothesis import strategies as st
+from tables import Blackjack, eager_action, random_action, random_blackjack_rules, random_macao_rules, seeds
+
+
+def blackjack_sight(env):
+    rows, masks = env.batch.observe()
+    return rows.tolist(), masks.tolist(), env.render()
+
+
+def swap_hole_card(env, generator):
+    table = env.batch.tables[0]
+    generator.shuffle(table["cards"][table["dealt"] : table["shoe_size"]])
+    if table["hands"] and not table["hole_shown"]:
+        table["hand_cards"][4, 1] = generator.integers(52)
+        table["totals"][4], table["soft"][4] = generator.integers(4, 22), generator.integers(2)
+
+
+@given(seeds, st.booleans(), st.sampled_from(["features", "tuple"]))
+def test_blackjack_shows_nothing_of_the_hole_card_or_the_shoes_order(seed, betting, observation):
+    rules, generator = random_blackjack_rules(seed), np.random.default_rng(seed)
+    env = gymnasium.make("SixDeckBlackjack-v0", rules=rules, betting=betting, observation=observation, render_mode="ansi")
+    _, info = env.reset(seed=seed)
+    for _ in range(20):
+        twin = copy.deepcopy(env)
+        swap_hole_card(twin, generator)
+        assert blackjack_sight(twin) == blackjack_sight(env)
+        *_, terminated, truncated, info = env.step(random_action(generator, info["action_mask"]))
+        if terminated or truncated:
+            _, info = env.reset()
+
+
+@given(st.sampled_from(["six-deck", "casino"]), st.sampled_from(["2", "7", "9", "10"]))
+def test_the_count_of_unseen_cards_does_not_give_away_the_hole_card(rules, hole):
+    games = [Blackjack(f"2 10 3 {card} 4", rules) for card in ("5", hole)]
+    for _ in range(2):
+        assert games[0].observation.tolist() == games[1].observation.tolist()
+        assert games[0].env.render() == games[1].env.render()
+        games = [game.play("hit") for game in games]
+
+
+def test_insurance_is_offered_alike_whatever_the_peek_will_find():
+    natural, other = Blackjack("9 A 9 K", "casino"), Blackjack("9 A 9 5", "casino")
+    assert (natural.observation.tolist(), natural.env.render()) == (other.observation.tolist(), other.env.render())
+
+
+def redeal_hidden_cards(env, seat, generator):
+    table = env.tables[0]
+    others = [other for other in range(table["players"]) if other != seat]
+    hands = {other: [card for card in range(52) if table["hands"][other] >> card & 1] for other in others}
+    stock = table["cards"][table["dealt"] : table["shoe_size"]]
+    hidden = generator.permutation([*stock, *(card for hand in hands.values() for card in hand)]).tolist()
+    stock[:] = [hidden.pop() for _ in stock]
+    for other, hand in hands.items():
+        cards = [hidden.pop() for _ in hand]
+        table["hands"][other] = sum(1 << card for card in cards)
+        if table["turn"] == other and table["drawn"] >= 0:
+            table["drawn"] = cards[0]
+
+
+def macao_sight(env, agent):
+    observed = env.observe(agent)
+    return observed["observation"].tolist(), observed["action_mask"].tolist(), env.infos.get(agent), env.view(agent)
+
+
+@given(seeds, st.integers(2, 4))
+def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, players):
+    generator = np.random.default_rng(seed)
+    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, max_steps=40)
+    env.reset(seed=seed)
+    for mover in env.agent_iter():
+        real = env.tables.copy()
+        for seat, agent in enumerate(env.possible_agents):
+            sight = macao_sight(env, agent)
+            assert agent == mover or not any(sight[1]) or env.terminations[mover]
+            redeal_hidden_cards(env, seat, generator)
+            assert macao_sight(env, agent) == sight
+            env.tables[:] = real
+        observed, _, terminated, truncated, _ = env.last()
+        env.step(None if terminated or truncated else eager_action(generator, observed["action_mask"]))
+
+
+@given(seeds, st.integers(2, 4))
+def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed, players):
+    """Turn order and the public record must not depend on a hidden hand either."""
+    generator = np.random.default_rng(seed)
+    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, voluntary_draw=True)
+    env.reset(seed=seed)
+    for _ in range(25):
+        mover, real = env.agent_selection, env.tables.copy()
+        action = eager_action(generator, env.observe(mover)["action_mask"])
+        watcher = next(seat for seat, agent in enumerate(env.possible_agents) if agent != mover)
+        twin = copy.copy(env)
+        twin.tables = real
+        redeal_hidden_cards(twin, watcher, generator)
+        twin_can = twin.observe(mover)["action_mask"][action]
+        env.step(action)
+        if any(env.terminations.values()):
+            return
+        if twin_can and twin.step(action) is None and env.tables["hands"][0, watcher] == real["hands"][0, watcher]:
+            assert macao_sight(twin, f"player_{watcher}") == macao_sight(env, f"player_{watcher}")

@@ -1,0 +1,119 @@
+"""Rule sets, stacked deals and random play, for the tests."""
+
+import gymnasium
+import numpy as np
+import pettingzoo
+from hypothesis import strategies as st
+
+import cardpit
+
+BLACKJACK_IDS = ["SixDeckBlackjack-v0", "SixDeckBlackjackBetting-v0", "SingleDeckBlackjack-v0", "CasinoBlackjack-v0"]
+GYMNASIUM_IDS = [*BLACKJACK_IDS, "Macao-v0"]
+seeds = st.integers(0, 2**32)
+
+
+def random_blackjack_rules(seed):
+    generator = np.random.default_rng(seed)
+
+    def pick(*choices):
+        return choices[generator.integers(len(choices))]
+
+    peek = pick(True, False)
+    natural = "both" if peek else pick("plain", "wins", "player", "both")
+    return cardpit.BlackjackRules(
+        decks=pick(1, 1, 2, 6, 8, "infinite"),
+        reshuffle_at=pick(0, 3, 14, 75, 416),
+        dealer_stands_on=pick(17, 17, 17, 12, 16, 18, 21),
+        dealer_hits_soft_17=pick(True, False),
+        dealer_cards_shown=1 if peek else pick(1, 2),
+        soft_aces=pick(True, True, True, False),
+        natural=natural,
+        natural_pays=1 if natural == "plain" else pick(1, 1.2, 1.5, 2),
+        ties=pick("push", "dealer", "player"),
+        peek=peek,
+        double=pick("none", "any", "any", "9-11", "10-11"),
+        double_after_split=pick(True, False),
+        max_hands=pick(1, 2, 3, 4, 4),
+        resplit_aces=pick(True, False),
+        hit_split_aces=pick(True, False),
+        late_surrender=peek and pick(True, False),
+        insurance=peek and pick(True, False),
+        chips=pick(9, 40, 1000),
+        min_bet=pick(1, 3),
+        max_bet=pick(7, 25),
+    )
+
+
+def random_macao_rules(seed):
+    generator = np.random.default_rng(seed)
+    return cardpit.MacaoRules(**{name: generator.random() < 0.5 for name in cardpit.MacaoRules.model_fields})
+
+
+def random_action(generator, mask):
+    return int(generator.choice(np.flatnonzero(mask)))
+
+
+def eager_action(generator, mask):
+    """Mostly plays a card if it can, so that Macao games end."""
+    if mask[:52].any() and generator.random() < 0.9:
+        return random_action(generator, mask[:52])
+    return random_action(generator, mask)
+
+
+class Blackjack:
+    """A stacked deal, in the order player, up card, player, hole card, then draws. Suits are filled in."""
+
+    def __init__(self, cards, rules="six-deck", **options):
+        self.env = gymnasium.make("SixDeckBlackjack-v0", rules=rules, on_illegal="raise", render_mode="ansi", **options)
+        ranks = cards.split()
+        named = [rank + "CDHS"[ranks[:position].count(rank) % 4] for position, rank in enumerate(ranks)]
+        self.observation, self.info = self.env.reset(seed=0, options={"cards": named})
+        self.reward = self.terminated = self.truncated = None
+
+    def play(self, *moves):
+        for move in moves:
+            action = self.env.setup.action_names.index(move)
+            self.observation, self.reward, self.terminated, self.truncated, self.info = self.env.step(action)
+        return self
+
+    @property
+    def legal(self):
+        return {self.env.setup.action_names[action] for action in np.flatnonzero(self.info["action_mask"])}
+
+    @property
+    def seen(self):
+        return self.env.decode(self.observation)
+
+
+class Macao:
+    """A stacked deal. Hands are filled up to five with cards that the test does not name."""
+
+    def __init__(self, *hands, top, stock="", **options):
+        named = [hand.split() for hand in hands]
+        used = " ".join([*hands, top, stock]).split()
+        spare = [rank + suit for rank in ("6", "7", "8", "9", "10", "5") for suit in "CDHS" if rank + suit not in used]
+        filled = [hand + [spare.pop(0) for _ in range(5 - len(hand))] for hand in named]
+        cards = [card for row in zip(*filled, strict=True) for card in row] + top.split() + stock.split()
+        self.env = pettingzoo.make("aec", "cardpit/macao-v0", num_players=len(hands), render_mode="ansi", **options)
+        self.env.reset(seed=0, options={"cards": cards})
+
+    def play(self, *moves):
+        for move in moves:
+            self.env.step(self.env.setup.action_names.index(move))
+        return self
+
+    @property
+    def turn(self):
+        return self.env.possible_agents.index(self.env.agent_selection)
+
+    @property
+    def legal(self):
+        mask = self.env.observe(self.env.agent_selection)["action_mask"]
+        return {self.env.setup.action_names[action] for action in np.flatnonzero(mask)}
+
+    def seen(self, field, seat=0):
+        return self.env.decode(self.env.observe(f"player_{seat}"))[field].tolist()
+
+    @property
+    def cards(self):
+        return self.seen("cards")[: len(self.env.possible_agents)]
