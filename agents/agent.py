@@ -76,14 +76,20 @@ class RandomAgent(Agent):
     """Uniform over the legal actions."""
 
     def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
-        return uniform_over(masks)
-
-
-def uniform_over(masks: Masks) -> FloatArray:
-    return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float64)
+        return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float64)
 
 
 def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
     """The legal action with the highest score, in each row."""
     finite = np.nan_to_num(np.asarray(scores))
     return np.asarray(np.where(masks, finite, -np.inf).argmax(axis=1), np.int64)
+
+
+class Seated:
+    """An agent as a table's opponent. The table made the observations, so they are not checked again."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def action_probabilities(self, observation: Observations, action_mask: Masks) -> FloatArray:
+        return self._agent._chances(observation, action_mask)

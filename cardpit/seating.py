@@ -5,6 +5,7 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
+from cardpit.agents.agent import Seated
 from cardpit.agents.loading import AgentSource, seat_opponents
 from cardpit.envs.checks import OnIllegal
 from cardpit.envs.macao.batch import SeatBatch
@@ -21,7 +22,7 @@ def make_seat(
     **options: Any,
 ) -> SingleEnv:
     setup, agents = seat_opponents(opponents, options)
-    return SingleEnv(SeatBatch(setup, 1, agents, seat), on_illegal, render_mode)
+    return SingleEnv(SeatBatch(setup, 1, list(map(Seated, agents)), seat), on_illegal, render_mode)
 
 
 def make_seats(
@@ -29,10 +30,16 @@ def make_seats(
     *,
     opponents: Sequence[AgentSource] | None = None,
     seat: int | None = None,
+    threads: int = 1,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     on_illegal: OnIllegal = "fallback",
     render_mode: str | None = None,
     **options: Any,
 ) -> BatchEnv:
     setup, agents = seat_opponents(opponents, options)
-    return BatchEnv(SeatBatch(setup, num_envs, agents, seat), autoreset_mode, on_illegal, render_mode)
+    return BatchEnv(
+        SeatBatch(setup, num_envs, list(map(Seated, agents)), seat, threads),
+        autoreset_mode,
+        on_illegal,
+        render_mode,
+    )

@@ -65,14 +65,14 @@ def a_list(what: str, value: object, example: str) -> Sequence[Any]:
 
 
 @contextlib.contextmanager
-def needs_train_extra(what: str) -> Iterator[None]:
-    """Around an import of what the `train` extra installs."""
+def needs_extra(extra: str, what: str) -> Iterator[None]:
+    """Around an import of what one of cardpit's extras installs."""
     try:
         yield
     except ModuleNotFoundError as error:
         if (error.name or "").startswith("cardpit"):
             raise
         raise InputError(
-            f"{what} needs {error.name}, which comes with cardpit's `train` extra. "
-            "In a checkout, install it with: pip install '.[train]'"
+            f"{what} needs {error.name}, which comes with cardpit's `{extra}` extra. "
+            f"In a checkout, install it with: pip install '.[{extra}]'"
         ) from None

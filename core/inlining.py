@@ -51,4 +51,4 @@ def make_inlinable(function: Callable[..., Any]) -> None:
 
 def _widened(argument_type: Any) -> Any:
     plain = types.unliteral(argument_type)
-    return types.int64 if isinstance(plain, types.Integer) and plain.signed else plain
+    return types.int64 if isinstance(plain, types.Integer) and plain != types.uint64 else plain

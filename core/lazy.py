@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from cardpit.core.errors import needs_train_extra
+from cardpit.core.errors import needs_extra
 
 
 def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
@@ -13,7 +13,7 @@ def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
     def find(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        with needs_train_extra(name):
+        with needs_extra("train", name):
             return getattr(importlib.import_module(homes[name]), name)
 
     return find

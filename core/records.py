@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Flag: TypeAlias = Annotated[bool, np.bool_]
 Int8: TypeAlias = Annotated[int, np.int8]
+UInt8: TypeAlias = Annotated[int, np.uint8]  # as an index it needs no check for counting from the end
 Int16: TypeAlias = Annotated[int, np.int16]
 Int32: TypeAlias = Annotated[int, np.int32]
 Int64: TypeAlias = Annotated[int, np.int64]

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,6 +26,13 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
+def _as_whole(value: object) -> object:
+    """People write large counts as 1e6."""
+    if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d{1,2}", value.strip()):
+        return float(value)
+    return _not_a_flag(value)
+
+
 def as_choice(value: object) -> object:
     return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
 
@@ -35,7 +43,7 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, int | float) else value
 
 
-Whole: TypeAlias = Annotated[int, BeforeValidator(_not_a_flag)]
+Whole: TypeAlias = Annotated[int, BeforeValidator(_as_whole)]
 Real: TypeAlias = Annotated[float, BeforeValidator(_not_a_flag)]
 ANY_CASE = BeforeValidator(as_choice)
 AS_LIST = BeforeValidator(_as_list)

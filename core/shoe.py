@@ -1,6 +1,6 @@
 """The face-down cards of either game: blackjack's shoe and Macao's stock.
 
-Shuffling is Fisher-Yates, one swap as each card is drawn, so cards that are never dealt cost nothing.
+Shuffling is Fisher-Yates, done a few cards ahead of the deal, so cards that are never dealt cost nothing.
 """
 
 from typing import TYPE_CHECKING
@@ -9,6 +9,8 @@ from cardpit.core.cards import DECK_SIZE
 from cardpit.core.jit import kernel
 from cardpit.core.records import Int16, Int64, IntArray, Ints, UInt64
 from cardpit.core.rng import STRIDE, below, derive
+
+_SHUFFLED_AHEAD = 16  # swaps in one tight loop overlap in the processor; one for each draw would not
 
 
 class Shoe:
@@ -19,7 +21,7 @@ class Shoe:
     shoes: Int64  # fresh shoes since seeding
     shoe_size: Int16
     dealt: Int16  # cards[dealt:shoe_size] are still face down
-    stacked: Int16  # cards[:stacked] come in the order in which they lie
+    stacked: Int16  # cards[:stacked] come in the order in which they lie: stacked, or shuffled
     if TYPE_CHECKING:
         cards: Ints  # each game declares it, with its own length
 
@@ -60,13 +62,21 @@ def random_below(shoe: Shoe, limit: int) -> int:
 
 
 @kernel
+def _shuffle_ahead(shoe: Shoe) -> None:
+    stream, size = shoe.stream, shoe.shoe_size
+    end = min(shoe.dealt + _SHUFFLED_AHEAD, size)
+    for position in range(shoe.dealt, end):
+        stream += STRIDE
+        picked = position + below(stream, size - position)
+        shoe.cards[position], shoe.cards[picked] = shoe.cards[picked], shoe.cards[position]
+    shoe.stream, shoe.stacked = stream, end
+
+
+@kernel
 def draw(shoe: Shoe) -> int:
     """The next card of a shoe that is not empty."""
-    position = picked = shoe.dealt
+    position = shoe.dealt
     if position >= shoe.stacked:
-        picked += random_below(shoe, cards_left(shoe))
-    card = shoe.cards[picked]
-    shoe.cards[picked] = shoe.cards[position]
-    shoe.cards[position] = card
-    shoe.dealt += 1
-    return card
+        _shuffle_ahead(shoe)
+    shoe.dealt = position + 1
+    return shoe.cards[position]

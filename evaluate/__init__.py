@@ -1,5 +1,19 @@
 """How good an agent is: exact grades, simulated matches, and their statistics."""
 
-from cardpit.evaluate.functions import evaluate_blackjack, evaluate_macao, grade
+from cardpit.evaluate.functions import (
+    compare_blackjack,
+    compare_macao,
+    evaluate_blackjack,
+    evaluate_macao,
+    grade,
+    tournament,
+)
 
-__all__ = ["evaluate_blackjack", "evaluate_macao", "grade"]
+__all__ = [
+    "compare_blackjack",
+    "compare_macao",
+    "evaluate_blackjack",
+    "evaluate_macao",
+    "grade",
+    "tournament",
+]

@@ -1,7 +1,6 @@
 """95% confidence intervals."""
 
 import math
-from collections.abc import Callable
 from statistics import NormalDist
 from typing import TypeAlias
 
@@ -9,10 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Interval: TypeAlias = tuple[float, float]
-Progress: TypeAlias = Callable[[int], None]  # told how many more rounds or games are done
 
 _Z = NormalDist().inv_cdf(0.975)
-_FEW_DEGREES = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}  # where the series below is too coarse
+_FEW_DEGREES = {
+    1: 12.7062,
+    2: 4.3027,
+    3: 3.1824,
+    4: 2.7764,
+    5: 2.5706,
+}  # where the series below is too coarse
 
 
 def _student_t(degrees: int) -> float:

@@ -6,9 +6,9 @@ Figures are made without pyplot, so no window or backend is touched.
 import io
 from collections.abc import Sequence
 
-from cardpit.core.errors import needs_train_extra
+from cardpit.core.errors import needs_extra
 
-with needs_train_extra("Drawing a picture"):
+with needs_extra("train", "Drawing a picture"):
     from matplotlib.figure import Figure
 
 

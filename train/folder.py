@@ -48,11 +48,28 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"Cannot use {self.path} as a run folder: {error.strerror}.") from None
 
-    def start(self, run: Started) -> None:
+    def refuse_if_used(self) -> None:
+        if not self.is_free():
+            raise InputError(
+                f"{self.path} is not empty. Choose another --out, or add --resume to go on with its run."
+            )
+
+    def receive(self, files: dict[str, bytes]) -> None:
+        """Take the files of a run that went on elsewhere. A kill part-way leaves one that can be resumed."""
+        self._make()
+        for name in sorted(
+            files, key=lambda name: (name != self._description.name, name == self._checkpoint.name)
+        ):
+            write_whole(self.path / name, files[name])
+
+    def _make(self) -> None:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make the run folder {self.path}: {error.strerror}.") from None
+
+    def start(self, run: Started) -> None:
+        self._make()
         installed = {
             each.name.lower().replace("_", "-"): each.version for each in importlib.metadata.distributions()
         }

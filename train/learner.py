@@ -11,7 +11,7 @@ from cardpit.agents.stored import StoredAgent, Weights
 from cardpit.core.settings import Real, Settings, Whole
 from cardpit.core.setup import Setup
 
-MAX_WIDTH, MAX_DEPTH, MAX_THREADS = 2048, 8, 256
+MAX_WIDTH, MAX_DEPTH = 2048, 8
 
 Count: TypeAlias = Annotated[Whole, Field(ge=1, le=10**12)]
 Width: TypeAlias = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]

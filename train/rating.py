@@ -9,6 +9,7 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.evaluate.blackjack.grading import grade_agent
 from cardpit.evaluate.blackjack.simulation import simulate
+from cardpit.evaluate.job import Job
 from cardpit.evaluate.macao.matches import match
 from cardpit.train.learner import MacaoSettings, MethodSettings
 
@@ -28,15 +29,15 @@ class Rating(NamedTuple):
 
 def rate(agent: Agent, settings: MethodSettings) -> Rating:
     setup = agent.setup
-    agent.seed(_RATING_SEED)
+    job = Job(_RATING_SEED)
     if isinstance(setup, MacaoSetup):
         assert isinstance(settings, MacaoSettings)
-        opponents = [load_agent(settings.rated_against, setup, seed) for seed in range(1, setup.num_players)]
-        return Rating("win_rate", match([agent, *opponents], setup, settings.rating_games, _RATING_SEED).mean)
+        opponents = [load_agent(settings.rated_against, setup) for _ in range(1, setup.num_players)]
+        return Rating("win_rate", match([agent, *opponents], setup, settings.rating_games, job).mean)
     assert isinstance(setup, BlackjackSetup)
     if setup.betting:
         rounds = _COMPILED_BETTING_ROUNDS if isinstance(agent, ChartAgent) else _BETTING_ROUNDS
         return Rating(
-            "chips_per_round", simulate(agent, setup, min(rounds, max(settings.steps, 2)), _RATING_SEED).mean
+            "chips_per_round", simulate(agent, setup, min(rounds, max(settings.steps, 2)), job).mean
         )
     return Rating("regret", grade_agent(agent, setup).regret)

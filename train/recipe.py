@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cardpit.core.errors import InputError, needs_train_extra, one_of, unknown
+from cardpit.core.errors import InputError, needs_extra, one_of, unknown
 from cardpit.core.games import SETUPS
 from cardpit.core.settings import FORMAT_VERSION, Source, as_choice, find_file, plain_keys, read_settings
 from cardpit.core.setup import Setup
@@ -82,6 +82,6 @@ def _choice(values: dict[str, Any], key: str, choices: Mapping[str, object]) -> 
 
 def _learner_class(method: str) -> type[Learner]:
     module, _, name = _METHODS[method].partition(":")
-    with needs_train_extra(f"The method {method}"):
+    with needs_extra("train", f"The method {method}"):
         learner: type[Learner] = getattr(importlib.import_module(f"cardpit.train.methods.{module}"), name)
     return learner

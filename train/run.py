@@ -40,18 +40,23 @@ def train(
     `progress` is told the share done and the last rating.
     """
     folder = RunFolder(Path(out).expanduser())
-    if fresh := folder.is_free():
-        run = Started(
-            Path(recipe).stem,
-            load_recipe(recipe, changes),
-            whole_number("seed", 0 if seed is None else seed, 0),
-        )
-    elif resume:
-        run = _same_run(folder.started(), recipe, seed, changes or {})
-    else:
-        raise InputError(
-            f"{folder.path} is not empty. Choose another --out, or add --resume to go on with its run."
-        )
+    return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
+
+
+def planned(
+    recipe: Source, folder: RunFolder, seed: int | None, changes: Mapping[str, Any] | None, resume: bool
+) -> Started:
+    """The run that is to start or go on in a folder. Nothing is written yet."""
+    if resume and not folder.is_free():
+        return _same_run(folder.started(), recipe, seed, changes or {})
+    folder.refuse_if_used()
+    return Started(
+        Path(recipe).stem, load_recipe(recipe, changes), whole_number("seed", 0 if seed is None else seed, 0)
+    )
+
+
+def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating], None] | None) -> Run:
+    fresh = folder.is_free()
     settings = run.recipe.settings
     learner = run.recipe.learner(run.recipe.setup, settings, run.seed)
     history: list[Metrics] = []

@@ -1,5 +1,7 @@
 """Rules of thumb for Macao. Each action gets a score, and the highest is played."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
@@ -26,49 +28,108 @@ from cardpit.core.records import IntArray, Masks, Observations, Tables
 
 NEARLY_OUT = 2  # cards in the next player's hand
 NEVER = -1000
-SAME_SUIT, SAME_RANK, THEY_LACK_IT = 4, 2, 6
-SHED_WITH_IT = 8  # for each card that can follow in the same turn
-ATTACK_NOW, EXTRA_TURN = 20, 10
-KEEP_WAR_CARD, KEEP_ACE, KEEP_JACK, KEEP_QUEEN_OF_HEARTS, KEEP_WILD_QUEEN = 7, 8, 5, 25, 10
+
+
+class Tastes(NamedTuple):
+    """What each consideration adds to a score."""
+
+    same_suit: int  # for each card that we keep in the suit
+    they_lack_it: int  # the next player has drawn on the suit
+    same_rank: int  # for each card that we keep in the rank
+    shed_with_it: int  # the same, where those can follow in this turn
+    war_card: int
+    attack: int  # a war card instead, when the next player is nearly out
+    four: int
+    useful_four: int  # instead, when it gives us a move that we can use or stops a player who is nearly out
+    jack: int
+    useful_jack: int  # instead, when we hold a rank to request or the next player is nearly out
+    ace: int
+    queen_of_hearts: int
+    wild_queen: int
+    closing: int  # a jack or ace whose request our last card will answer
+    gone: int  # for each card of the suit in the pile, which nobody can answer with
+
+
+# Tuned against greedy. In short: stay in the longest suit, shed plain cards first, and keep the
+# cards with an effect until the next player is nearly out or they can end the game.
+HEURISTIC = Tastes(
+    same_suit=12,
+    they_lack_it=1,
+    same_rank=-4,
+    shed_with_it=24,
+    war_card=-18,
+    attack=31,
+    four=-14,
+    useful_four=-6,
+    jack=-28,
+    useful_jack=-14,
+    ace=-8,
+    queen_of_hearts=-36,
+    wild_queen=-30,
+    closing=43,
+    gone=2,
+)
+# An untuned player for the scorer to train against. The champion's recipe depends on these very numbers.
+SPARRING = Tastes(
+    same_suit=4,
+    they_lack_it=6,
+    same_rank=-2,
+    shed_with_it=8,
+    war_card=-7,
+    attack=20,
+    four=0,
+    useful_four=10,
+    jack=-5,
+    useful_jack=10,
+    ace=-8,
+    queen_of_hearts=-25,
+    wild_queen=-10,
+    closing=0,
+    gone=0,
+)
 
 
 @kernel
-def _suit_score(table: Table, hand: int, suit: int, rival: int) -> int:
+def _suit_score(table: Table, tastes: Tastes, hand: int, suit: int, rival: int) -> int:
     """Stay in a suit that we are long in, and that the next player has drawn on."""
     they_lack_it = 2 * table.suit_limits[rival, suit] < hand_size(table, rival)
-    return SAME_SUIT * count_bits(hand & of_suit(suit)) + (THEY_LACK_IT if they_lack_it else 0)
+    score = tastes.same_suit * count_bits(hand & of_suit(suit))
+    score += tastes.gone * count_bits(table.pile & of_suit(suit))
+    return score + (tastes.they_lack_it if they_lack_it else 0)
 
 
 @kernel
-def _card_score(table: Table, card: int, rival: int) -> int:
+def _card_score(table: Table, tastes: Tastes, card: int, rival: int) -> int:
     rest = table.hands[table.turn] & ~(1 << card)
-    score = _suit_score(table, rest, suit_of(card), rival)
+    score = _suit_score(table, tastes, rest, suit_of(card), rival)
     of_its_rank = count_bits(rest & of_rank(rank_of(card)))
-    score += of_its_rank * (SHED_WITH_IT if table.several_of_a_rank else -SAME_RANK)
+    score += of_its_rank * (tastes.shed_with_it if table.several_of_a_rank else tastes.same_rank)
     threatened = hand_size(table, rival) <= NEARLY_OUT
     if holds(war_cards(table), card):  # worth more as a defence, until someone is about to go out
-        return score + (ATTACK_NOW if threatened else -KEEP_WAR_CARD)
+        return score + (tastes.attack if threatened else tastes.war_card)
     if holds(FOURS, card):
         moves_again = table.players - table.players_out == 2 and rest & matching(card) != 0
-        return score + (EXTRA_TURN if moves_again or threatened else 0)
+        return score + (tastes.useful_four if moves_again or threatened else tastes.four)
+    if count_bits(rest) == 1 and holds(ACES | JACKS if rest & PLAIN_CARDS else ACES, card):
+        score += tastes.closing
     if holds(JACKS, card):  # a request is hard to answer, and helps us if we hold the rank
-        return score + (ATTACK_NOW // 2 if threatened or rest & PLAIN_CARDS else -KEEP_JACK)
+        return score + (tastes.useful_jack if threatened or rest & PLAIN_CARDS else tastes.jack)
     if holds(ACES, card):
-        return score - KEEP_ACE
+        return score + tastes.ace
     if holds(QUEEN_OF_HEARTS, card):
-        return score - KEEP_QUEEN_OF_HEARTS
-    return score - KEEP_WILD_QUEEN if table.wild_queens and holds(QUEENS, card) else score
+        return score + tastes.queen_of_hearts
+    return score + tastes.wild_queen if table.wild_queens and holds(QUEENS, card) else score
 
 
 @kernel
-def _score(table: Table, action: int, rival: int) -> int:
+def _score(table: Table, tastes: Tastes, action: int, rival: int) -> int:
     hand = table.hands[table.turn]
     if action < DRAW:
-        return _card_score(table, action, rival)
+        return _card_score(table, tastes, action, rival)
     if action == DRAW:
         return NEVER
     if action < REQUEST_RANK:
-        return _suit_score(table, hand, action - REQUEST_SUIT, rival)
+        return _suit_score(table, tastes, hand, action - REQUEST_SUIT, rival)
     if action == REQUEST_NOTHING:
         return SUITS  # above any rank that we lack, below any that we hold
     rank = of_rank(action - REQUEST_RANK + FIVE)
@@ -76,7 +137,7 @@ def _score(table: Table, action: int, rival: int) -> int:
 
 
 @kernel
-def heuristic_action(table: Table, legal: int) -> int:
+def heuristic_action(table: Table, tastes: Tastes, legal: int) -> int:
     """Reads the mover's own hand and what is public, so rollouts can call it for every seat."""
     best, best_score = lowest_bit(legal), NEVER
     if legal & (legal - 1) == 0:
@@ -84,7 +145,7 @@ def heuristic_action(table: Table, legal: int) -> int:
     rival = neighbour(table, table.turn, 1)
     while legal:
         action = lowest_bit(legal)
-        score = _score(table, action, rival)
+        score = _score(table, tastes, action, rival)
         if score > best_score:
             best, best_score = action, score
         legal &= legal - 1
@@ -95,7 +156,7 @@ def heuristic_action(table: Table, legal: int) -> int:
 def _choose(scratch: Tables, rows: Observations, masks: Masks, actions: IntArray) -> None:
     for index in range(len(rows)):
         recall(rows[index], scratch[0])
-        actions[index] = heuristic_action(scratch[0], action_set(masks[index]))
+        actions[index] = heuristic_action(scratch[0], HEURISTIC, action_set(masks[index]))
 
 
 class HeuristicAgent(DeterministicAgent):

@@ -159,7 +159,10 @@ def resample(table: Table) -> None:
 @entry_point
 def _first_impossible(rows: Observations, masks: Masks) -> int:
     for index in range(len(rows)):
-        if not _is_possible(as_record(rows[index], FEATURES_RECORD), masks[index]):
+        outside = 0
+        for entry in range(len(_HIGH)):
+            outside |= (rows[index, entry] < 0) | (rows[index, entry] > _HIGH[entry])
+        if outside or not _is_possible(as_record(rows[index], FEATURES_RECORD), masks[index]):
             return index
     return NONE
 
@@ -184,7 +187,5 @@ def _is_possible(seen: Features, mask: Masks) -> bool:
 
 def check_recallable(rows: Observations, masks: Masks) -> None:
     """Compiled bots index and loop by what they read, so a made-up observation must stop here."""
-    in_space = ((rows >= 0) & (rows <= _HIGH)).all(axis=1)
-    row = int(in_space.argmin()) if not in_space.all() else _first_impossible(rows, masks)
-    if row != NONE:
+    if (row := _first_impossible(rows, masks)) != NONE:
         raise InputError(f"Observation {row} and its mask are not those of a Macao seat that is to move.")

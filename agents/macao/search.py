@@ -7,7 +7,7 @@ the worse half is dropped. Rollouts play every seat by the heuristic.
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
-from cardpit.agents.macao.heuristic import heuristic_action
+from cardpit.agents.macao.heuristic import HEURISTIC, heuristic_action
 from cardpit.agents.macao.recall import action_set, check_recallable, recall, resample
 from cardpit.core.errors import whole_number
 from cardpit.core.intrinsics import copy_record, count_bits, lowest_bit
@@ -31,7 +31,7 @@ def _rollout(table: Table, action: int) -> float:
         take_action(table, action)
         if table.phase == OVER or has_result(table, 0):
             return reward(table, 0)
-        action = heuristic_action(table, legal_actions(table))
+        action = heuristic_action(table, HEURISTIC, legal_actions(table))
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import typer
 
-from cardpit.cli import evaluate, export, listing, play, solve, train
+from cardpit.cli import compare, evaluate, export, listing, play, results, solve, tournament, train
 from cardpit.cli.common import run_app
 
 app = typer.Typer(
@@ -16,6 +16,9 @@ app.add_typer(play.app, name="play")
 app.command("replay")(play.replay)
 app.command("train")(train.train)
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(compare.app, name="compare")
+app.add_typer(tournament.app, name="tournament")
+app.command("results")(results.results)
 app.command("solve")(solve.solve)
 app.command("export")(export.export)
 app.command("list")(listing.list_all)

@@ -2,10 +2,10 @@
 
 import contextlib
 import io
-import json
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -21,6 +21,16 @@ Changes = Annotated[
 ]
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same cards and choices.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print the main figures as CSV and nothing else.")]
+WorkerCount = Annotated[
+    int, typer.Option("--workers", metavar="N", help="Work on N cores; the result is the same.")
+]
+Ray = Annotated[
+    str | None, typer.Option("--ray", metavar="ADDRESS", help="Work on Ray: local, or a cluster's address.")
+]
+Picture = Annotated[
+    Path | None, typer.Option("--picture", metavar="FILE", help="Save a picture as PNG, SVG or PDF.")
+]
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -52,10 +62,6 @@ def split_names(names: str) -> list[str]:
             f"Give names with commas between them, such as greedy,heuristic, not {quoted(names)}."
         )
     return listed
-
-
-def print_json(values: dict[str, Any]) -> None:
-    print(json.dumps(values, indent=2))
 
 
 @contextlib.contextmanager

@@ -6,26 +6,54 @@ from typing import Annotated, Any
 import typer
 
 from cardpit.cli.common import (
+    AsCsv,
     AsJson,
     Changes,
+    Ray,
     Rules,
     Seed,
+    WorkerCount,
     announce_compiling,
-    print_json,
     progress_bar,
     split_names,
     table_options,
 )
+from cardpit.cli.output import Output
 from cardpit.cli.policies import find_policy
 
 app = typer.Typer(help="Measure how good an agent is.", no_args_is_help=True, rich_markup_mode=None)
 
-AgentName = Annotated[
-    str,
-    typer.Option(
-        "--agent", metavar="A", help="A bot's name, an agent file, or your own code as FILE.py:NAME."
-    ),
+AGENT_HELP = "A bot's name, an agent file, or your own code as FILE.py:NAME."
+AgentName = Annotated[str, typer.Option("--agent", metavar="A", help=AGENT_HELP)]
+Betting = Annotated[bool, typer.Option("--betting", help="Let the agent choose its bets, and count chips.")]
+Rounds = Annotated[
+    int, typer.Option("--rounds", help="Rounds to simulate, over as many sittings as it takes.")
 ]
+Games = Annotated[int, typer.Option("--games", help="Games to play; each deal is played from every seat.")]
+Opponents = Annotated[
+    str | None,
+    typer.Option("--opponents", metavar="BOT,...", help="One for each other seat. [default: greedy]"),
+]
+ROUNDS, GAMES = 1_000_000, 2000
+
+
+def blackjack_options(rules: str | None, changes: list[str] | None, **flags: Any) -> dict[str, Any]:
+    """Any of the `flags` that was given turns betting on."""
+    from cardpit.core.blackjack.setup import BlackjackSetup
+
+    given = {name: value for name, value in flags.items() if value is not None and value is not False}
+    return BlackjackSetup.keywords(table_options(rules, changes)) | (
+        {"betting": True} | given if given else {}
+    )
+
+
+def macao_options(rules: str | None, changes: list[str] | None, opponents: str | None) -> dict[str, Any]:
+    from cardpit.core.macao.setup import MacaoSetup
+
+    others = (
+        {} if opponents is None else {"opponents": [find_policy(name) for name in split_names(opponents)]}
+    )
+    return MacaoSetup.keywords(table_options(rules, changes)) | others
 
 
 @app.command()
@@ -33,12 +61,8 @@ def blackjack(
     agent: AgentName,
     rules: Rules = None,
     changes: Changes = None,
-    betting: Annotated[
-        bool, typer.Option("--betting", help="Let the agent choose its bets, and count chips.")
-    ] = False,
-    rounds: Annotated[
-        int, typer.Option("--rounds", help="Rounds to simulate, over as many sittings as it takes.")
-    ] = 1_000_000,
+    betting: Betting = False,
+    rounds: Rounds = ROUNDS,
     bankroll: Annotated[
         int | None, typer.Option("--bankroll", help="Chips at the start of each sitting.")
     ] = None,
@@ -46,71 +70,70 @@ def blackjack(
         int | None, typer.Option("--sitting", help="Rounds in a sitting, for the risk of ruin.")
     ] = None,
     seed: Seed = 0,
+    workers: WorkerCount = 1,
+    ray: Ray = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """Grade a blackjack agent against the exact optimum, and simulate it."""
-    from cardpit.agents.loading import load_agent, own_options
+    from cardpit.agents.loading import load_agent
     from cardpit.cli import reports
-    from cardpit.core.blackjack.setup import BlackjackSetup
-    from cardpit.evaluate.blackjack.grading import grade_agent
-    from cardpit.evaluate.blackjack.simulation import simulate
+    from cardpit.evaluate.functions import blackjack_table, evaluate_blackjack, grade
 
     announce_compiling()
-    options = BlackjackSetup.keywords(table_options(rules, changes))
-    if betting or bankroll is not None or sitting is not None:
-        given = {"betting": True, "chips": bankroll, "max_rounds": sitting}
-        options |= {name: value for name, value in given.items() if value is not None}
-    policy = find_policy(agent)
-    setup = BlackjackSetup(**own_options(policy, BlackjackSetup, options.pop("rules", None), options))
-    player = load_agent(policy, setup, seed)
+    output, policy = Output(as_json, as_csv), find_policy(agent)
+    options = blackjack_options(rules, changes, betting=betting, chips=bankroll, max_rounds=sitting)
+    setup = blackjack_table(policy, options.pop("rules", None), options)
+    player = load_agent(policy, setup)
     with progress_bar("Playing", rounds) as update:
-        simulation = simulate(player, setup, rounds, seed, lambda done: update(advance=done))
-    graded = None if setup.betting else grade_agent(player, setup)
-    if as_json:
-        print_json(
-            {"agent": agent, "seed": seed}
-            | reports.blackjack_json(simulation, graded)
-            | {"table": setup.options()}
+        simulation = evaluate_blackjack(
+            player,
+            rounds=rounds,
+            seed=seed,
+            workers=workers,
+            ray=ray,
+            progress=lambda done: update(advance=done),
         )
-    else:
-        reports.print_blackjack(agent, simulation, graded)
+    graded = None if setup.betting else grade(player)
+    values = (
+        {"agent": agent, "seed": seed}
+        | reports.blackjack_json(simulation, graded)
+        | {"table": setup.options()}
+    )
+    output.show(values, lambda: reports.print_blackjack(agent, simulation, graded))
 
 
 @app.command()
 def macao(
     agent: AgentName,
-    opponents: Annotated[
-        str | None,
-        typer.Option("--opponents", metavar="BOT,...", help="One for each other seat. [default: greedy]"),
-    ] = None,
+    opponents: Opponents = None,
     rules: Rules = None,
     changes: Changes = None,
-    games: Annotated[
-        int, typer.Option("--games", help="Games to play; each deal is played from every seat.")
-    ] = 2000,
+    games: Games = GAMES,
     seed: Seed = 0,
+    workers: WorkerCount = 1,
+    ray: Ray = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """Find a Macao agent's win rate."""
     from cardpit.cli import reports
-    from cardpit.core.macao.setup import MacaoSetup
     from cardpit.evaluate import evaluate_macao
 
     announce_compiling()
-    options: dict[str, Any] = MacaoSetup.keywords(table_options(rules, changes))
-    others = None if opponents is None else [find_policy(name) for name in split_names(opponents)]
+    output, options = Output(as_json, as_csv), macao_options(rules, changes, opponents)
     with progress_bar("Playing", games) as update:
         match = evaluate_macao(
             find_policy(agent),
-            others,
             games=games,
             seed=seed,
+            workers=workers,
+            ray=ray,
             progress=lambda done: update(advance=done),
             **options,
         )
-    if as_json:
-        print_json(
-            {"agent": agent, "opponents": opponents or "greedy", "seed": seed} | dataclasses.asdict(match)
-        )
-    else:
-        reports.print_macao(agent, opponents or "greedy", match)
+    against = opponents or "greedy"
+    output.show(
+        {"agent": agent, "opponents": against, "seed": seed} | dataclasses.asdict(match),
+        lambda: reports.print_macao(agent, against, match),
+    )

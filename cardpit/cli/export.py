@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.common import Changes, Rules, table_options
-from cardpit.core.errors import InputError, needs_train_extra, one_of
+from cardpit.core.errors import InputError, needs_extra, one_of
 
 
 def export(
@@ -31,7 +31,7 @@ def export(
     from cardpit.core.games import SETUPS
 
     setup = SETUPS[one_of("game", game, SETUPS)].from_settings(table_options(rules, changes))
-    with needs_train_extra("cardpit export"):
+    with needs_extra("train", "cardpit export"):
         from cardpit.train.export import export_model, load_zip
     export_model(load_zip(model), out, setup)
     print(f"Wrote {out}")

@@ -8,10 +8,15 @@ from cardpit.cli.common import console
 from cardpit.evaluate.blackjack.grading import Grade
 from cardpit.evaluate.blackjack.simulation import Simulation
 from cardpit.evaluate.blackjack.tally import FARTHEST_COUNT
+from cardpit.evaluate.intervals import Interval
 from cardpit.evaluate.macao.matches import Match
 
 _MISTAKES_SHOWN = 10
 _MANY_UNFINISHED = 0.05
+
+
+def with_interval(value: float, ci95: Interval, form: str) -> str:
+    return f"{value:{form}} (95%: {ci95[0]:{form}} to {ci95[1]:{form}})"
 
 
 def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any]:
@@ -19,6 +24,7 @@ def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any
     del values["ruin"], values["by_true_count"]
     if grade is None:
         return values | {
+            **({"risk_of_ruin": simulation.ruin.risk} if simulation.ruin else {}),
             "ruin": simulation.ruin and simulation.ruin._asdict(),
             "by_true_count": [each._asdict() for each in simulation.by_true_count],
         }
@@ -34,9 +40,8 @@ def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any
 
 def print_blackjack(name: str, simulation: Simulation, grade: Grade | None) -> None:
     unit = "bets" if grade else "chips"
-    low, high = simulation.ci95
     print(f"{name}, over {simulation.rounds:,} rounds from lasting shoes")
-    print(f"  Mean result    {simulation.mean:+.5f} {unit} a round (95%: {low:+.5f} to {high:+.5f})")
+    print(f"  Mean result    {with_interval(simulation.mean, simulation.ci95, '+.5f')} {unit} a round")
     print(f"  Spread         {simulation.standard_deviation:.4g} {unit} (a round's standard deviation)")
     print(f"  Illegal moves  {simulation.illegal_moves:,}")
     if grade:
@@ -63,10 +68,9 @@ def _print_grade(grade: Grade) -> None:
 def _print_betting(simulation: Simulation) -> None:
     if ruin := simulation.ruin:
         print(
-            f"  Risk of ruin   {ruin.risk:.2%} (95%: {ruin.ci95[0]:.2%} to {ruin.ci95[1]:.2%}), "
-            f"from {ruin.bankroll:,} chips"
+            f"  Risk of ruin   {with_interval(ruin.risk, ruin.ci95, '.2%')}, over {ruin.sittings:,} sittings"
         )
-        print(f"                 within {ruin.rounds:,} rounds; {ruin.sittings:,} sittings")
+        print(f"                 of up to {ruin.rounds:,} rounds from {ruin.bankroll:,} chips")
     else:
         print("  Risk of ruin   unknown: it takes more --rounds, or a shorter --sitting")
     print(f"\n{'Hi-Lo true count':>16}{'rounds':>9}{'mean bet':>10}{'edge':>9}")
@@ -78,7 +82,7 @@ def _print_betting(simulation: Simulation) -> None:
 def print_macao(name: str, opponents: str, match: Match) -> None:
     print(f"{name} against {opponents}, over {match.games:,} games with seats rotated")
     print(
-        f"  Win rate       {match.mean:.1%} (95%: {match.ci95[0]:.1%} to {match.ci95[1]:.1%}); "
+        f"  Win rate       {with_interval(match.mean, match.ci95, '.1%')}; "
         f"an even share is {match.even_share:.1%}"
     )
     print(f"  Unfinished     {match.unfinished:,}, counted as lost")

@@ -5,19 +5,15 @@ from typing import Annotated
 
 import typer
 
-from cardpit.cli.common import AsJson, Changes, Rules, announce_compiling, console, parse_changes, print_json
-from cardpit.core.errors import InputError
+from cardpit.cli.common import AsJson, Changes, Picture, Rules, announce_compiling, console, parse_changes
+from cardpit.cli.output import picture_format, print_json
 from cardpit.core.files import write_whole
-
-_PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
 def solve(
     rules: Rules = None,
     changes: Changes = None,
-    picture: Annotated[
-        Path | None, typer.Option("--picture", metavar="FILE", help="Save the chart as PNG, SVG or PDF.")
-    ] = None,
+    picture: Picture = None,
     csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the chart as CSV.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -26,15 +22,14 @@ def solve(
     from cardpit.cli.charts import print_charts
     from cardpit.core.blackjack.rules import BlackjackRules
 
-    if picture and picture.suffix.lower()[1:] not in _PICTURE_FORMATS:
-        raise InputError(f"--picture needs a name that ends in .png, .svg or .pdf, not {picture.name}.")
+    file_format = picture_format(picture) if picture else ""
     announce_compiling()
     solution = solver.solve(BlackjackRules.load(rules, **parse_changes(changes)))
     chart, edge = solution.chart, f"House edge: {-solution.ev:.4%}"
     if picture:
         from cardpit.evaluate.blackjack.plots import chart_picture
 
-        write_whole(picture, chart_picture(chart, edge, picture.suffix.lower()[1:]))
+        write_whole(picture, chart_picture(chart, edge, file_format))
     if csv:
         write_whole(csv, chart.as_csv().encode())
     if as_json:

@@ -1,84 +1,116 @@
 """`cardpit train`, and the scripts in `train/` that run it with a default recipe."""
 
+import contextlib
+import inspect
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cardpit.cli.common import (
     INTERRUPTED,
     Changes,
+    Ray,
+    WorkerCount,
     announce_compiling,
     console,
     parse_changes,
     progress_bar,
     run_app,
 )
+from cardpit.core.errors import InputError
 
 if TYPE_CHECKING:
     from cardpit.train.rating import Rating
 
-_RECIPE = typer.Argument(metavar="RECIPE", help="A recipe's name (see `cardpit list`) or a TOML file.")
-Out = Annotated[
-    Path | None, typer.Option("--out", metavar="DIR", help="The run folder. [default: runs/RECIPE]")
-]
-RunSeed = Annotated[
-    int | None, typer.Option("--seed", help="The same seed gives the same agent. [default: 0]")
-]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint.")]
-
 
 def train(
-    recipe: Annotated[str, _RECIPE],
-    out: Out = None,
-    seed: RunSeed = None,
+    recipe: Annotated[
+        str, typer.Argument(metavar="RECIPE", help="A recipe's name (see `cardpit list`) or a TOML file.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="The run folder. [default: runs/RECIPE]")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option("--seed", help="The same seed gives the same agent. [default: 0]")
+    ] = None,
     changes: Changes = None,
-    resume: Resume = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint.")
+    ] = False,
+    seeds: Annotated[
+        int | None,
+        typer.Option("--seeds", metavar="N", help="Train N seeds, from --seed on, into DIR/seed-*."),
+    ] = None,
+    workers: WorkerCount = 1,
+    ray: Ray = None,
 ) -> None:
     """Train an agent, and write it to DIR/agent.safetensors."""
+    if seeds is None and (workers != 1 or ray is not None):
+        raise InputError("--workers and --ray share out the runs of --seeds, so give that too.")
+    announce_compiling()
+    out = out or Path("runs", Path(recipe).stem)
+    if seeds is None:
+        _train_one(recipe, out, seed=seed, changes=parse_changes(changes), resume=resume)
+    else:
+        numbers = range(seed or 0, (seed or 0) + seeds)
+        _train_seeds(
+            recipe, out, numbers, changes=parse_changes(changes), resume=resume, workers=workers, ray=ray
+        )
+
+
+def run_script(default_recipe: str) -> None:
+    def command(**arguments: Any) -> None:
+        """Train an agent, and write it to DIR/agent.safetensors."""
+        train(**arguments)
+
+    recipe, *options = inspect.signature(train).parameters.values()
+    command.__signature__ = inspect.Signature([recipe.replace(default=default_recipe), *options])  # type: ignore[attr-defined]
+    command.__annotations__ = train.__annotations__
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.command()(command)
+    run_app(app)
+
+
+def _train_one(recipe: str, out: Path, **arguments: Any) -> None:
     from cardpit.agents.files import read_agent
     from cardpit.train import run as runs
 
-    announce_compiling()
-    out = out or Path("runs", Path(recipe).stem)
-    try:
-        with progress_bar("Starting", total=1) as update:
-            run = runs.train(
-                recipe,
-                out,
-                seed=seed,
-                changes=parse_changes(changes),
-                resume=resume,
-                progress=lambda share, rating: update(
-                    completed=share, description=f"Training, {_rated(rating)}"
-                ),
-            )
-    except KeyboardInterrupt:
-        console(stderr=True).print(
-            "Stopped. Add --resume to the same command to go on from the last checkpoint."
+    with _resumable(), progress_bar("Starting", total=1) as update:
+        run = runs.train(
+            recipe,
+            out,
+            progress=lambda share, rating: update(completed=share, description=_rated(rating)),
+            **arguments,
         )
-        raise typer.Exit(INTERRUPTED) from None
     game, path = read_agent(run.agent).agent.setup.game, shlex.quote(str(run.agent))
     print(f"Trained in {run.seconds:.0f} s, {_rated(run.rating)}. The agent is in {run.agent}")
     print(f"  Evaluate it:   cardpit evaluate {game} --agent {path}")
     print(f"  Play with it:  cardpit play {game} --opponents {path}")
 
 
-def run_script(default_recipe: str) -> None:
-    def command(
-        recipe: Annotated[str, _RECIPE] = default_recipe,
-        out: Out = None,
-        seed: RunSeed = None,
-        changes: Changes = None,
-        resume: Resume = False,
-    ) -> None:
-        """Train an agent, and write it to DIR/agent.safetensors."""
-        train(recipe, out, seed, changes, resume)
+def _train_seeds(recipe: str, out: Path, seeds: range, **arguments: Any) -> None:
+    from cardpit.cli.reports import with_interval
+    from cardpit.train.seeds import train_seeds
 
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.command()(command)
-    run_app(app)
+    with _resumable(), progress_bar("Training", total=1) as update:
+        result = train_seeds(recipe, out, seeds, progress=lambda share: update(completed=share), **arguments)
+    for seed, run in result.runs.items():
+        print(f"Seed {seed}: {_rated(run.rating)}, in {run.seconds:.0f} s, {run.agent}")
+    print(f"Mean: {with_interval(result.mean, result.ci95, '.3g')}")
+
+
+@contextlib.contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        console(stderr=True).print(
+            "Stopped. Add --resume to the same command to go on from the last checkpoint."
+        )
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def _rated(rating: "Rating") -> str:

@@ -42,8 +42,8 @@ def reshuffle_is_due(table: Table) -> bool:
 @kernel
 def count_unseen(table: Table, card: int, change: int) -> None:
     if not table.infinite:
-        table.unseen[CARD_VALUES[card] - 1] += change
         table.unseen_count += change
+        table.unseen[CARD_VALUES[card] - 1] += change
 
 
 @kernel
@@ -63,11 +63,12 @@ def refill(table: Table) -> None:
 
 @kernel
 def next_card(table: Table) -> int:
-    if table.infinite and table.dealt >= table.stacked:
-        table.dealt += 1
-        return random_below(table, DECK_SIZE)
-    if not table.infinite and cards_left(table) == 0:
-        refill(table)
+    if table.dealt >= table.stacked:
+        if table.infinite:
+            table.dealt += 1
+            return random_below(table, DECK_SIZE)
+        if cards_left(table) == 0:
+            refill(table)
     return draw(table)
 
 
@@ -80,11 +81,17 @@ def clear_hand(table: Table, hand: int) -> None:
 
 @kernel
 def add_card(table: Table, hand: int, card: int) -> None:
-    table.hand_cards[hand, table.card_counts[hand]] = card
-    table.card_counts[hand] += 1
+    position = table.card_counts[hand]
     total, soft = with_card(table, table.totals[hand], table.soft[hand] != 0, CARD_VALUES[card])
-    table.totals[hand] = total
-    table.soft[hand] = soft
+    table.totals[hand], table.soft[hand], table.card_counts[hand] = total, soft, position + 1
+    table.hand_cards[hand, position] = card
+
+
+@kernel
+def open_hand(table: Table, hand: int, first: int, second: int) -> None:
+    total, soft = with_card(table, 0, False, CARD_VALUES[first])
+    table.totals[hand], table.soft[hand] = with_card(table, total, soft, CARD_VALUES[second])
+    table.hand_cards[hand, 0], table.hand_cards[hand, 1], table.card_counts[hand] = first, second, 2
 
 
 @kernel

@@ -4,8 +4,10 @@ from cardpit.core.blackjack.dealing import (
     UP_CARD,
     add_card,
     clear_hand,
+    count_unseen,
     deal_face_up,
     next_card,
+    open_hand,
     reshuffle,
     reshuffle_is_due,
     show_hole_card,
@@ -57,11 +59,9 @@ def can_add(table: Table, half_bets: int) -> bool:
 def hand_moves(table: Table) -> int:
     """The set of moves open to the hand being played, a bit for each."""
     hand = table.hand
+    if table.moves <= DOUBLE or table.card_counts[hand] > 2 or table.totals[hand] >= TWENTY_ONE:
+        return 1 << STAND | (table.totals[hand] < TWENTY_ONE) << HIT
     moves = 1 << STAND
-    if table.totals[hand] >= TWENTY_ONE:
-        return moves
-    if table.card_counts[hand] > 2:
-        return moves | 1 << HIT
     was_split = table.hands > 1
     split_ace = was_split and value_at(table, hand, 0) == ACE_VALUE
     if table.hit_split_aces or not split_ace:
@@ -116,17 +116,16 @@ def clear_round(table: Table, bet: int) -> None:
     table.surrendered = False
     table.hole_shown = False
     table.round_start = table.dealt
-    clear_hand(table, table.hand)
-    clear_hand(table, DEALER)
 
 
 @kernel
 def deal_round(table: Table, bet: int) -> None:
     clear_round(table, bet)
-    deal_face_up(table, table.hand)
-    deal_face_up(table, DEALER)
-    deal_face_up(table, table.hand)
-    add_card(table, DEALER, next_card(table))
+    first, up_card, second, hole_card = next_card(table), next_card(table), next_card(table), next_card(table)
+    open_hand(table, 0, first, second)
+    open_hand(table, DEALER, up_card, hole_card)
+    for card in (first, up_card, second):
+        count_unseen(table, card, -1)
     if table.dealer_cards_shown == 2:
         show_hole_card(table)
     table.phase = INSURING if offers_insurance(table) else phase_after_peek(table)

@@ -18,7 +18,7 @@ from cardpit.core.blackjack.table import (
 from cardpit.core.cards import SUITS
 from cardpit.core.jit import kernel
 
-CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS)
+CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS, np.uint8)
 DECK_BY_VALUE = np.bincount(CARD_VALUES)[1:]
 ACE_BONUS = 10  # an ace counts 1 + 10 where it can
 SOFT_17 = 17
@@ -26,26 +26,24 @@ SOFT_17 = 17
 
 @kernel
 def value_at(table: Table, hand: int, position: int) -> int:
-    return int(CARD_VALUES[table.hand_cards[hand, position]])
+    return int(np.int64(CARD_VALUES[table.hand_cards[hand, position]]))
 
 
 @kernel
 def with_card(table: Table, total: int, soft: bool, value: int) -> tuple[int, bool]:
     """A hand's total and softness after one more card."""
+    # Written without branches, which random cards would send the wrong way half of the time.
     total += value
-    if value == ACE_VALUE and not table.soft_aces:
-        return total + ACE_BONUS, False
-    if value == ACE_VALUE and total + ACE_BONUS <= TWENTY_ONE:
-        return total + ACE_BONUS, True
-    if soft and total > TWENTY_ONE:
-        return total - ACE_BONUS, False
-    return total, soft
+    counts_eleven = (value == ACE_VALUE) & ((total + ACE_BONUS <= TWENTY_ONE) | (not table.soft_aces))
+    drops_to_one = soft & (total > TWENTY_ONE)
+    total += ACE_BONUS * counts_eleven - ACE_BONUS * drops_to_one
+    return total, (soft ^ drops_to_one) | (counts_eleven & table.soft_aces)
 
 
 @kernel
 def is_natural(table: Table, hand: int) -> bool:
     unsplit = hand == DEALER or table.hands == 1
-    return unsplit and table.card_counts[hand] == 2 and table.totals[hand] == TWENTY_ONE
+    return unsplit & (table.card_counts[hand] == 2) & (table.totals[hand] == TWENTY_ONE)
 
 
 @kernel
@@ -56,15 +54,12 @@ def dealer_draws(table: Table, total: int, soft: bool) -> bool:
 @kernel
 def showdown(table: Table, total: int, natural: bool, dealer_total: int, dealer_natural: bool) -> int:
     """The result of a hand that was not surrendered."""
-    if total > TWENTY_ONE:
-        return LOSS
     if natural and table.natural != NATURAL_PLAIN:
         return PUSH if dealer_natural and table.natural != NATURAL_WINS else NATURAL_WIN
-    if dealer_natural and table.natural == NATURAL_BOTH:
-        return LOSS
-    if dealer_total > TWENTY_ONE or total > dealer_total:
-        return WIN
-    return LOSS if total < dealer_total else table.tie_result
+    loses_outright = (total > TWENTY_ONE) | (dealer_natural & (table.natural == NATURAL_BOTH))
+    to_beat = dealer_total * (dealer_total <= TWENTY_ONE)
+    result = WIN * (total > to_beat) + LOSS * (total < to_beat) + table.tie_result * (total == to_beat)
+    return LOSS if loses_outright else result
 
 
 @kernel

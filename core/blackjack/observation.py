@@ -13,6 +13,7 @@ from cardpit.core.blackjack.table import (
     HIT,
     MAX_HAND_CARDS,
     MAX_SHOE_SIZE,
+    MOVES,
     PHASE_NAMES,
     SPLIT,
     SURRENDER,
@@ -105,8 +106,9 @@ _BASE_ENTRY_SET = (1 << BASE_ENTRIES) - 1
 @kernel
 def observe(table: Table, bet_sizes: IntArray, row: Observations, mask: Masks) -> None:
     moves = legal_moves(table)
-    for move in range(table.moves):
-        mask[move] = (moves >> move) & 1
+    for move in range(MOVES):  # a fixed count, so that the loop is unrolled
+        if move < table.moves:
+            mask[move] = (moves >> move) & 1
     for size in range(len(bet_sizes)):
         mask[table.moves + size] = table.phase == BETTING and covers_bet(table, bet_sizes[size])
     if table.tuple_entries:

@@ -49,9 +49,9 @@ def open_shoes(tables: Tables, which: IntArray, cards: IntArray) -> None:
         stack_shoe(table, cards)
 
 
-def seeded_tables(tables: Tables, seed: int) -> Tables:
-    """New tables, given their keys and first shoes."""
-    tables["key"] = table_keys(seed, len(tables))
+def seeded_tables(tables: Tables, seed: int, first: int = 0) -> Tables:
+    """New tables, given the keys from number `first` on, and their first shoes."""
+    tables["key"] = table_keys(seed, len(tables), first)
     open_shoes(tables, np.arange(len(tables)), np.empty(0, np.int64))
     return tables
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cardpit.core.blackjack.rules import MAX_DECKS, MAX_HANDS
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.records import Flag, Int8, Int16, Int32, Int64, Ints, record_dtype
+from cardpit.core.records import Flag, Int8, Int16, Int32, Int64, Ints, UInt8, record_dtype
 from cardpit.core.shoe import Shoe
 
 MOVE_NAMES = ("stand", "hit", "double", "split", "surrender", "insure")
@@ -61,7 +61,7 @@ class Table(Shoe):
     natural_parts: Int32  # what a natural pays on one chip
 
     phase: Int8
-    hand: Int8  # the hand being played
+    hand: UInt8  # the hand being played
     hands: Int8
     insured: Flag
     surrendered: Flag
@@ -71,11 +71,11 @@ class Table(Shoe):
     unseen: Annotated[Ints, np.int16, VALUES]  # the shoe and the hole card
     totals: Annotated[Ints, np.int8, DEALER + 1]
     soft: Annotated[Ints, np.int8, DEALER + 1]
-    card_counts: Annotated[Ints, np.int8, DEALER + 1]
+    card_counts: Annotated[Ints, np.uint8, DEALER + 1]
     stakes: Annotated[Ints, np.int8, MAX_HANDS]  # in opening bets
     bet: Int64  # in chips; 1 without betting
     winnings: Int64  # parts won in the last settled round
-    hand_cards: Annotated[Ints, np.int8, (DEALER + 1, MAX_HAND_CARDS)]
+    hand_cards: Annotated[Ints, np.uint8, (DEALER + 1, MAX_HAND_CARDS)]
 
     # The sitting, with betting.
     purse: Int64  # parts held, with those staked on this round
@@ -86,7 +86,7 @@ class Table(Shoe):
     max_rounds: Int64
     reshuffles: Int64  # fresh shoes and refills, so that a watcher can tell when one came
 
-    cards: Annotated[Ints, np.int8, MAX_SHOE_SIZE]
+    cards: Annotated[Ints, np.uint8, MAX_SHOE_SIZE]
 
 
 TABLE = record_dtype(Table)

@@ -106,11 +106,11 @@ def observe(table: Table, observer: int, row: Observations) -> None:
     seen = as_record(row, FEATURES_RECORD)
     _write_table(table, observer, seen)
     for seat in range(table.players):
-        _write_seat(table, seat, _from(table, observer, seat), seen)
+        _write_seat(table, seat, places_after(table, observer, seat), seen)
 
 
 @kernel
-def _from(table: Table, observer: int, seat: int) -> int:
+def places_after(table: Table, observer: int, seat: int) -> int:
     return seat - observer if seat >= observer else seat - observer + table.players
 
 
@@ -138,13 +138,13 @@ def _write_table(table: Table, observer: int, seen: Features) -> None:
     if table.requested_suit != NONE:
         seen.requested_suit[table.requested_suit] = 1
     if table.maker != NONE:
-        seen.maker[_from(table, observer, table.maker)] = 1
+        seen.maker[places_after(table, observer, table.maker)] = 1
     seen.backwards = table.backwards
     if table.king_player != NONE:
-        seen.king_player[_from(table, observer, table.king_player)] = 1
+        seen.king_player[places_after(table, observer, table.king_player)] = 1
     seen.phase[table.phase] = 1
     if table.phase != OVER:
-        seen.turn[_from(table, observer, table.turn)] = 1
+        seen.turn[places_after(table, observer, table.turn)] = 1
     seen.stock = cards_left(table) / STOCK_UNIT
     seen.players[table.players - MIN_PLAYERS] = 1
     seen.steps_left = (table.max_steps - table.steps) / table.max_steps

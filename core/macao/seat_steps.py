@@ -5,7 +5,7 @@ from cardpit.core.intrinsics import count_bits, lowest_bit
 from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import has_result, reward, take_action
 from cardpit.core.macao.legal import legal_actions
-from cardpit.core.macao.observation import observe, write_mask
+from cardpit.core.macao.observation import observe, places_after, write_mask
 from cardpit.core.macao.steps import new_game
 from cardpit.core.macao.table import ACTIONS, DRAW, OVER, Table
 from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
@@ -27,11 +27,16 @@ def deal_seats(tables: Tables, which: IntArray, cards: IntArray, seat: int) -> N
 
 
 @entry_point
-def find_movers(tables: Tables, which: IntArray, movers: IntArray) -> None:
-    """Who moves at each of these tables: 0 for the learner, 1 for the next seat, NONE if it is done."""
-    for row, index in enumerate(which):
+def find_movers(tables: Tables, which: IntArray, first: int, last: int, found: IntArray) -> int:
+    """List the tables where a seat `first` to `last` places after the learner moves. Returns how many."""
+    count = 0
+    for index in which:
         table = tables[index]
-        movers[row] = NONE if learner_is_done(table) else (table.turn - table.learner) % table.players
+        found[count] = index
+        count += (
+            not learner_is_done(table) and first <= places_after(table, table.learner, table.turn) <= last
+        )
+    return count
 
 
 @entry_point

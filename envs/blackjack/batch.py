@@ -7,6 +7,7 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import TABLE
 from cardpit.core.blackjack.view import view_table
 from cardpit.core.records import IntArray, Masks, Observations
+from cardpit.core.threads import in_threads
 from cardpit.envs.batch import Batch, Step
 from cardpit.envs.blackjack.text import table_text
 
@@ -23,12 +24,24 @@ class BlackjackBatch(Batch):
     def step(self, actions: IntArray) -> Step:
         rows, masks = self.setup.empty_observations(self.size)
         step = Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))
-        steps.step_many(self.tables, self.setup.bet_sizes, actions, *step)
+        arrays = (actions, *step)
+        if len(self.parts) == 1:
+            steps.step_many(self.tables, self.setup.bet_sizes, *arrays)
+        else:
+            in_threads(
+                lambda part: steps.step_many(
+                    self.tables[part], self.setup.bet_sizes, *(array[part] for array in arrays)
+                ),
+                self.parts,
+            )
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
         rows, masks = self.setup.empty_observations(self.size)
-        steps.observe_many(self.tables, self.setup.bet_sizes, rows, masks)
+        in_threads(
+            lambda part: steps.observe_many(self.tables[part], self.setup.bet_sizes, rows[part], masks[part]),
+            self.parts,
+        )
         return rows, masks
 
     def text(self, index: int) -> str:

@@ -45,10 +45,11 @@ class BlackjackVectorEnv(BatchEnv):
         self,
         num_envs: int = 1,
         *,
+        threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         on_illegal: OnIllegal = "fallback",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        batch = BlackjackBatch(BlackjackSetup(**options), num_envs)
+        batch = BlackjackBatch(BlackjackSetup(**options), num_envs, threads)
         super().__init__(batch, autoreset_mode, on_illegal, render_mode)

@@ -1,6 +1,6 @@
 """A batch of Macao tables, each played from one seat against opponents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -9,9 +9,10 @@ from cardpit.core.cards import NONE
 from cardpit.core.errors import InputError, whole_number
 from cardpit.core.macao import seat_steps, steps
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import TABLE
+from cardpit.core.macao.table import MAX_PLAYERS, TABLE
 from cardpit.core.macao.view import view_table
 from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations
+from cardpit.core.threads import in_threads
 from cardpit.envs.batch import NO_CARDS, Batch, Step
 from cardpit.envs.macao.text import table_text
 
@@ -28,8 +29,10 @@ class SeatBatch(Batch):
     table_dtype = TABLE
     skips_forced_moves = False  # of every seat, the learner's too
 
-    def __init__(self, setup: MacaoSetup, size: int, opponents: Sequence[Opponent], seat: int | None) -> None:
-        super().__init__(setup, size)
+    def __init__(
+        self, setup: MacaoSetup, size: int, opponents: Sequence[Opponent], seat: int | None, threads: int = 1
+    ) -> None:
+        super().__init__(setup, size, threads)
         self.opponents = list(opponents)
         self._seat = NONE if seat is None else whole_number("seat", seat, 0, setup.num_players - 1)
         self._over: BoolArray = np.zeros(self.size, np.bool_)
@@ -40,49 +43,59 @@ class SeatBatch(Batch):
         self._play_opponents(which)
 
     def step(self, actions: IntArray) -> Step:
-        playing = np.flatnonzero(~self._over)
-        # A game that ended before the learner's first move takes this step without a move.
-        moving = playing[self._movers(playing) == 0]
-        illegal = np.zeros(self.size, np.bool_)
-        illegal[moving] = self._move(moving, actions[moving])
-        seat_steps.deal_seats(self.tables, np.flatnonzero(self._over), NO_CARDS, self._seat)
-        self._play_opponents(self.every_table)
-        rewards, (terminated, truncated) = np.zeros(self.size), np.zeros((2, self.size), np.bool_)
-        seat_steps.learner_results(self.tables, playing, rewards, terminated, truncated)
-        self._over = terminated | truncated
-        return Step(*self.observe(), rewards, terminated, truncated, illegal)
+        rows, masks = self.setup.empty_observations(self.size)
+        step = Step(rows, masks, np.zeros(self.size), *np.zeros((3, self.size), np.bool_))
+        in_threads(lambda part: self._step_part(part, actions, step), self.parts)
+        self._over = step.terminated | step.truncated
+        return step
 
     def observe(self) -> tuple[Observations, Masks]:
         rows, masks = self.setup.empty_observations(self.size)
-        seat_steps.observe_learners(self.tables, rows, masks)
+        in_threads(
+            lambda part: seat_steps.observe_learners(self.tables[part], rows[part], masks[part]), self.parts
+        )
         return rows, masks
+
+    def _step_part(self, part: slice, actions: IntArray, step: Step) -> None:
+        which, over = self.every_table[part], self._over[part]
+        playing = which[~over]
+        # A game that ended before the learner's first move takes this step without a move.
+        moving = self._to_move(playing, 0)
+        step.illegal[moving] = self._move(moving, actions[moving])
+        seat_steps.deal_seats(self.tables, which[over], NO_CARDS, self._seat)
+        self._play_opponents(which)
+        seat_steps.learner_results(self.tables, playing, step.rewards, step.terminated, step.truncated)
+        seat_steps.observe_learners(self.tables[part], step.observations[part], step.masks[part])
 
     def text(self, index: int) -> str:
         return table_text(view_table(self.tables, index, int(self.tables["learner"][index])))
 
-    def _movers(self, which: IntArray) -> IntArray:
-        movers = np.empty_like(which)
-        seat_steps.find_movers(self.tables, which, movers)
-        return movers
+    def _to_move(self, which: IntArray, first: int, last: int | None = None) -> IntArray:
+        """Those of these tables where the seat `first` places after the learner moves, or one up to
+        `last`.
+        """
+        found = np.empty_like(which)
+        return found[
+            : seat_steps.find_movers(self.tables, which, first, first if last is None else last, found)
+        ]
 
     def _move(self, which: IntArray, actions: IntArray) -> BoolArray:
         illegal = np.empty(len(which), np.bool_)
         steps.move_many(self.tables, which, actions, illegal)
         return illegal
 
-    def opponents_at(self, which: IntArray, movers: IntArray) -> IntArray:
-        """The place in `opponents` of whoever moves at these tables, `movers` seats after the learner."""
-        return movers - 1
+    def opponents_turns(self, which: IntArray) -> Iterator[tuple[Opponent, IntArray]]:
+        """Each opponent in turn, with those of these tables where it is to move just then."""
+        for place, opponent in enumerate(self.opponents, start=1):
+            yield opponent, self._to_move(which, place)
 
     def _play_opponents(self, which: IntArray) -> None:
         while len(which):
             if self.skips_forced_moves:
                 seat_steps.make_forced_moves(self.tables, which)
-            movers = self._movers(which)
-            which = which[movers > 0]
-            places = self.opponents_at(which, movers[movers > 0])
-            for place, opponent in enumerate(self.opponents):
-                if len(tables := which[places == place]):
+            which = self._to_move(which, 1, MAX_PLAYERS)
+            for opponent, tables in self.opponents_turns(which) if len(which) else ():
+                if len(tables):
                     self._move(tables, self._choose(opponent, tables))
 
     def _choose(self, opponent: Opponent, which: IntArray) -> IntArray:

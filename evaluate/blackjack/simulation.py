@@ -3,6 +3,7 @@
 Rounds of one shoe are not independent, but tables are: intervals come from the spread between tables.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,12 +15,14 @@ from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.steps import seeded_tables
 from cardpit.core.errors import whole_number
-from cardpit.core.records import Tables
+from cardpit.core.records import IntArray, Tables
 from cardpit.evaluate.blackjack import tally
-from cardpit.evaluate.intervals import Interval, Progress, mean_interval, share_interval
+from cardpit.evaluate.intervals import Interval, mean_interval, share_interval
+from cardpit.evaluate.job import Job, Progress, seed_agents
 
 # Enough tables for an interval, and enough rounds at each that the first shoe's top weighs nothing.
-_FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 1024, 2000
+_FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 8192, 2000
+_TABLES_A_PART = 256
 _ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
 
 
@@ -51,10 +54,12 @@ class Simulation:
     by_true_count: tuple[CountBin, ...]
 
 
-def simulate(
-    agent: Agent, setup: BlackjackSetup, rounds: int, seed: int, progress: Progress | None = None
-) -> Simulation:
-    tallies = play_rounds(agent, setup, rounds, seed, progress or (lambda _: None))
+def simulate(agent: Agent, setup: BlackjackSetup, rounds: int, job: Job) -> Simulation:
+    return summary(play_rounds(agent, setup, rounds, job), setup)
+
+
+def summary(tallies: Tables, setup: BlackjackSetup) -> Simulation:
+    rounds = int(tallies["rounds"].sum())
     mean, ci95 = mean_interval(tallies["winnings"], tallies["rounds"])
     sittings, ruined = int(tallies["sittings"].sum()), int(tallies["ruined"].sum())
     ruin = (
@@ -86,21 +91,37 @@ def simulate(
     )
 
 
-def play_rounds(agent: Agent, setup: BlackjackSetup, rounds: int, seed: int, progress: Progress) -> Tables:
+def play_rounds(agent: Agent, setup: BlackjackSetup, rounds: int, job: Job) -> Tables:
     """A tally for each table. The same seed and rounds give every agent the same shoes at each."""
-    whole_number("rounds", rounds, 2, MAX_ROUNDS)
+    rounds = whole_number("rounds", rounds, 2, MAX_ROUNDS)
     count = min(max(rounds // max(_ROUNDS_A_TABLE, setup.max_rounds), _FEWEST_TABLES), _MOST_TABLES, rounds)
-    tables, tallies = seeded_tables(setup.new_tables(count), seed), np.zeros(count, tally.TALLY)
-    tallies["quota"] = rounds // count + (np.arange(count) < rounds % count)
+    quotas = rounds // count + (np.arange(count) < rounds % count)
+    parts = [(first, quotas[first : first + _TABLES_A_PART]) for first in range(0, count, _TABLES_A_PART)]
+    work = functools.partial(_play_part, agent, setup, job.seed, job.live_progress)
+    tallies = job.run(
+        work, parts, [int(quotas.sum()) for _, quotas in parts], compiled=isinstance(agent, ChartAgent)
+    )
+    return np.concatenate(tallies)
+
+
+def _play_part(
+    agent: Agent, setup: BlackjackSetup, seed: int, progress: Progress, part: tuple[int, IntArray]
+) -> Tables:
+    first, quotas = part
+    tables, tallies = (
+        seeded_tables(setup.new_tables(len(quotas)), seed, first),
+        np.zeros(len(quotas), tally.TALLY),
+    )
+    tallies["quota"] = quotas
+    seed_agents([agent], seed, first)
     done = 0
-    while done < rounds:
+    while len(which := np.flatnonzero(tallies["rounds"] < quotas)):
         if isinstance(agent, ChartAgent):
-            until = (done + _ROUNDS_A_CALL) // count
+            until = (done + _ROUNDS_A_CALL) // len(quotas)
             tally.play_chart(
                 tables, tallies, setup.bet_sizes, agent.plays, agent.edge, np.empty_like(agent.edge), until
             )
         else:
-            which = np.flatnonzero(tallies["rounds"] < tallies["quota"])
             rows, masks = setup.empty_observations(len(which))
             tally.observe_tables(tables, tallies, which, setup.bet_sizes, rows, masks)
             tally.act_at_tables(tables, tallies, which, setup.bet_sizes, agent.act(rows, masks))

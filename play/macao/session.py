@@ -130,5 +130,5 @@ class MacaoSession:
             person.unread += lines
 
     def _show_score(self, title: str = "Score") -> None:
-        wins = ", ".join(f"{player.name} {player.wins}" for player in self._players)
-        self._terminal.say(f"{title} after {counted(self._finished, 'game')}: {wins}.", "bold")
+        wins = ", ".join(f"{player.name}: {player.wins}" for player in self._players)
+        self._terminal.say(f"{title} after {counted(self._finished, 'game')}. {wins}.", "bold")

@@ -43,13 +43,15 @@ def compare_round(env, plain, step, generator, bet, chips):
         try:
             legal = game.send(move)
         except StopIteration as end:
-            view = view_blackjack(env.batch.tables, 0)
-            assert [names(hand.cards) for hand in view.hands] == [hand.cards for hand in plain.hands]
-            assert names(view.dealer.cards) == plain.dealer
-            assert step[1] == float(end.value)
-            assert env.observation_space.contains(step[0])
-            return step, end.value
+            won = end.value
+            break
         assert step[1:4] == (0, False, False)
+    view = view_blackjack(env.batch.tables, 0)
+    assert [names(hand.cards) for hand in view.hands] == [hand.cards for hand in plain.hands]
+    assert names(view.dealer.cards) == plain.dealer
+    assert step[1] == float(won)
+    assert env.observation_space.contains(step[0])
+    return step, won
 
 
 @pytest.mark.parametrize("case", ["six-deck", "single-deck", "casino", "sutton-barto", *range(60)])
@@ -63,7 +65,9 @@ def test_blackjack_agrees_with_the_plain_rules(case):
         plain.prepare()
         bet = 1
         if betting:
-            assert legal_names(env, step[-1]["action_mask"]) == {f"bet {size}" for size in env.setup.bet_sizes if size <= chips}
+            assert legal_names(env, step[-1]["action_mask"]) == {
+                f"bet {size}" for size in env.setup.bet_sizes if size <= chips
+            }
             action = random_action(generator, step[-1]["action_mask"])
             bet, step = int(env.setup.action_names[action].split()[1]), env.step(action)
         step, won = compare_round(env, plain, step, generator, bet, chips if betting else None)
@@ -72,7 +76,9 @@ def test_blackjack_agrees_with_the_plain_rules(case):
         if betting:
             assert view_blackjack(env.batch.tables, 0).chips == float(chips)
         if rules.decks != "infinite":
-            assert Counter(env.batch.tables["cards"][0][: 52 * rules.decks].tolist()) == dict.fromkeys(range(52), rules.decks)
+            assert Counter(env.batch.tables["cards"][0][: 52 * rules.decks].tolist()) == dict.fromkeys(
+                range(52), rules.decks
+            )
         if step[2] or step[3]:
             step, chips = env.reset(), Fraction(rules.chips)
 

@@ -31,7 +31,12 @@ ROUNDS = {
     "the player's natural beats a drawn 21": ("A 10 K 5 6", "stand", {"natural": "player"}, 1),
     "two naturals push, whatever ties says": ("A A K K", "stand", {"natural": "player", "ties": "dealer"}, 0),
     "under player the dealer's is ordinary": ("10 A 5 K 6", "hit", {"natural": "player"}, 0),
-    "under both the dealer's beats a drawn 21": ("10 A 5 K 6", "hit", {"natural": "both", "ties": "player"}, -1),
+    "under both the dealer's beats a drawn 21": (
+        "10 A 5 K 6",
+        "hit",
+        {"natural": "both", "ties": "player"},
+        -1,
+    ),
     "a natural pays 3:2": ("A 9 K 9", "stand", CASINO, 1.5),
     "a natural pays 6:5": ("A 9 K 9", "stand", CASINO | {"natural_pays": 1.2}, 1.2),
     "a hard ace busts the player": ("A 10 5 7 10", "hit", {"rules": "single-deck"}, -1),
@@ -72,8 +77,18 @@ CHOICES = {
     "no double after a split": ("8 10 8 7 3", "split", CASINO | {"double_after_split": False}, "stand hit"),
     "a pair splits again": ("8 10 8 7 8", "split", CASINO, "stand hit double split"),
     "up to max_hands": ("8 10 8 7 8", "split", CASINO | {"max_hands": 2}, "stand hit double"),
-    "a second ace offers split or stand": ("A 10 A 7 A", "split", CASINO | {"resplit_aces": True}, "stand split"),
-    "hitting aces is not resplitting": ("A 10 A 7 A", "split", CASINO | {"hit_split_aces": True}, "stand hit double"),
+    "a second ace offers split or stand": (
+        "A 10 A 7 A",
+        "split",
+        CASINO | {"resplit_aces": True},
+        "stand split",
+    ),
+    "hitting aces is not resplitting": (
+        "A 10 A 7 A",
+        "split",
+        CASINO | {"hit_split_aces": True},
+        "stand hit double",
+    ),
 }
 
 
@@ -92,7 +107,12 @@ def test_choices(rule):
 
 @pytest.mark.parametrize(
     ("cards", "moves", "table", "dealer_cards"),
-    [("10 2 6 3 10", "hit", {}, 2), ("10 2 6 3", "surrender", CASINO, 2), ("A 2 K 3", "stand", CASINO, 2), ("A 10 K 3 5", "stand", {}, 3)],
+    [
+        ("10 2 6 3 10", "hit", {}, 2),
+        ("10 2 6 3", "surrender", CASINO, 2),
+        ("A 2 K 3", "stand", CASINO, 2),
+        ("A 10 K 3 5", "stand", {}, 3),
+    ],
 )
 def test_the_hole_card_is_shown_and_the_dealer_draws_only_in_a_contest(cards, moves, table, dealer_cards):
     game = Blackjack(cards, **table)
@@ -109,18 +129,26 @@ def test_bets_run_between_both_limits_and_up_to_the_chips():
     assert Blackjack("", betting=True, chips=20, min_bet=4, max_bet=30).legal == {"bet 4", "bet 8", "bet 20"}
 
 
-@pytest.mark.parametrize(("chips", "legal"), [(19, "stand hit surrender"), (20, "stand hit surrender double split")])
+@pytest.mark.parametrize(
+    ("chips", "legal"), [(19, "stand hit surrender"), (20, "stand hit surrender double split")]
+)
 def test_doubling_and_splitting_need_the_chips(chips, legal):
-    assert Blackjack("8 10 8 7", "casino", betting=True, chips=chips).play("bet 10").legal == set(legal.split())
+    assert Blackjack("8 10 8 7", "casino", betting=True, chips=chips).play("bet 10").legal == set(
+        legal.split()
+    )
 
 
 @pytest.mark.parametrize(("chips", "offered"), [(14, False), (15, True)])
 def test_insurance_needs_the_chips(chips, offered):
-    assert ("insure" in Blackjack("8 A 9 7", "casino", betting=True, chips=chips).play("bet 10").legal) == offered
+    assert (
+        "insure" in Blackjack("8 A 9 7", "casino", betting=True, chips=chips).play("bet 10").legal
+    ) == offered
 
 
 def test_payouts_are_exact_so_that_tenths_add_up_to_a_whole_chip():
-    game = Blackjack("A 9 K 9 " * 10, "casino", betting=True, natural_pays=1.1, chips=1, min_bet=1, bet_sizes=[1, 12])
+    game = Blackjack(
+        "A 9 K 9 " * 10, "casino", betting=True, natural_pays=1.1, chips=1, min_bet=1, bet_sizes=[1, 12]
+    )
     for _ in range(10):
         assert game.legal == {"bet 1"}
         assert game.play("bet 1", "stand").reward == 1.1
@@ -174,5 +202,8 @@ def test_the_presets_are_as_specified():
     assert row("decks") == [6, 1, 6, "infinite"]
     assert row("reshuffle_at")[:3] == [75, 14, 78]
     assert row("natural") == ["plain", "wins", "both", "player"]
-    assert list(zip(row("chips"), row("min_bet"), row("max_bet"), strict=True))[1:3] == [(1000, 2, 500), (10000, 10, 120)]
+    assert list(zip(row("chips"), row("min_bet"), row("max_bet"), strict=True))[1:3] == [
+        (1000, 2, 500),
+        (10000, 10, 120),
+    ]
     assert cardpit.BlackjackRules.load("six-deck") == cardpit.BlackjackRules()

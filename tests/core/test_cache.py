@@ -10,18 +10,22 @@ import pytest
 
 import cardpit
 
-KEY = "from cardpit.core.rng import table_keys, _derive_all as f; print(table_keys(0, 1)[0], len(f.stats.cache_hits))"
+KEY = "from cardpit.core import rng; print(rng.table_keys(0, 1)[0], len(rng._derive_all.stats.cache_hits))"
 
 
 @pytest.fixture
 def copy(tmp_path):
-    shutil.copytree(Path(cardpit.__file__).parent, tmp_path / "cardpit", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        Path(cardpit.__file__).parent, tmp_path / "cardpit", ignore=shutil.ignore_patterns("__pycache__")
+    )
     return tmp_path
 
 
 def python(folder, code, **variables):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | variables
-    done = subprocess.run([sys.executable, "-B", "-c", code], cwd=folder, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", code], cwd=folder, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
 

@@ -15,7 +15,9 @@ def test_five_cards_each_one_at_a_time_then_the_top_card():
     assert game.seen("hand")[:5] == game.seen("hand", seat=1)[13:18] == [1] * 5
 
 
-@pytest.mark.parametrize(("top", "war"), [("2S", 2), ("3S", 3), ("KH", 5), ("KS", 0), ("4S", 0), ("JS", 0), ("AS", 0)])
+@pytest.mark.parametrize(
+    ("top", "war"), [("2S", 2), ("3S", 3), ("KH", 5), ("KS", 0), ("4S", 0), ("JS", 0), ("AS", 0)]
+)
 def test_only_a_turned_up_war_card_has_an_effect(top, war):
     game = Macao("", "", top=top, king_of_spades_attacks=True)
     assert (game.seen("war"), game.seen("fours"), game.seen("requested_suit"), game.turn) == (war, 0, -1, 0)

@@ -8,7 +8,11 @@ from cardpit.core.rng import table_keys
 
 def test_the_generator_is_splitmix64():
     """The first outputs of Vigna's reference code from the seed 1234567."""
-    assert [mix(1234567 + STRIDE * step) for step in (1, 2, 3)] == [6457827717110365317, 3203168211198807973, 9817491932198370423]
+    assert [mix(1234567 + STRIDE * step) for step in (1, 2, 3)] == [
+        6457827717110365317,
+        3203168211198807973,
+        9817491932198370423,
+    ]
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2**63, 2**64 - 1])

@@ -90,7 +90,10 @@ def test_rules_objects_and_numpy_numbers_are_taken_but_not_the_other_games():
         BlackjackRules.load(MacaoRules())
 
 
-@given(st.sampled_from(list(BlackjackRules.model_fields)), st.none() | st.integers() | st.floats() | st.text() | st.lists(st.integers()))
+@given(
+    st.sampled_from(list(BlackjackRules.model_fields)),
+    st.none() | st.integers() | st.floats() | st.text() | st.lists(st.integers()),
+)
 def test_any_value_gives_sound_rules_or_an_error_that_names_the_option(option, value):
     try:
         outcome = BlackjackRules.load(**{option: value})

@@ -37,26 +37,53 @@ def refused(env, call, message):
 
 
 def test_bad_actions(env):
-    assert all(refused(env, lambda action=action: env.step(action), "action must be a whole number") for action in BAD_ACTIONS)
+    assert all(
+        refused(env, lambda action=action: env.step(action), "action must be a whole number")
+        for action in BAD_ACTIONS
+    )
 
 
 def test_bad_resets(env):
-    assert all(refused(env, lambda arguments=arguments: env.reset(**arguments), message) for arguments, message in BAD_RESETS)
+    assert all(
+        refused(env, lambda arguments=arguments: env.reset(**arguments), message)
+        for arguments, message in BAD_RESETS
+    )
 
 
 @pytest.mark.parametrize("action", [np.int8(1), np.uint64(1), np.array(1)])
 def test_numpy_integers_are_actions(action):
-    assert Blackjack("2 10 3 7 4").env.step(action)[0].tolist() == Blackjack("2 10 3 7 4").play("hit").observation.tolist()
+    assert (
+        Blackjack("2 10 3 7 4").env.step(action)[0].tolist()
+        == Blackjack("2 10 3 7 4").play("hit").observation.tolist()
+    )
 
 
 @pytest.mark.parametrize("env_id", ["CasinoBlackjack-v0", "Macao-v0"])
 def test_bad_batches(env_id):
     envs = gymnasium.make_vec(env_id, num_envs=3)
     envs.reset(seed=0)
-    steps = [([0, 0], "shape"), ([[0], [0], [0]], "shape"), (0, "shape"), ([0, [1], 0], "whole"), ([0.0, 0, 0], "whole"), ([0, -1, 0], "Table 1"), ([0, 0, 64], "Table 2")]
-    assert all(refused(envs, lambda actions=actions: envs.step(actions), message) for actions, message in steps)
-    resets = [*BAD_RESETS, ({"seed": [1, 2]}, "3 tables"), ({"seed": [1, 2, -3]}, "seed"), ({"options": {"reset_mask": [1, 0, 0]}}, "booleans")]
-    assert all(refused(envs, lambda arguments=arguments: envs.reset(**arguments), message) for arguments, message in resets)
+    steps = [
+        ([0, 0], "shape"),
+        ([[0], [0], [0]], "shape"),
+        (0, "shape"),
+        ([0, [1], 0], "whole"),
+        ([0.0, 0, 0], "whole"),
+        ([0, -1, 0], "Table 1"),
+        ([0, 0, 64], "Table 2"),
+    ]
+    assert all(
+        refused(envs, lambda actions=actions: envs.step(actions), message) for actions, message in steps
+    )
+    resets = [
+        *BAD_RESETS,
+        ({"seed": [1, 2]}, "3 tables"),
+        ({"seed": [1, 2, -3]}, "seed"),
+        ({"options": {"reset_mask": [1, 0, 0]}}, "booleans"),
+    ]
+    assert all(
+        refused(envs, lambda arguments=arguments: envs.reset(**arguments), message)
+        for arguments, message in resets
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +130,9 @@ def test_bad_batch_keywords(options):
 
 def test_a_masked_action_raises_with_the_legal_ones():
     env = Macao("5S 2D 3D 4D 5D", "", top="9S").env
-    assert refused(env, lambda: env.step(0), r"0 \(2C\) is illegal for player_0. Legal: 42 \(5S\), 52 \(draw\)")
+    assert refused(
+        env, lambda: env.step(0), r"0 \(2C\) is illegal for player_0. Legal: 42 \(5S\), 52 \(draw\)"
+    )
     env = Blackjack("10 9 6 9", "casino").env
     assert refused(env, lambda: env.step(3), r"3 \(split\) is illegal. Legal: 0 \(stand\), 1 \(hit\)")
     envs = gymnasium.make_vec("CasinoBlackjack-v0", num_envs=2, on_illegal="raise")
@@ -114,10 +143,17 @@ def test_a_masked_action_raises_with_the_legal_ones():
 def test_a_masked_action_falls_back_to_the_safe_move():
     env = gymnasium.make("CasinoBlackjack-v0", betting=True, bet_sizes=[50, 20])
     env.reset(options={"cards": ["10S", "9S", "10H", "9H"]})
-    assert [env.step(action)[4]["illegal_action"] for action in (1, 6)] == [True, True]  # the least bet, then stand
+    assert [env.step(action)[4]["illegal_action"] for action in (1, 6)] == [
+        True,
+        True,
+    ]  # the least bet, then stand
     assert env.decode(env.step(7)[0])["chips"] == pytest.approx(10020)
     game = Macao("JS", "", top="9S", on_illegal="fallback").play("2C", "draw", "JS", "draw")
-    assert (game.cards, game.seen("requested_rank"), game.env.infos["player_0"]) == ([5, 6], 3, {"illegal_action": True})
+    assert (game.cards, game.seen("requested_rank"), game.env.infos["player_0"]) == (
+        [5, 6],
+        3,
+        {"illegal_action": True},
+    )
 
 
 def test_another_render_mode_and_an_unknown_reset_option_only_warn():

@@ -26,7 +26,9 @@ def swap_hole_card(env, generator):
 @given(seeds, st.booleans(), st.sampled_from(["features", "tuple"]))
 def test_blackjack_shows_nothing_of_the_hole_card_or_the_shoes_order(seed, betting, observation):
     rules, generator = random_blackjack_rules(seed), np.random.default_rng(seed)
-    env = gymnasium.make("SixDeckBlackjack-v0", rules=rules, betting=betting, observation=observation, render_mode="ansi")
+    env = gymnasium.make(
+        "SixDeckBlackjack-v0", rules=rules, betting=betting, observation=observation, render_mode="ansi"
+    )
     _, info = env.reset(seed=seed)
     for _ in range(20):
         twin = copy.deepcopy(env)
@@ -48,7 +50,10 @@ def test_the_count_of_unseen_cards_does_not_give_away_the_hole_card(rules, hole)
 
 def test_insurance_is_offered_alike_whatever_the_peek_will_find():
     natural, other = Blackjack("9 A 9 K", "casino"), Blackjack("9 A 9 5", "casino")
-    assert (natural.observation.tolist(), natural.env.render()) == (other.observation.tolist(), other.env.render())
+    assert (natural.observation.tolist(), natural.env.render()) == (
+        other.observation.tolist(),
+        other.env.render(),
+    )
 
 
 def redeal_hidden_cards(env, seat, generator):
@@ -67,13 +72,20 @@ def redeal_hidden_cards(env, seat, generator):
 
 def macao_sight(env, agent):
     observed = env.observe(agent)
-    return observed["observation"].tolist(), observed["action_mask"].tolist(), env.infos.get(agent), env.view(agent)
+    return (
+        observed["observation"].tolist(),
+        observed["action_mask"].tolist(),
+        env.infos.get(agent),
+        env.view(agent),
+    )
 
 
 @given(seeds, st.integers(2, 4))
 def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, players):
     generator = np.random.default_rng(seed)
-    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, max_steps=40)
+    env = pettingzoo.make(
+        "aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, max_steps=40
+    )
     env.reset(seed=seed)
     for mover in env.agent_iter():
         real = env.tables.copy()
@@ -91,7 +103,9 @@ def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, playe
 def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed, players):
     """Turn order and the public record must not depend on a hidden hand either."""
     generator = np.random.default_rng(seed)
-    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, voluntary_draw=True)
+    env = pettingzoo.make(
+        "aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, voluntary_draw=True
+    )
     env.reset(seed=seed)
     for _ in range(25):
         mover, real = env.agent_selection, env.tables.copy()
@@ -104,5 +118,9 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
         env.step(action)
         if any(env.terminations.values()):
             return
-        if twin_can and twin.step(action) is None and env.tables["hands"][0, watcher] == real["hands"][0, watcher]:
+        if (
+            twin_can
+            and twin.step(action) is None
+            and env.tables["hands"][0, watcher] == real["hands"][0, watcher]
+        ):
             assert macao_sight(twin, f"player_{watcher}") == macao_sight(env, f"player_{watcher}")

@@ -21,7 +21,9 @@ every_id = pytest.mark.parametrize("env_id", GYMNASIUM_IDS)
 def play_on(env, steps, seed=0):
     generator, trace = np.random.default_rng(seed), []
     for _ in range(steps):
-        observation, reward, terminated, truncated, info = env.step(eager_action(generator, env.action_masks()))
+        observation, reward, terminated, truncated, info = env.step(
+            eager_action(generator, env.action_masks())
+        )
         assert observation in env.observation_space
         trace.append((observation.tolist(), reward, terminated, truncated, info["action_mask"].tolist()))
         if terminated or truncated:
@@ -93,7 +95,9 @@ def test_a_new_process_plays_the_same_game():
         "    env = gymnasium.make(name); env.reset(seed=7); print(env.step(1)[0].tolist())"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert printed.splitlines() == [str(started(name, 7).step(1)[0].tolist()) for name in ("CasinoBlackjack-v0", "Macao-v0")]
+    assert printed.splitlines() == [
+        str(started(name, 7).step(1)[0].tolist()) for name in ("CasinoBlackjack-v0", "Macao-v0")
+    ]
 
 
 @every_id
@@ -119,9 +123,14 @@ def test_the_text_of_each_game():
     ]
 
 
-@pytest.mark.parametrize("moves", [["KS", "draw"], ["4S", "draw"], ["JS", "draw", "request 5"], ["AS"], ["draw"]])
+@pytest.mark.parametrize(
+    "moves", [["KS", "draw"], ["4S", "draw"], ["JS", "draw", "request 5"], ["AS"], ["draw"]]
+)
 def test_nothing_pending_survives_a_macao_reset(moves):
-    env, fresh = Macao("KS 4S JS AS", "", top="9S", rules="polish").play(*moves).env, macao_v0.env(rules="polish")
+    env, fresh = (
+        Macao("KS 4S JS AS", "", top="9S", rules="polish").play(*moves).env,
+        macao_v0.env(rules="polish"),
+    )
     env.reset(seed=1), fresh.reset(seed=1)
     assert env.state().tolist() == fresh.state().tolist()
 
@@ -155,7 +164,24 @@ def test_an_aec_copy_plays_on_alike_and_state_holds_every_hand():
 
 
 # player_0 holds five spades to shed in a row; the others hold none, and draw none.
-QUICK_WIN = ["5S", "5C", "5D", "6S", "6C", "6D", "7S", "7C", "7D", "8S", "8C", "8D", "10S", "10C", "10D", "9S"]
+QUICK_WIN = [
+    "5S",
+    "5C",
+    "5D",
+    "6S",
+    "6C",
+    "6D",
+    "7S",
+    "7C",
+    "7D",
+    "8S",
+    "8C",
+    "8D",
+    "10S",
+    "10C",
+    "10D",
+    "9S",
+]
 
 
 @pytest.mark.parametrize(("seat", "reward"), [(0, 1), (1, -0.5), (2, -0.5)])

@@ -1,6 +1,7 @@
 """The native batch against Gymnasium's own batch of single environments."""
 
 import copy
+import multiprocessing
 import pickle
 
 import gymnasium
@@ -26,9 +27,14 @@ TABLES = [
 def test_a_batch_plays_as_single_environments_do(env_id, options, mode):
     seeds, generator = [5, 0, 2**70, 5], np.random.default_rng(0)
     native = gymnasium.make_vec(env_id, num_envs=4, autoreset_mode=mode, **options)
-    singles = gymnasium.make_vec(env_id, 4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options)
+    singles = gymnasium.make_vec(
+        env_id, 4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options
+    )
     assert native.metadata["autoreset_mode"] is mode
-    assert (native.observation_space, native.action_space) == (singles.observation_space, singles.action_space)
+    assert (native.observation_space, native.action_space) == (
+        singles.observation_space,
+        singles.action_space,
+    )
     assert data_equivalence(native.reset(seed=seeds), singles.reset(seed=seeds), exact=True)
     endings = 0
     for _ in range(120):
@@ -77,3 +83,29 @@ def test_a_copied_batch_plays_on_alike_and_its_arrays_are_its_own(env_id, option
 
 def test_a_table_is_under_a_kilobyte():
     assert all(gymnasium.make_vec(env_id).batch.tables.itemsize <= 1024 for env_id, _ in TABLES)
+
+
+def trace(env_id, options, threads):
+    envs = gymnasium.make_vec(env_id, num_envs=11, threads=threads, **options)
+    generator = np.random.default_rng(0)
+    return [
+        envs.reset(seed=0),
+        *(envs.step(generator.integers(envs.single_action_space.n, size=11)) for _ in range(40)),
+    ]
+
+
+@pytest.mark.parametrize(("env_id", "options"), TABLES)
+def test_results_are_the_same_at_any_thread_count(env_id, options):
+    assert all(
+        data_equivalence(trace(env_id, options, 1), trace(env_id, options, threads), exact=True)
+        for threads in (2, 16)
+    )
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_threads_work_in_a_child_process(method):
+    envs = gymnasium.make_vec("SixDeckBlackjack-v0", num_envs=8, threads=2)
+    envs.reset(seed=0)  # so that this process has threads when it forks
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        in_child = pool.apply_async(envs.step, (np.ones(8, int),)).get(timeout=60)
+    assert data_equivalence(in_child, envs.step(np.ones(8, int)), exact=True)

@@ -147,5 +147,7 @@ class PlainBlackjack:
         return {"push": 0, "dealer": -1, "player": 1}[rules.ties]
 
     def unseen(self, in_round):
-        cards = self.shoe + self.dealer[1:2] * (in_round and not self.hole_shown and self.rules.decks != "infinite")
+        cards = self.shoe + self.dealer[1:2] * (
+            in_round and not self.hole_shown and self.rules.decks != "infinite"
+        )
         return [[value(card) for card in cards].count(each) for each in range(1, 11)]

@@ -45,7 +45,9 @@ class PlainMacao:
         if self.fours:
             return rank(card) == "4"
         if self.request:
-            return self.request in (rank(card), suit(card)) or rank(card) == ("J" if self.request in PLAIN else "A")
+            return self.request in (rank(card), suit(card)) or rank(card) == (
+                "J" if self.request in PLAIN else "A"
+            )
         return matches or (self.rules.wild_queens and "Q" in (rank(card), rank(top)))
 
     def take(self, seat, count):
@@ -103,7 +105,10 @@ class PlainMacao:
             move = (yield seat, same_rank | {"draw"}) if self.rules.several_of_a_rank else "draw"
         wishes = {"J": PLAIN, "A": list("CDHS")}.get(rank(self.pile[-1]))
         if wishes:
-            wish = yield seat, {f"request {each}" for each in wishes + ["nothing"] * self.rules.optional_request}
+            wish = yield (
+                seat,
+                {f"request {each}" for each in wishes + ["nothing"] * self.rules.optional_request},
+            )
             self.request, self.requester = None if wish == "request nothing" else wish.split()[1], seat
         return bool(wishes)
 
@@ -113,16 +118,30 @@ class PlainMacao:
             requested = yield from self.turn(seat)
             if len(self.out) == (self.players - 1 if self.rules.play_for_places else 1):
                 return
-            if self.rules.request_lasts_a_round and self.request in PLAIN and seat == self.requester and not requested:
+            if (
+                self.rules.request_lasts_a_round
+                and self.request in PLAIN
+                and seat == self.requester
+                and not requested
+            ):
                 self.request = None
             if not self.war:
                 seat = seat if self.king_player is None else self.king_player
                 self.backwards, self.king_player = False, None
-            order = [(seat + step * (-1 if self.backwards else 1)) % self.players for step in range(1, self.players + 1)]
+            order = [
+                (seat + step * (-1 if self.backwards else 1)) % self.players
+                for step in range(1, self.players + 1)
+            ]
             seat = next(each for each in order if each not in self.out)
 
     def rewards(self, finished):
         if not self.rules.play_for_places:
-            return [finished * (1 if seat in self.out else -1 / (self.players - 1)) for seat in range(self.players)]
+            return [
+                finished * (1 if seat in self.out else -1 / (self.players - 1))
+                for seat in range(self.players)
+            ]
         order = self.out + [seat for seat in range(self.players) if seat not in self.out and finished]
-        return [1 - 2 * order.index(seat) / (self.players - 1) if seat in order else 0 for seat in range(self.players)]
+        return [
+            1 - 2 * order.index(seat) / (self.players - 1) if seat in order else 0
+            for seat in range(self.players)
+        ]

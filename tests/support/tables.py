@@ -7,7 +7,12 @@ from hypothesis import strategies as st
 
 import cardpit
 
-BLACKJACK_IDS = ["SixDeckBlackjack-v0", "SixDeckBlackjackBetting-v0", "SingleDeckBlackjack-v0", "CasinoBlackjack-v0"]
+BLACKJACK_IDS = [
+    "SixDeckBlackjack-v0",
+    "SixDeckBlackjackBetting-v0",
+    "SingleDeckBlackjack-v0",
+    "CasinoBlackjack-v0",
+]
 GYMNASIUM_IDS = [*BLACKJACK_IDS, "Macao-v0"]
 seeds = st.integers(0, 2**32)
 
@@ -64,7 +69,9 @@ class Blackjack:
     """A stacked deal, in the order player, up card, player, hole card, then draws. Suits are filled in."""
 
     def __init__(self, cards, rules="six-deck", **options):
-        self.env = gymnasium.make("SixDeckBlackjack-v0", rules=rules, on_illegal="raise", render_mode="ansi", **options)
+        self.env = gymnasium.make(
+            "SixDeckBlackjack-v0", rules=rules, on_illegal="raise", render_mode="ansi", **options
+        )
         ranks = cards.split()
         named = [rank + "CDHS"[ranks[:position].count(rank) % 4] for position, rank in enumerate(ranks)]
         self.observation, self.info = self.env.reset(seed=0, options={"cards": named})
@@ -91,10 +98,17 @@ class Macao:
     def __init__(self, *hands, top, stock="", **options):
         named = [hand.split() for hand in hands]
         used = " ".join([*hands, top, stock]).split()
-        spare = [rank + suit for rank in ("6", "7", "8", "9", "10", "5") for suit in "CDHS" if rank + suit not in used]
+        spare = [
+            rank + suit
+            for rank in ("6", "7", "8", "9", "10", "5")
+            for suit in "CDHS"
+            if rank + suit not in used
+        ]
         filled = [hand + [spare.pop(0) for _ in range(5 - len(hand))] for hand in named]
         cards = [card for row in zip(*filled, strict=True) for card in row] + top.split() + stock.split()
-        self.env = pettingzoo.make("aec", "cardpit/macao-v0", num_players=len(hands), render_mode="ansi", **options)
+        self.env = pettingzoo.make(
+            "aec", "cardpit/macao-v0", num_players=len(hands), render_mode="ansi", **options
+        )
         self.env.reset(seed=0, options={"cards": cards})
 
     def play(self, *moves):

@@ -9,16 +9,16 @@ from pydantic import Field
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from cardpit.agents.network import NetworkAgent
-from cardpit.agents.stored import Weights
+from cardpit.agents.stored import StoredAgent, Weights
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.core.setup import Setup
+from cardpit.core.threads import MAX_THREADS
 from cardpit.envs.batch import Batch
 from cardpit.envs.blackjack.batch import BlackjackBatch
 from cardpit.envs.vector import BatchEnv
 from cardpit.train.export import network_of
-from cardpit.train.learner import MAX_DEPTH, MAX_THREADS, Learner, MethodSettings, Report, Share, Width
+from cardpit.train.learner import MAX_DEPTH, Learner, MethodSettings, Report, Share, Width
 from cardpit.train.torch_state import Part, arrays_of, restore_parts
 from cardpit.train.vec_env import SB3VecEnv
 
@@ -90,7 +90,7 @@ class SB3Learner(Learner):
             if f"train/{name}" in logged
         }
 
-    def agent(self) -> NetworkAgent:
+    def agent(self) -> StoredAgent:
         return network_of(self.model, self.setup)
 
     def state(self) -> Weights:

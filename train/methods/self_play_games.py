@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.heuristic import heuristic_action
+from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
 from cardpit.agents.macao.scorer import Layers, Workspace, score_actions
 from cardpit.agents.macao.traits import (
     ACTION_TRAITS,
@@ -147,7 +147,7 @@ def play_games(
             if count == 1:
                 action = lowest_bit(legal)
             elif player == HEURISTIC:
-                action = heuristic_action(table, legal)
+                action = heuristic_action(table, SPARRING, legal)
             else:
                 observe(table, seat, row)
                 score_actions(learner if player == LEARNER else past_self, scratch, row, legal, work)

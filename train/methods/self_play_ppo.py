@@ -1,19 +1,20 @@
 """Macao self-play with Stable-Baselines3's MaskablePPO, against past snapshots and fixed bots."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.agent import Agent, Seated
 from cardpit.agents.loading import load_agent
-from cardpit.agents.network import NetworkAgent
+from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.stored import Weights
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.settings import AS_LIST, Whole
+from cardpit.core.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.envs.batch import Batch
-from cardpit.train.learner import MacaoSettings, MethodSettings, Report, Share
+from cardpit.train.learner import MacaoSettings, MethodSettings, Report, Share, Width
 from cardpit.train.methods.ppo import MaskablePpoLearner, PpoSettings
+from cardpit.train.methods.scorer_policy import ScorerPolicy
 from cardpit.train.methods.training_tables import TrainingTables
 from cardpit.train.torch_state import under
 
@@ -29,8 +30,12 @@ class SelfPlayPpoSettings(PpoSettings, MacaoSettings):
     """Make the learner's only legal move for it, so that every step that it learns from is a choice."""
     step_cost: Share = 0.001
     """Taken from the reward at each step. With a truncated game counted as lost, stalling never pays."""
-    shaping: Share = 0.02
+    shaping: Share = 0.03
     """Reward for each card that the learner sheds or a rival takes, paid back at the end of the game."""
+    net_arch: Annotated[list[Width], AS_LIST, Field(min_length=2, max_length=2)] = [128, 64]  # noqa: RUF012
+    """The scorer's hidden units: for the position, and for each action."""
+    activation: Annotated[Literal["relu"], ANY_CASE] = "relu"
+    """The scorer always uses "relu"."""
 
 
 class SelfPlayPpoLearner(MaskablePpoLearner):
@@ -44,10 +49,17 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
             setup, settings.num_envs, settings.skip_forced_moves, settings.step_cost, settings.shaping
         )
         super().__init__(setup, settings, seed)
-        self.pool: list[NetworkAgent] = []
+        self.pool: list[ScorerAgent] = []
 
     def make_batch(self) -> Batch:
         return self.tables
+
+    def make_model(self, **shared: Any) -> Any:
+        policy_kwargs = {"net_arch": self.settings.net_arch, "setup": self.setup}
+        return super().make_model(**shared | {"policy": ScorerPolicy, "policy_kwargs": policy_kwargs})
+
+    def agent(self) -> ScorerAgent:
+        return ScorerAgent(self.setup, self.model.policy.mlp_extractor.scorer.weights())
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
         # An untrained network draws all the time, so the bots have every table in the first stage.
@@ -57,7 +69,7 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
         rivals = np.where(
             numbers < at_bots, numbers % max(len(self.bots), 1), len(self.bots) + numbers % len(snapshots)
         )
-        self.tables.seat_rivals([*self.bots, *snapshots], rivals)
+        self.tables.seat_rivals([Seated(agent) for agent in (*self.bots, *snapshots)], rivals)
         metrics = super().train_stage(stage, report)
         self.pool = [*self.pool, self.agent()][-self.settings.pool_size :]
         return metrics
@@ -73,4 +85,4 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
     def restore(self, state: Weights) -> None:
         super().restore(state)
         snapshots = (under(f"pool/{number}", state) for number in range(self.settings.pool_size))
-        self.pool = [type(self.agent())(self.setup, weights) for weights in snapshots if weights]
+        self.pool = [ScorerAgent(self.setup, weights) for weights in snapshots if weights]

@@ -8,7 +8,7 @@ import torch
 from pydantic import Field
 
 from cardpit.agents.loading import load_agent
-from cardpit.agents.macao.scorer import Layers, ScorerAgent, Workspace, layer_shapes
+from cardpit.agents.macao.scorer import Layers, ScorerAgent, Workspace
 from cardpit.agents.macao.traits import POSITION_TRAITS
 from cardpit.agents.stored import Weights
 from cardpit.core.errors import InputError
@@ -17,12 +17,13 @@ from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
 from cardpit.core.records import IntArray, Tables
 from cardpit.core.settings import Whole
-from cardpit.train.learner import MAX_THREADS, Learner, MacaoSettings, MethodSettings, Report, Share, Width
+from cardpit.core.threads import MAX_THREADS
+from cardpit.train.learner import Learner, MacaoSettings, MethodSettings, Report, Share, Width
 from cardpit.train.methods import self_play_games as games
+from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network
 from cardpit.train.torch_state import Part, arrays_of, restore_parts, under
 
 _FEWEST_DECISIONS = 8  # in an average game; it sizes the supply of tables for one rollout
-_CRITIC_WIDTH = 128
 _CLIP_RANGE = 0.2
 # Shares of the games under `all_tables`. Larger tables get more, since their games hold fewer decisions.
 _SIZE_SHARES = {2: 0.2, 3: 0.3, 4: 0.5}
@@ -48,7 +49,7 @@ class ScorerSettings(MacaoSettings):
     ent_coef: Share = 0.05
     """The entropy bonus. It falls with the learning rate."""
     heuristic_share: Share = 0.5
-    """Games in which one learner meets `heuristic` in every other seat."""
+    """Games in which one learner meets simple rules of thumb, a weaker `heuristic`, in every other seat."""
     past_share: Share = 0.1
     """Games in which one learner meets a snapshot from an earlier stage. The rest are self-play."""
     rival: str = ""
@@ -57,31 +58,6 @@ class ScorerSettings(MacaoSettings):
     """Train at every table size under `basic`, `polish` and random house rules, not just the recipe's."""
     threads: Annotated[Whole, Field(ge=1, le=MAX_THREADS)] = 1
     """torch's threads."""
-
-
-class Scorer(torch.nn.Module):
-    """The network of `agents.macao.scorer`, for torch to differentiate."""
-
-    def __init__(self, position_width: int, action_width: int) -> None:
-        super().__init__()
-        shapes = layer_shapes(position_width, action_width)
-        self.layers = torch.nn.ModuleDict(
-            {name: torch.nn.Linear(inputs - 1, outputs) for name, (inputs, outputs) in shapes.items()}
-        )
-
-    def forward(self, positions: torch.Tensor, actions: torch.Tensor, owners: torch.Tensor) -> torch.Tensor:
-        """A score for each row of `actions`; `owners` gives the position that each belongs to."""
-        context = self.layers["context"](self.layers["position"](positions).relu_())
-        shift, weighting = (half.index_select(0, owners) for half in context.chunk(2, dim=1))
-        hidden = self.layers["hidden"](self.layers["action"](actions).add_(shift).relu_()).relu_()
-        return torch.linalg.vecdot(hidden, weighting)  # type: ignore[no-any-return]
-
-    def weights(self) -> Weights:
-        state = {name: tensor.numpy() for name, tensor in self.layers.state_dict().items()}
-        return {
-            name: np.ascontiguousarray(np.vstack([state[f"{name}.weight"].T, state[f"{name}.bias"]]))
-            for name in self.layers
-        }
 
 
 class SelfPlayScorerLearner(Learner):
@@ -96,12 +72,7 @@ class SelfPlayScorerLearner(Learner):
         torch.manual_seed(self.stage_seed(0) % 2**32)
         self.scorer = Scorer(settings.position_width, settings.action_width)
         self.critic = torch.nn.Sequential(
-            torch.nn.Linear(games.CRITIC_TRAITS, _CRITIC_WIDTH),
-            torch.nn.ReLU(inplace=True),
-            torch.nn.Linear(_CRITIC_WIDTH, _CRITIC_WIDTH // 2),
-            torch.nn.ReLU(inplace=True),
-            torch.nn.Linear(_CRITIC_WIDTH // 2, 1),
-            torch.nn.Flatten(0),
+            *critic_network(games.CRITIC_TRAITS), torch.nn.Linear(CRITIC_OUTPUTS, 1), torch.nn.Flatten(0)
         )
         parameters = [*self.scorer.parameters(), *self.critic.parameters()]
         matrices = [each for each in parameters if each.ndim == 2 and len(each) > 1]

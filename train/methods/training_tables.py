@@ -1,6 +1,6 @@
 """Macao tables as a self-play learner meets them: a rival of their own each, and rewards against stalling."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -31,15 +31,15 @@ class TrainingTables(SeatBatch):
         lead = self._lead()
         step = super().step(actions)
         done = step.terminated | step.truncated
-        # Potential-based shaping: over a whole game it adds up to a constant, so the best policy stays
-        # the same.
+        # Over a whole game this adds up to a constant, so the best policy stays the same.
         shaped = self._shaping * (np.where(done, 0, self._lead()) - lead)
         lost = -1 if self.setup.rules.play_for_places else -1 / (self.setup.num_players - 1)
         rewards = np.where(step.truncated, lost, step.rewards) + shaped - self._step_cost
         return step._replace(rewards=rewards, terminated=done, truncated=np.zeros_like(done))
 
-    def opponents_at(self, which: IntArray, movers: IntArray) -> IntArray:
-        return self._rivals[which]
+    def opponents_turns(self, which: IntArray) -> Iterator[tuple[Opponent, IntArray]]:
+        for place, opponent in enumerate(self.opponents):
+            yield opponent, which[self._rivals[which] == place]
 
     def _lead(self) -> FloatArray:
         """The rivals' mean number of cards, less the learner's."""

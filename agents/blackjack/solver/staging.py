@@ -39,6 +39,8 @@ def _stage(
         reshuffle(table)
         clear_round(table, 1)
         table.phase, table.insured, table.hole_shown = phase, insured, len(shown) == 2
+        clear_hand(table, 0)
+        clear_hand(table, DEALER)
         for value in shown:
             _lay(table, DEALER, value)
         if split_value:

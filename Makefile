@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-slow test-rllib lint rllib benchmark docs install
+
+demo: install
+	$(BIN)/python -m cardpit.demo
+
+test: install
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-slow: .venv/ray-installed
+	$(BIN)/pytest -q -m 'install or ray'
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: install
+	$(BIN)/python docs/tables.py
+
+rllib: .venv-rllib/installed
+	.venv-rllib/bin/python examples/rllib_macao.py
+
+test-rllib: .venv-rllib/installed
+	.venv-rllib/bin/pytest -q -m 'not install' tests/envs tests/examples
+
+benchmark: .venv-benchmark/installed
+	.venv-benchmark/bin/python benchmarks/against_peers.py
+	.venv-benchmark/bin/python benchmarks/scaling.py
+
+install: .venv/installed
+
+# $(call install-into,VENV,EXTRAS,PINS)
+define install-into
+	test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
+	$(1)/bin/pip install --quiet --constraint requirements/$(3).txt --editable '.[$(2)]'
+	touch $@
+endef
+comma := ,
+
+.venv/installed: pyproject.toml requirements/main.txt
+	@echo "Installing into .venv; the first time takes a few minutes."
+	$(call install-into,.venv,train$(comma)dev,main)
+
+.venv/ray-installed: .venv/installed
+	$(call install-into,.venv,ray,main)
+
+.venv-rllib/installed: pyproject.toml requirements/rllib.txt
+	$(call install-into,.venv-rllib,rllib$(comma)test,rllib)
+
+.venv-benchmark/installed: pyproject.toml requirements/benchmark.txt
+	$(call install-into,.venv-benchmark,train$(comma)benchmark,benchmark)

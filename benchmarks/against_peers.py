@@ -1,0 +1,63 @@
+"""cardpit and its peers in turn, as a Markdown table. Run it on an idle machine: `make benchmark`."""
+
+import argparse
+import importlib.metadata
+import os
+import statistics
+
+import ppo_race
+import workloads
+from timing import machine, print_header, print_row, rates
+
+TABLES, MACAO_TABLES, ROUNDS = 4096, 1024, 5_000_000
+
+
+def row(work: str, ours: float, peer: str, theirs: float) -> None:
+    print_row(work, f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:,.1f}×")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--ppo-seeds", type=int, default=1, help="each takes minutes on the peer; 0 skips the race"
+    )
+    ppo_seeds = parser.parse_args().ppo_seeds
+    packages = ("gymnasium", "envpool", "open-spiel", "rlcard")
+    print(f"{machine()}; {', '.join(f'{name} {importlib.metadata.version(name)}' for name in packages)}.")
+    print_header("work, on one thread", "a second", "peer", "its steps a second", "ratio")
+
+    single, simulated, v1 = rates(
+        workloads.single("SixDeckBlackjack-v0"),
+        workloads.simulation(ROUNDS),
+        workloads.single("Blackjack-v1"),
+    )
+    row("`gymnasium.make`, steps", single, "`Blackjack-v1`", v1)
+    row("`basic` simulated under `casino`, rounds", simulated, "`Blackjack-v1`", v1)
+
+    threads = [2**power for power in range((os.cpu_count() or 1).bit_length())]
+    ours = [workloads.blackjack_batch(TABLES, observation=form) for form in ("tuple", "features")]
+    tuples, features, *pools = rates(*ours, *(workloads.envpool_batch(TABLES, count) for count in threads))
+    best, count = max(zip(pools, threads, strict=True))
+    row("`make_vec`, 4,096 tables, tuples", tuples, f"EnvPool, threads={count}", best)
+    row("`make_vec`, 4,096 tables, features", features, f"EnvPool, threads={count}", best)
+
+    aec, batch, eights, uno = rates(
+        workloads.macao_aec(), workloads.macao_batch(MACAO_TABLES), workloads.crazy_eights(), workloads.uno()
+    )
+    row("Macao AEC loop, four players", aec, "OpenSpiel `crazy_eights`", eights)
+    row("Macao AEC loop, four players", aec, "RLCard UNO", uno)
+    row("`Macao-v0`, 1,024 tables, all seats' moves", batch, "OpenSpiel `crazy_eights`", eights)
+
+    if ppo_seeds:
+        here, there = (
+            statistics.median(ppo_race.seconds_to_target(on_peer, seed) for seed in range(ppo_seeds))
+            for on_peer in (False, True)
+        )
+        print(
+            f"\nPPO reaches regret 0.001 in {here:.1f} s here and {there:.1f} s on `Blackjack-v1`: "
+            f"{there / here:.1f}× sooner."
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""Random play through each interface.
+
+Observations and masks are built; a step that only resets is not counted.
+"""
+
+import itertools
+import random
+from typing import Any
+
+import gymnasium
+import numpy as np
+import pettingzoo
+from timing import Work
+
+import cardpit
+from cardpit.evaluate import evaluate_blackjack
+
+STEPS_A_CALL = 1000
+PLAYERS = 4
+
+
+def single(env_id: str) -> Work:
+    env, actions = gymnasium.make(env_id), np.random.default_rng(0).integers(2, size=STEPS_A_CALL).tolist()
+    env.reset(seed=0)
+
+    def work() -> int:
+        for action in actions:
+            if env.step(action)[2]:
+                env.reset()
+        return len(actions)
+
+    return work
+
+
+def batched(envs: Any, tables: int) -> Work:
+    """For anything with Gymnasium's vector step and next-step resets, as EnvPool has too."""
+    actions = itertools.cycle(np.random.default_rng(0).integers(2, size=(61, tables)))
+    envs.reset()
+    # A table that ends now spends its next step on a reset.
+    return lambda: tables - int(np.count_nonzero(envs.step(next(actions))[2]))
+
+
+def blackjack_batch(tables: int, **options: Any) -> Work:
+    return batched(gymnasium.make_vec("SixDeckBlackjack-v0", num_envs=tables, **options), tables)
+
+
+def envpool_batch(tables: int, threads: int) -> Work:
+    import envpool
+
+    return batched(
+        envpool.make_gymnasium("Blackjack-v1", num_envs=tables, num_threads=threads, seed=0), tables
+    )
+
+
+def macao_aec() -> Work:
+    env, chooser = pettingzoo.make("aec", "cardpit/macao-v0", num_players=PLAYERS), random.Random(0)
+    env.reset(seed=0)
+
+    def work() -> int:
+        steps = 0
+        env.reset()
+        for _ in env.agent_iter():
+            observed, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                env.step(chooser.choice(observed["action_mask"].nonzero()[0].tolist()))
+                steps += 1
+        return steps
+
+    return work
+
+
+def crazy_eights() -> Work:
+    import pyspiel
+
+    game = pyspiel.load_game(
+        "crazy_eights", {"players": PLAYERS, "use_special_cards": True, "reshuffle": True}
+    )
+    chooser = random.Random(0)
+
+    def work() -> int:
+        steps, state = 0, game.new_initial_state()
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                state.observation_tensor()
+                steps += 1
+            state.apply_action(
+                chooser.choice(state.legal_actions())
+            )  # one deck: every chance outcome is as likely
+        return steps
+
+    return work
+
+
+def uno() -> Work:
+    import rlcard
+
+    env, chooser = rlcard.make("uno", {"seed": 0}), random.Random(0)
+
+    def work() -> int:
+        steps, (state, _) = 0, env.reset()
+        while not env.is_over():
+            state, _ = env.step(chooser.choice(list(state["legal_actions"])))
+            steps += 1
+        return steps
+
+    return work
+
+
+def macao_batch(tables: int, threads: int = 1) -> Work:
+    """`greedy` in every seat, the learner's too. Every seat's moves count."""
+    envs = gymnasium.make_vec(
+        "Macao-v0", num_envs=tables, opponents=["greedy"] * (PLAYERS - 1), threads=threads
+    )
+    agent, last = cardpit.load_agent("greedy", envs, seed=0), [*envs.reset(seed=0), np.zeros(tables, bool)]
+
+    def work() -> int:
+        observations, info, resetting = last
+        before = np.where(resetting, 0, envs.batch.tables["steps"])
+        observations, _, terminated, truncated, info = envs.step(agent.act(observations, info["action_mask"]))
+        last[:] = observations, info, terminated | truncated
+        return int((envs.batch.tables["steps"] - before).sum())
+
+    return work
+
+
+def simulation(rounds: int, workers: int = 1) -> Work:
+    agent = cardpit.load_agent("basic", gymnasium.make("CasinoBlackjack-v0"))
+    return lambda: evaluate_blackjack(agent, rounds=rounds, workers=workers).rounds

@@ -1,0 +1,69 @@
+"""Results as JSON, CSV or pictures."""
+
+import csv
+import importlib
+import json
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from cardpit.core.errors import InputError
+
+_PICTURE_FORMATS = ("png", "svg", "pdf")
+
+
+def print_json(values: dict[str, Any]) -> None:
+    print(json.dumps(values, indent=2))
+
+
+def print_csv(rows: Sequence[dict[str, Any]]) -> None:
+    """One line for each row's plain values. Text that a spreadsheet would take for a formula gets a quote."""
+    cells = [{name: _csv_cell(value) for name, value in _flat(row).items()} for row in rows]
+    columns = list({name: None for row in cells for name in row})
+    lines = [map(_csv_cell, columns), *([row.get(name, "") for name in columns] for row in cells)]
+    csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for name, value in row.items():
+        if name.endswith("ci95"):
+            flat[f"{name}_low"], flat[f"{name}_high"] = value
+        elif not isinstance(value, dict | list | tuple):
+            flat[name] = value
+    return flat
+
+
+def _csv_cell(value: Any) -> Any:
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+class Output:
+    """The form in which a command was asked for its result."""
+
+    def __init__(self, as_json: bool, as_csv: bool) -> None:
+        if as_json and as_csv:
+            raise InputError("--json and --csv cannot go together.")
+        self._as_json, self._as_csv = as_json, as_csv
+
+    def show(
+        self, values: dict[str, Any], print_table: Callable[[], None], rows: Sequence[dict[str, Any]] = ()
+    ) -> None:
+        if self._as_json:
+            print_json(values)
+        elif self._as_csv:
+            print_csv(rows or [values])
+        else:
+            print_table()
+
+
+def picture_format(path: Path) -> str:
+    """Checked before the work, so that none is lost to a picture that cannot be drawn."""
+    if (name := path.suffix.lower()[1:]) not in _PICTURE_FORMATS:
+        raise InputError(f"--picture needs a name that ends in .png, .svg or .pdf, not {path.name}.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    importlib.import_module("cardpit.evaluate.plots")
+    return name

@@ -1,0 +1,141 @@
+"""`cardpit results`: the tables of docs/results.md, as Markdown."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardpit import configs
+from cardpit.cli.common import WorkerCount, announce_compiling
+from cardpit.core.errors import InputError
+
+_BETTING_ROUNDS, _GAMES, _SEARCH_GAMES = 200_000_000, 20_000, 2000
+_FEWEST = 8
+_BUNDLED_RECIPES = ("champion", "counter")  # their agents are in the other tables
+_PAIRINGS = (("heuristic", "greedy"), ("champion", "greedy"), ("champion", "heuristic"))
+
+Rows = Iterator[Iterable[object]]
+
+
+def results(
+    runs: Annotated[
+        Path | None,
+        typer.Option(
+            "--runs", metavar="DIR", help="Train every recipe into DIR/RECIPE too. Finished runs are reused."
+        ),
+    ] = None,
+    scale: Annotated[
+        float, typer.Option("--scale", help="Play this share of the usual rounds and games.")
+    ] = 1.0,
+    workers: WorkerCount = 1,
+) -> None:
+    """Measure every bundled bot and, with --runs, every recipe."""
+    if not 0 < scale <= 100:
+        raise InputError(f"--scale must be above 0 and at most 100, not {scale}.")
+    announce_compiling()
+    rounds, games, search_games = (
+        max(round(count * scale), _FEWEST) for count in (_BETTING_ROUNDS, _GAMES, _SEARCH_GAMES)
+    )
+    _print_table("Blackjack: exact regret, in bets a round", _regrets())
+    _print_table(f"Blackjack: `casino` with betting, {rounds:,} rounds", _betting(rounds, workers))
+    _print_table(f"Macao: win rates over {games:,} games", _win_rates(games, workers))
+    _print_table(
+        f"Macao: `search`, two players, `basic`, {search_games:,} games", _search(search_games, workers)
+    )
+    _print_table(
+        f"Macao: `champion` against itself, unfinished games in {games:,}", _stalling(games, workers)
+    )
+    if runs:
+        _print_table("Recipes, seed 0", _recipes(runs, games, workers))
+
+
+def _print_table(title: str, rows: Rows) -> None:
+    header = list(next(rows))
+    print(f"## {title}\n")
+    for row in (header, ["---"] * len(header)):
+        print("|", " | ".join(map(str, row)), "|")
+    for cells in rows:
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+    print()
+
+
+def _plus_minus(value: float, ci95: tuple[float, float], form: str) -> str:
+    return f"{value:{form}} ± {(ci95[1] - ci95[0]) / 2:{form.lstrip('+')}}"
+
+
+def _regrets() -> Rows:
+    from cardpit.evaluate import grade
+
+    presets = ("six-deck", "single-deck", "sutton-barto", "casino")
+    yield "agent", *(f"`{preset}`" for preset in presets)
+    for bot in ("random", "dealer", "basic", "optimal"):
+        grades = [grade(bot, preset) for preset in presets]
+        yield f"`{bot}`", *(f"{round(each.regret, 7) + 0:.7f}" for each in grades)
+    yield "value of best play", *(f"{each.best_ev:+.7f}" for each in grades)
+
+
+def _betting(rounds: int, workers: int) -> Rows:
+    from cardpit.evaluate import compare_blackjack
+
+    yield "agent", "chips a round", "less `hi-lo`'s", "standard deviation"
+    for bot in ("basic", "hi-lo", "counter"):
+        result = compare_blackjack(bot, "hi-lo", "casino", betting=True, rounds=rounds, workers=workers)
+        ahead = "" if bot == "hi-lo" else _plus_minus(result.difference, result.ci95, "+.4f")
+        yield (
+            f"`{bot}`",
+            _plus_minus(result.first.mean, result.first.ci95, "+.4f"),
+            ahead,
+            f"{result.first.standard_deviation:.1f}",
+        )
+
+
+def _win_rate(bot: str | Path, rival: str, players: int, rules: str, games: int, workers: int) -> str:
+    from cardpit.evaluate import evaluate_macao
+
+    match = evaluate_macao(bot, [rival] * (players - 1), rules, games=games, workers=workers)
+    return _plus_minus(match.mean, match.ci95, ".1%")
+
+
+def _win_rates(games: int, workers: int) -> Rows:
+    yield "bot", "against", "rules", "2 players", "3 players", "4 players"
+    for rules in configs.bundled("macao"):
+        for bot, rival in _PAIRINGS:
+            yield (
+                f"`{bot}`",
+                f"`{rival}`",
+                f"`{rules}`",
+                *(_win_rate(bot, rival, players, rules, games, workers) for players in (2, 3, 4)),
+            )
+
+
+def _search(games: int, workers: int) -> Rows:
+    yield "bot", "against", "win rate"
+    for bot, rival in (("search", "heuristic"), ("champion", "search")):
+        yield f"`{bot}`", f"`{rival}`", _win_rate(bot, rival, 2, "basic", games, workers)
+
+
+def _stalling(games: int, workers: int) -> Rows:
+    from cardpit.evaluate import evaluate_macao
+
+    yield "rules", "2 players", "3 players", "4 players"
+    for rules in configs.bundled("macao"):
+        matches = (
+            evaluate_macao("champion", ["champion"] * rivals, rules, games=games, workers=workers)
+            for rivals in (1, 2, 3)
+        )
+        yield f"`{rules}`", *(match.unfinished for match in matches)
+
+
+def _recipes(runs: Path, games: int, workers: int) -> Rows:
+    from cardpit.train.recipe import load_recipe
+    from cardpit.train.run import train
+
+    yield "recipe", "seconds", "result"
+    for name in configs.bundled("recipes"):
+        if name not in _BUNDLED_RECIPES:
+            run, settings = train(name, runs / name, resume=True), load_recipe(name).settings
+            result = f"regret {run.rating.value:.6f}"
+            if rival := getattr(settings, "rated_against", None):
+                result = f"wins {_win_rate(run.agent, rival, 2, 'basic', games, workers)} against `{rival}`"
+            yield f"`{name}`", f"{run.seconds:.0f}", result

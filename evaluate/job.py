@@ -1,0 +1,54 @@
+"""What every long evaluation has: a seed, workers to run its parts, and someone to tell of its progress."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from cardpit.agents.agent import Agent
+from cardpit.core.errors import whole_number
+from cardpit.evaluate.workers import Part, Result, Workers
+
+Progress: TypeAlias = Callable[[int], None]  # told how many more rounds or games are done
+
+
+def _ignore(done: int) -> None:
+    pass
+
+
+class Job:
+    def __init__(
+        self, seed: int = 0, workers: int = 1, ray: str | None = None, progress: Progress | None = None
+    ) -> None:
+        self.seed = whole_number("seed", seed, 0)
+        self.workers = Workers(workers, ray)
+        self._progress = progress or _ignore
+
+    @property
+    def live_progress(self) -> Progress:
+        """For a part to call as it goes. Parts that run elsewhere are counted when they come back."""
+        return self._progress if self.workers.is_serial else _ignore
+
+    def run(
+        self,
+        work: Callable[[Part], Result],
+        parts: Sequence[Part],
+        sizes: Sequence[int],
+        *,
+        compiled: bool = False,
+    ) -> list[Result]:
+        """The parts' results, in the parts' order."""
+        results = {}
+        for number, result in self.workers.run(work, parts, compiled=compiled):
+            results[number] = result
+            if not self.workers.is_serial:
+                self._progress(sizes[number])
+        return [results[number] for number in range(len(parts))]
+
+
+def seed_agents(agents: Sequence[Agent], seed: int, part: int) -> None:
+    """Give each agent a stream of its own for one part, whichever parts it has played before."""
+    for agent, own in zip(
+        agents, np.random.SeedSequence([seed, part]).generate_state(len(agents), np.uint64), strict=True
+    ):
+        agent.seed(int(own))

@@ -1,0 +1,130 @@
+"""Where the parts of a long job run: here, in local processes, or on a Ray cluster.
+
+A job is cut into parts that depend on nothing but their own arguments, and never on the number of
+workers. So a seed gives the same result everywhere, and a part whose worker dies is simply run again.
+"""
+
+import contextlib
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from cardpit.core.errors import InputError, needs_extra, quoted, whole_number
+from cardpit.core.threads import MAX_THREADS
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+RETRIES = 3
+_QUEUED_A_WORKER = 2  # parts in flight, so that memory does not grow with the job
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+    ray: str | None = None  # "local", or a cluster's address
+
+    def __post_init__(self) -> None:
+        whole_number("workers", self.count, 1, MAX_THREADS)
+        if self.ray is not None and not (isinstance(self.ray, str) and self.ray.strip()):
+            raise InputError(f"ray must be 'local' or a cluster's address, not {quoted(self.ray)}.")
+
+    @property
+    def is_serial(self) -> bool:
+        return self.count == 1 and self.ray is None
+
+    def run(
+        self, work: Callable[[Part], Result], parts: Sequence[Part], *, compiled: bool = False
+    ) -> Iterator[tuple[int, Result]]:
+        """Each part's number and result, as it finishes. `compiled` work releases the GIL, so threads do."""
+        if self.ray is not None:
+            yield from self._on_ray(work, parts)
+        elif self.count == 1:
+            yield from enumerate(map(work, parts))
+        elif compiled:
+            with ThreadPoolExecutor(self.count) as threads:
+                yield from _collect(
+                    lambda part: threads.submit(work, part), dict(enumerate(parts)), self.count
+                )
+        else:
+            yield from self._in_processes(work, parts)
+
+    def _in_processes(
+        self, work: Callable[[Part], Result], parts: Sequence[Part]
+    ) -> Iterator[tuple[int, Result]]:
+        import loky  # unlike multiprocessing, it carries lambdas and needs no guard in the user's script
+
+        left, failures = dict(enumerate(parts)), 0
+        while left:
+            pool = loky.get_reusable_executor(self.count, env={"OMP_NUM_THREADS": "1"})
+            try:
+                for finished in _collect(lambda part: pool.submit(work, part), left, self.count):  # noqa: B023
+                    failures = 0
+                    yield finished
+            except BrokenExecutor:
+                if (failures := failures + 1) > RETRIES:
+                    raise
+            except BaseException:
+                pool.shutdown(kill_workers=True)
+                raise
+
+    def _on_ray(self, work: Callable[[Part], Result], parts: Sequence[Part]) -> Iterator[tuple[int, Result]]:
+        with self.kept_ready() as ray:
+            task, shared = ray.remote(max_retries=RETRIES)(_call), ray.put(work)  # agents travel once
+            at_once = self.count if self.count > 1 else max(int(ray.cluster_resources().get("CPU", 1)), 1)
+            try:
+                yield from _collect(
+                    lambda part: task.remote(shared, part).future(), dict(enumerate(parts)), at_once
+                )
+            except ray.exceptions.RayTaskError as error:
+                raise error.cause if isinstance(error.cause, InputError) else error from None
+
+    @contextlib.contextmanager
+    def kept_ready(self) -> Iterator[Any]:
+        """Keep Ray up over several jobs. A Ray that the user has started is used, and left running."""
+        if self.ray is None:
+            yield None
+            return
+        with needs_extra("ray", "Running on Ray"):
+            import ray
+        if ray.is_initialized():
+            yield ray
+            return
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        cpus = self.count if self.count > 1 else None
+        local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1", "num_cpus": cpus}
+        try:
+            ray.init(
+                self.ray,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                **local if self.ray == "local" else {},
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot reach Ray at {self.ray}: {error}") from None
+        try:
+            yield ray
+        finally:
+            ray.shutdown()
+
+
+def _call(work: Callable[[Part], Result], part: Part) -> Result:
+    return work(part)
+
+
+def _collect(
+    submit: Callable[[Part], Future[Result]], left: dict[int, Part], workers: int
+) -> Iterator[tuple[int, Result]]:
+    """Run the parts in `left`, taking each out of it only once its result is in hand."""
+    waiting, running = list(left)[::-1], dict[Future[Result], int]()
+    while left:
+        while waiting and len(running) < _QUEUED_A_WORKER * workers:
+            number = waiting.pop()
+            running[submit(left[number])] = number
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            result, number = future.result(), running.pop(future)
+            del left[number]
+            yield number, result

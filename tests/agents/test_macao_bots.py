@@ -1,0 +1,95 @@
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tables import Macao, random_macao_rules, seeds
+
+from cardpit import InputError, MacaoRules, load_agent
+from cardpit.agents.bots import BUNDLED
+from cardpit.evaluate import evaluate_macao
+
+BOTS = ["random", "greedy", "heuristic", "search:8", "champion"]
+
+
+@pytest.mark.parametrize(("players", "steps", "deviation"), [(2, 97.8, 95), (4, 74.5, 55)])
+def test_the_length_of_greedy_games(players, steps, deviation):
+    games = 40_000
+    match = evaluate_macao("greedy", ["greedy"] * (players - 1), games=games)
+    assert match.mean_steps == pytest.approx(steps, abs=4 * deviation / games**0.5)
+
+
+def test_greedy_is_uniform_over_cards_and_draws_only_when_it_must():
+    def chances(name, game):
+        observed = game.env.observe(game.env.agent_selection)
+        row = load_agent(name, game.env).action_probabilities(
+            observed["observation"], observed["action_mask"]
+        )
+        return {game.env.setup.action_names[action]: row[action] for action in np.flatnonzero(row)}
+
+    game = Macao("5S 9D 2C 3C 4C", "2D 3D 4D 6D 7D", top="9S")
+    assert chances("greedy", game) == {"9D": 0.5, "5S": 0.5}
+    assert chances("random", game) == dict.fromkeys(["9D", "5S", "draw"], 1 / 3)
+    assert chances("greedy", game.play("5S")) == {"draw": 1}
+
+
+@pytest.mark.parametrize("bot", BOTS)
+@settings(max_examples=12)
+@given(seed=seeds, players=st.integers(2, 4))
+def test_bots_move_legally_under_any_house_rules(bot, seed, players):
+    match = evaluate_macao(
+        bot, ["heuristic"] * (players - 1), random_macao_rules(seed), games=8, seed=seed, max_steps=1000
+    )
+    assert match.illegal_moves == 0
+    assert bot == "random" or match.unfinished < 8
+
+
+@pytest.mark.parametrize("option", MacaoRules.model_fields)
+def test_each_house_rule_changes_some_outcome(option):
+    flipped = {option: not getattr(MacaoRules(), option)}
+    matches = [evaluate_macao("random", ["greedy"] * 2, games=30, **changes) for changes in ({}, flipped)]
+    assert matches[0] != matches[1]
+
+
+@pytest.mark.parametrize(
+    ("bot", "rival", "players", "rules", "games", "least"),
+    [
+        ("heuristic", "greedy", 2, "basic", 4000, 0.64),
+        ("search:200", "greedy", 2, "basic", 150, 0.55),
+        ("champion", "greedy", 2, "basic", 1000, 0.85),
+        ("champion", "greedy", 3, "basic", 2000, 0.49),
+        ("champion", "heuristic", 4, "basic", 1000, 0.25),
+        ("champion", "heuristic", 2, "polish", 300, 0.5),
+        ("champion", "heuristic", 4, "polish", 1000, 0.25),
+    ],
+)
+def test_strength(bot, rival, players, rules, games, least):
+    """Coarse guards. The measured figures are in docs/results.md."""
+    assert evaluate_macao(bot, [rival] * (players - 1), rules, games=games).ci95[0] > least
+
+
+def test_the_champion_does_not_stall_against_itself_and_is_small():
+    assert evaluate_macao("champion", ["champion"], games=300).unfinished <= 1
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 5e6
+
+
+@pytest.mark.parametrize("bot", BOTS[2:])
+def test_a_bots_move_does_not_depend_on_the_batch(bot):
+    envs = gymnasium.make_vec("Macao-v0", num_envs=40, rules="polish")
+    rows, info = envs.reset(seed=0)
+    agent = load_agent(bot, envs)
+    assert agent.act(rows, info["action_mask"]).tolist() == list(map(agent.act, rows, info["action_mask"]))
+
+
+@pytest.mark.parametrize("bot", BOTS[2:])
+@given(seed=seeds)
+def test_a_made_up_observation_gets_an_error_or_a_legal_move_and_never_a_crash(bot, seed):
+    generator, env = np.random.default_rng(seed), gymnasium.make("Macao-v0", opponents=["greedy"] * 2)
+    row, info = env.reset(seed=seed)
+    spoilt = generator.random(len(row)) < generator.choice([0.003, 0.03, 1])
+    row[spoilt] = (env.observation_space.high * generator.choice([0, 0.3, 1], len(row)))[spoilt]
+    try:
+        outcome = info["action_mask"][load_agent(bot, env).act(row, info["action_mask"])]
+    except InputError as error:
+        outcome = "not those of a Macao seat" in str(error)
+    assert outcome

@@ -1,0 +1,21 @@
+import jobs
+import pytest
+from namespace import python_on_loopback
+
+from cardpit import InputError
+from cardpit.evaluate import evaluate_macao
+
+
+def test_local_workers_give_the_same_results_though_one_is_killed(tmp_path):
+    assert jobs.results(tmp_path / "two", workers=2) == jobs.results(tmp_path / "one")
+    assert (tmp_path / "two/killed").exists()
+
+
+def test_an_error_in_a_worker_comes_back_as_it_is():
+    with pytest.raises(InputError, match="policy's action"):
+        evaluate_macao(lambda _: 99, games=10, workers=2)
+
+
+@pytest.mark.ray
+def test_ray_gives_the_same_results_though_a_worker_is_killed(tmp_path):
+    assert "same on Ray" in python_on_loopback(jobs.__file__, tmp_path)

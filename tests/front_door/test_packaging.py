@@ -1,0 +1,122 @@
+"""The package as users install it, and the layers inside it."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+LAYERS = ["configs", "core", "envs", "agents", "evaluate", "train", "play"]
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
+
+
+def python(*arguments, **keywords):
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **keywords)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def imports(source):
+    for node in ast.walk(ast.parse(source.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_from_those_above_it(layer):
+    scripts = {ROOT / "train/blackjack.py", ROOT / "train/macao.py"}  # thin starts of the command line
+    names = {name for source in set((ROOT / layer).rglob("*.py")) - scripts for name in imports(source)}
+    assert {name.split(".")[1] for name in names if name.startswith("cardpit.")} <= set(
+        LAYERS[: LAYERS.index(layer) + 1]
+    )
+    packages = {name.split(".")[0] for name in names}
+    assert layer == "train" or not packages & {"torch", "stable_baselines3", "sb3_contrib"}
+    assert layer != "core" or not packages & {"gymnasium", "pettingzoo"}
+
+
+def test_importing_cardpit_loads_neither_numba_nor_torch():
+    assert (
+        python("-c", "import sys, cardpit, cardpit.cli; print({'numba', 'torch'} & set(sys.modules))")
+        == "set()\n"
+    )
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The tree as git would give it, uncommitted changes included."""
+    listed = subprocess.check_output(
+        ["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=ROOT, text=True
+    )
+    for name in listed.splitlines():
+        if os.path.lexists(ROOT / name):
+            (tmp_path / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / "checkout" / name, follow_symlinks=False)
+    return tmp_path / "checkout"
+
+
+def built_wheel(checkout):
+    python(
+        "-m", "build", "--no-isolation", "--outdir", checkout.parent / "dist", checkout
+    )  # by way of the sdist
+    return next((checkout.parent / "dist").glob("*.whl"))
+
+
+def git_url(checkout):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
+        subprocess.run(["git", *command], cwd=checkout, check=True)
+    return f"git+{checkout.as_uri()}"
+
+
+def test_the_wheel_holds_the_whole_tree_and_nothing_but_cardpit(checkout):
+    packed = {name for name in zipfile.ZipFile(built_wheel(checkout)).namelist() if ".dist-info/" not in name}
+    sources = [
+        path.relative_to(checkout)
+        for layer in [*LAYERS, "cardpit"]
+        for path in (checkout / layer).rglob("*")
+        if path.is_file()
+    ]
+    assert packed == {f"cardpit/{path.as_posix().removeprefix('cardpit/')}" for path in sources}
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("source", [built_wheel, git_url])
+def test_installed_outside_the_checkout_it_runs_the_main_job(source, checkout, tmp_path):
+    subprocess.run([*PIP, "install", *OFFLINE, "--target", tmp_path / "site", source(checkout)], check=True)
+    shutil.rmtree(checkout)
+    where = {
+        "cwd": tmp_path,
+        "env": os.environ | {"PYTHONPATH": str(tmp_path / "site"), "NUMBA_BOUNDSCHECK": "0"},
+    }
+    assert str(tmp_path / "site") in python(
+        "-c", "import cardpit.core.cards as cards; print(cards.__file__)", **where
+    )
+    command = tmp_path / "site/bin/cardpit"
+    python(
+        command,
+        "train",
+        "blackjack-ppo",
+        "--out",
+        "run",
+        "--set",
+        "steps=500000",
+        "--set",
+        "stages=1",
+        **where,
+    )
+    assert (
+        json.loads(python(command, "evaluate", "blackjack", "--agent", "run", "--json", **where))["regret"]
+        < 0.02
+    )
+    assert "You now have" in python(
+        command, "play", "blackjack", "--opponents", "run", "--seed", 3, input="1\n2\n2\n", **where
+    )

@@ -1,0 +1,53 @@
+"""Files as each format version wrote them. Every later release must open them, so never regenerate them."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cardpit import BlackjackRules, MacaoRules
+from cardpit.evaluate import evaluate_macao, grade
+from cardpit.train import train
+from cardpit.train.recipe import load_recipe
+
+V1 = Path(__file__).parents[1] / "stored/v1"
+
+
+def test_rule_files_and_recipes():
+    assert BlackjackRules.load(V1 / "blackjack-rules.toml") == BlackjackRules.load(
+        "casino", decks=2, natural_pays=1.2, double="10-11"
+    )
+    assert MacaoRules.load(V1 / "macao-rules.toml") == MacaoRules.load("polish", wild_queens=False)
+    recipe = load_recipe(V1 / "recipe.toml")
+    assert (recipe.method, recipe.settings.net_arch, recipe.setup.rules.decks) == ("ppo", [4], 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "ev"),
+    [("tanh-network.safetensors", -0.0791139), ("relu-network.safetensors", -0.0682007), ("run", -0.0494037)],
+)
+def test_blackjack_agents_play_as_they_did(name, ev):
+    assert grade(V1 / name).ev == pytest.approx(ev, abs=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:.*other rules")
+def test_a_macao_scorer_plays_as_it_did():
+    assert evaluate_macao(V1 / "macao-scorer.safetensors", games=40, max_steps=140).mean_steps == 58.05
+
+
+def test_a_run_that_was_stopped_goes_on(tmp_path):
+    shutil.copytree(V1 / "run", tmp_path / "run")
+    assert train("blackjack-q-learning", tmp_path / "run", resume=True).rating.value == pytest.approx(
+        0.0016110433, abs=1e-9
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("blackjack-game.json", "You leave with 9,962.5 chips (-37.5 in all)."),
+        ("macao-game.json", "Final score after 2 games. greedy 1: 1, heuristic: 1, greedy 2: 0."),
+    ],
+)
+def test_recorded_games_replay_to_the_same_end(run, name, ending):
+    assert run("replay", V1 / name)[1].splitlines()[-1] == ending
