@@ -10,7 +10,7 @@ test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 test-slow: .venv/ray-installed
-	$(BIN)/pytest -q -m 'install or ray'
+	$(BIN)/pytest -q -m 'slow or ray'
 
 lint: install
 	$(BIN)/ruff check .
@@ -24,7 +24,7 @@ rllib: .venv-rllib/installed
 	.venv-rllib/bin/python examples/rllib_macao.py
 
 test-rllib: .venv-rllib/installed
-	.venv-rllib/bin/pytest -q -m 'not install' tests/envs tests/examples
+	.venv-rllib/bin/pytest -q -m 'not slow' tests/envs tests/examples
 
 benchmark: .venv-benchmark/installed
 	.venv-benchmark/bin/python benchmarks/against_peers.py

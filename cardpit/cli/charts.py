@@ -34,7 +34,8 @@ def print_charts(console: Console, charts: dict[str, Chart]) -> None:
             console.print(Text(f"{row:{_LABEL_WIDTH}}") + Text("   ").join(blocks))
         console.print()
     console.print(
-        LEGEND.replace("; ", ";\n") + ("; * differs from the best chart" if len(charts) > 1 else "")
+        LEGEND.replace("; ", ";\n")
+        + (";\n* marks a cell that differs from the best chart" if len(charts) > 1 else "")
     )
 
 

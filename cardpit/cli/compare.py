@@ -99,7 +99,7 @@ def macao(
 def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", form: str) -> None:
     from cardpit.cli.reports import with_interval
 
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"agent": name}
         | {
             key: value

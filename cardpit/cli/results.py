@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,7 +10,7 @@ from cardpit import configs
 from cardpit.cli.common import WorkerCount, announce_compiling
 from cardpit.core.errors import InputError
 
-_BETTING_ROUNDS, _GAMES, _SEARCH_GAMES = 200_000_000, 20_000, 2000
+_BETTING_ROUNDS, _GAMES, _SEARCH_GAMES, _OWN_GAMES = 200_000_000, 20_000, 2000, 6000
 _FEWEST = 8
 _BUNDLED_RECIPES = ("champion", "counter")  # their agents are in the other tables
 _PAIRINGS = (("heuristic", "greedy"), ("champion", "greedy"), ("champion", "heuristic"))
@@ -34,8 +34,8 @@ def results(
     if not 0 < scale <= 100:
         raise InputError(f"--scale must be above 0 and at most 100, not {scale}.")
     announce_compiling()
-    rounds, games, search_games = (
-        max(round(count * scale), _FEWEST) for count in (_BETTING_ROUNDS, _GAMES, _SEARCH_GAMES)
+    rounds, games, search_games, stalled = (
+        max(round(count * scale), _FEWEST) for count in (_BETTING_ROUNDS, _GAMES, _SEARCH_GAMES, _OWN_GAMES)
     )
     _print_table("Blackjack: exact regret, in bets a round", _regrets())
     _print_table(f"Blackjack: `casino` with betting, {rounds:,} rounds", _betting(rounds, workers))
@@ -44,7 +44,7 @@ def results(
         f"Macao: `search`, two players, `basic`, {search_games:,} games", _search(search_games, workers)
     )
     _print_table(
-        f"Macao: `champion` against itself, unfinished games in {games:,}", _stalling(games, workers)
+        f"Macao: `champion` against itself, unfinished games in {stalled:,}", _stalling(stalled, workers)
     )
     if runs:
         _print_table("Recipes, seed 0", _recipes(runs, games, workers))
@@ -76,18 +76,14 @@ def _regrets() -> Rows:
 
 
 def _betting(rounds: int, workers: int) -> Rows:
-    from cardpit.evaluate import compare_blackjack
+    from cardpit.evaluate import compare_blackjack, evaluate_blackjack
 
-    yield "agent", "chips a round", "less `hi-lo`'s", "standard deviation"
-    for bot in ("basic", "hi-lo", "counter"):
-        result = compare_blackjack(bot, "hi-lo", "casino", betting=True, rounds=rounds, workers=workers)
-        ahead = "" if bot == "hi-lo" else _plus_minus(result.difference, result.ci95, "+.4f")
-        yield (
-            f"`{bot}`",
-            _plus_minus(result.first.mean, result.first.ci95, "+.4f"),
-            ahead,
-            f"{result.first.standard_deviation:.1f}",
-        )
+    yield "agent", "chips a round", "standard deviation"
+    table: dict[str, Any] = {"rules": "casino", "betting": True, "rounds": rounds, "workers": workers}
+    basic, paired = evaluate_blackjack("basic", **table), compare_blackjack("counter", "hi-lo", **table)
+    for bot, played in (("basic", basic), ("hi-lo", paired.second), ("counter", paired.first)):
+        yield f"`{bot}`", _plus_minus(played.mean, played.ci95, "+.4f"), f"{played.standard_deviation:.1f}"
+    yield "`counter` less `hi-lo`", _plus_minus(paired.difference, paired.ci95, "+.4f"), ""
 
 
 def _win_rate(bot: str | Path, rival: str, players: int, rules: str, games: int, workers: int) -> str:

@@ -52,9 +52,9 @@ def macao(
     output, file_format = Output(as_json, as_csv), picture_format(picture) if picture else ""
     if repeated := [name for name in entrants if entrants.count(name) > 1]:
         raise InputError(f"{repeated[0]} is entered twice.")
-    options = evaluate.macao_options(rules, changes, None) | (
-        {} if players is None else {"num_players": players}
-    )
+    options = evaluate.macao_options(rules, changes, None)
+    if players is not None:
+        options["num_players"] = players
     policies = {name: find_policy(name) for name in entrants}
     with progress_bar("Playing", games * len(entrants) * (len(entrants) - 1)) as update:
         result = tournament(

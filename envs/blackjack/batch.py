@@ -1,5 +1,7 @@
 """A batch of blackjack tables."""
 
+from typing import Any
+
 import numpy as np
 
 from cardpit.core.blackjack import steps
@@ -24,7 +26,7 @@ class BlackjackBatch(Batch):
     def step(self, actions: IntArray) -> Step:
         rows, masks = self.setup.empty_observations(self.size)
         step = Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))
-        arrays = (actions, *step)
+        arrays: tuple[Any, ...] = (actions, *step)
         if len(self.parts) == 1:
             steps.step_many(self.tables, self.setup.bet_sizes, *arrays)
         else:

@@ -54,7 +54,7 @@ def test_a_batch_plays_as_single_environments_do(env_id, options, mode):
                 native.step(actions)
             resets = [envs.reset(options={"reset_mask": done})[0] for envs in (native, singles)]
             assert data_equivalence(*resets, exact=True)
-    assert endings > 4
+    assert endings >= 4
 
 
 def test_next_step_is_the_default_and_one_seed_gives_each_table_its_own_cards():

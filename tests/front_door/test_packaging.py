@@ -88,7 +88,7 @@ def test_the_wheel_holds_the_whole_tree_and_nothing_but_cardpit(checkout):
     assert packed == {f"cardpit/{path.as_posix().removeprefix('cardpit/')}" for path in sources}
 
 
-@pytest.mark.install
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [built_wheel, git_url])
 def test_installed_outside_the_checkout_it_runs_the_main_job(source, checkout, tmp_path):
     subprocess.run([*PIP, "install", *OFFLINE, "--target", tmp_path / "site", source(checkout)], check=True)

@@ -57,7 +57,7 @@ def test_typos_get_the_same_prompt_again_and_lose_nothing(run, tmp_path, argumen
 
 def test_going_broke_reshuffles_and_bets_beyond_the_chips(run):
     table = ("--set", "chips=10", "--set", "reshuffle_at=312", "--seed", 3)
-    out = run("play", "blackjack", *table, typed=lines(1, 11, 1, 10, 2, 1))[1]
+    out = run("play", "blackjack", *table, typed=lines(1, 11, 1, 10, 1, 2, 1))[1]
     assert out.count("Bet a whole number of chips: 2 to 10") == 2
     assert re.search("You are broke.*1 Play.*reshuffles the cards.*Chips: 10", out, re.S)
 

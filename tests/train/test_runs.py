@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from cardpit import InputError, configs, load_agent
+from cardpit import InputError, configs, load_agent, solve
+from cardpit.agents.blackjack.cells import PAIR_ROWS, column_of, row_of
+from cardpit.core.blackjack.table import HIT, SPLIT
 from cardpit.evaluate import grade
 from cardpit.train import train
 from cardpit.train.recipe import load_recipe
@@ -83,17 +85,16 @@ def test_a_run_folder_holds_all_that_a_paper_needs(tmp_path):
 
 
 @pytest.mark.parametrize("recipe", ["casino-monte-carlo", "casino-q-learning"])
-def test_tabular_learners_credit_split_hands_rightly(recipe, tmp_path, no_pictures):
-    """A wrong credit would leave the learned value of splitting far from the solver's."""
-    from cardpit import solve
-    from cardpit.agents.blackjack.cells import PAIR_ROWS, column_of
-
-    run = train(recipe, tmp_path, changes={"steps": 8_000_000, "stages": 1, "decks": "infinite"})
-    learned = load_agent(run.agent).plays[column_of((6,)), PAIR_ROWS + 9, 3, 0]
-    assert learned == pytest.approx(
-        solve("casino", decks="infinite").action_values([10, 10], 6)["split"], abs=0.05
-    )
-    assert run.rating.value < 0.004
+def test_tabular_learners_learn_the_solvers_values(recipe, tmp_path, no_pictures):
+    """A wrong credit, or a biased choice of samples, would leave these far from the solver's."""
+    table = {"decks": "infinite", "max_hands": 2}
+    run = train(recipe, tmp_path, changes={"steps": 6_000_000, "stages": 1} | table)
+    plays, solution = load_agent(run.agent).plays[..., 0], solve("casino", **table)
+    split = solution.action_values([10, 10], 6)["split"]
+    assert plays[column_of((6,)), PAIR_ROWS + 9, SPLIT] == pytest.approx(split, abs=0.05)
+    hit = solution.action_values([10, 2], 10)["hit"]
+    assert plays[column_of((10,)), row_of(12, False, 0), HIT] == pytest.approx(hit, abs=0.015)
+    assert run.rating.value < 0.002
 
 
 def test_ppo_learns(tmp_path, no_pictures):

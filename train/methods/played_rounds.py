@@ -27,7 +27,7 @@ class Decision:
     move: Int64
     hand: Int64
     insurance: Flag
-    explored: Flag  # the move was not the chart's
+    weight: Annotated[float, np.float64]  # one over the chance of the chart's move if that was made, else 0
     best_score: Annotated[float, np.float64]
 
 
@@ -53,7 +53,8 @@ def _play_round(
                 if fraction(stream) < explore
                 else best
             )
-            decision.move, decision.explored = move, move != best
+            decision.move = move
+            decision.weight = 1 / (1 - explore + explore / count_bits(moves)) if move == best else 0.0
             decision.hand = table.hand
             decision.insurance = (moves >> INSURE) & 1 != 0
             count += 1
@@ -62,17 +63,17 @@ def _play_round(
 
 
 @kernel
-def _target(table: Table, trail: Tables, count: int, index: int, bootstrap: bool) -> tuple[float, bool]:
-    """What a decision returned from the hands that it led to, and whether that is fit to learn from.
+def _target(table: Table, trail: Tables, count: int, index: int, bootstrap: bool) -> tuple[float, float]:
+    """What a decision returned from the hands that it led to, and the weight of that sample.
 
     Bootstrapping takes the chart's own score wherever one of those hands had another decision.
-    Without it, a return counts only if all play after it was the chart's.
+    Without it, a return counts only if all play after it was the chart's. It is then weighted by how
+    unlikely that was, or rounds that end at once, as busts do, would count too often.
     """
     decision: Decision = trail[index]
     if decision.insurance:
-        return insurance_payout(
-            table, is_natural(table, DEALER)
-        ) / table.chip_parts if decision.move == INSURE else 0.0, True
+        paid = insurance_payout(table, is_natural(table, DEALER)) / table.chip_parts
+        return paid if decision.move == INSURE else 0.0, 1.0
     value, hand, later = 0.0, decision.hand, index + 1
     end = _hands_end(trail, count, index)
     while hand < end:
@@ -84,10 +85,11 @@ def _target(table: Table, trail: Tables, count: int, index: int, bootstrap: bool
         else:
             value += hand_winnings(table, hand) / table.chip_parts
             hand += 1
+    weight = 1.0
     for later in range(index + 1, count):
-        if not bootstrap and trail[later].hand < end and trail[later].explored:
-            return value, False
-    return value, True
+        if not bootstrap and trail[later].hand < end:
+            weight *= trail[later].weight
+    return value, weight
 
 
 @kernel
@@ -117,22 +119,21 @@ def learn_values(
         begin_episode(table)
         count, stream = _play_round(table, plays, explore, stream, trail, terms)
         for index in range(count):
-            target, fit = _target(table, trail, count, index, bootstrap)
-            if fit:
+            target, weight = _target(table, trail, count, index, bootstrap)
+            if weight:
                 column, row, move = trail[index].column, trail[index].row, trail[index].move
-                visits[column, row, move] += 1
-                # Visit n weighs n, so that returns from the early, poor chart fade.
-                plays[column, row, move, 0] += (
-                    2 * (target - plays[column, row, move, 0]) / (visits[column, row, move] + 1)
-                )
+                visits[column, row, move] += weight
+                # Later visits weigh more, so that returns from the early, poor chart fade.
+                step = 2 * weight / (visits[column, row, move] + weight)
+                plays[column, row, move, 0] += step * (target - plays[column, row, move, 0])
 
 
 @kernel
-def _add_sample(moments: FloatArray, terms: FloatArray, target: float) -> None:
+def _add_sample(moments: FloatArray, terms: FloatArray, target: float, weight: float) -> None:
     """Add to the sums of a least-squares fit: a row for each term, then one for the target."""
     count = len(terms)
     for first in range(count + 1):
-        factor = terms[first] if first < count else target
+        factor = weight * (terms[first] if first < count else target)
         for second in range(count):
             moments[first, second] += factor * terms[second]
 
@@ -162,12 +163,14 @@ def gather_moments(
         explores = number % 2 == 0
         count, stream = _play_round(table, plays, explore * explores, stream, trail, terms)
         if not explores:
-            _add_sample(edge_moments, before, table.winnings / table.chip_parts)
+            _add_sample(edge_moments, before, table.winnings / table.chip_parts, 1.0)
         for index in range(count):
-            target, fit = _target(table, trail, count, index, False)
-            if fit:
+            target, weight = _target(table, trail, count, index, False)
+            if weight:
                 decision: Decision = trail[index]
-                _add_sample(play_moments[decision.column, decision.row, decision.move], terms[index], target)
+                _add_sample(
+                    play_moments[decision.column, decision.row, decision.move], terms[index], target, weight
+                )
 
 
 def calls_for(rounds: int, seed: int) -> Iterator[tuple[int, np.uint64]]:

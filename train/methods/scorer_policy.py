@@ -88,7 +88,7 @@ class _Heads(torch.nn.Module):
 class ScorerPolicy(MaskableActorCriticPolicy):
     def __init__(self, *arguments: Any, setup: MacaoSetup, net_arch: list[int], **keywords: Any) -> None:
         self._heads_arguments = (setup, *net_arch)
-        super().__init__(*arguments, ortho_init=False, **keywords)
+        super().__init__(*arguments, **keywords)
 
     def _build(self, lr_schedule: Any) -> None:
         self.mlp_extractor: Any = _Heads(*self._heads_arguments)  # type: ignore[arg-type]
