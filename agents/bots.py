@@ -13,6 +13,7 @@ from cardpit.agents.macao.greedy import GreedyAgent
 from cardpit.agents.macao.heuristic import HeuristicAgent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.macao.search import SearchAgent
+from cardpit.agents.stored import warn_of_changes
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 
@@ -26,7 +27,11 @@ class Bot(NamedTuple):
 
 
 def _counter_v0(setup: BlackjackSetup) -> Agent:
-    return ChartAgent(setup, read_agent(BUNDLED / "counter-v0.safetensors").agent.weights)
+    trained = read_agent(BUNDLED / "counter-v0.safetensors").agent
+    agent = ChartAgent(setup, trained.weights)
+    stakes = {"chips", "min_bet", "max_bet"}  # it bets the most or the least, whatever those are
+    warn_of_changes("counter", trained.setup.rules.model_dump(exclude=stakes), dict(setup.rules))
+    return agent
 
 
 def _champion_v0(setup: MacaoSetup) -> Agent:

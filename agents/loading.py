@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,7 +10,7 @@ from cardpit.agents.adapters import adapted
 from cardpit.agents.agent import Agent
 from cardpit.agents.bots import BOTS
 from cardpit.agents.files import read_agent
-from cardpit.agents.stored import StoredAgent
+from cardpit.agents.stored import StoredAgent, warn_of_changes
 from cardpit.core.errors import InputError, a_list, quoted, unknown, whole_number
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
@@ -142,14 +141,7 @@ def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
     reads_any = isinstance(agent, StoredAgent) and agent.reads_any_observation
     if not reads_any and own.layout.slices != setup.layout.slices:
         raise InputError(f"{name} observes {_observed(own)}; this table gives {_observed(setup)}.")
-    theirs = setup.options()
-    changed = [
-        f"{option}={value} (here {theirs[option]})"
-        for option, value in own.options().items()
-        if value != theirs.get(option, value) and option != "observation"
-    ]
-    if changed:
-        warnings.warn(f"{name} was made for other rules: {', '.join(changed)}.", stacklevel=3)
+    warn_of_changes(name, own.options() | {"observation": setup.observation}, setup.options())
     return type(agent)(setup, agent.weights) if isinstance(agent, StoredAgent) else agent
 
 

@@ -1,5 +1,6 @@
 """Agents that are no more than arrays, and so can be kept in a file."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypeAlias
 
@@ -29,3 +30,13 @@ def check_shapes(weights: Weights, shapes: Mapping[str, tuple[int, ...]]) -> Non
     for name, shape in shapes.items():
         if weights[name].shape != shape:
             raise InputError(f"its array {name} has shape {weights[name].shape}, not {shape}")
+
+
+def warn_of_changes(name: str, made_for: Mapping[str, Any], here: Mapping[str, Any]) -> None:
+    changed = [
+        f"{option}={value} (here {here[option]})"
+        for option, value in made_for.items()
+        if value != here.get(option, value)
+    ]
+    if changed:
+        warnings.warn(f"{name} was made for other rules: {', '.join(changed)}.", stacklevel=4)

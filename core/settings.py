@@ -116,6 +116,8 @@ def read_settings(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).rstrip(".")
         raise InputError(f"{path} is not a valid TOML settings file: {reason}.") from None
+    if not values:
+        raise InputError(f"{path} holds no settings.")
     version = values.pop("version", FORMAT_VERSION)
     if str(version).strip() not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):
         raise InputError(
@@ -134,4 +136,4 @@ def _decoded(raw: bytes) -> str:
         # Keys and values are ASCII, so a legacy code page can only spoil a comment.
         text = raw.decode("utf-8-sig", errors="replace")
     # The closing newline makes an error in the last line come with its line number.
-    return text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ") + "\n"

@@ -26,6 +26,7 @@ def test_the_best_chart_on_a_lasting_shoe(table, ev):
     assert played.mean == pytest.approx(ev, abs=4 * played.standard_deviation / played.rounds**0.5)
 
 
+@pytest.mark.filterwarnings("ignore:.*other rules")
 @pytest.mark.parametrize("name", ["dealer", "basic", "hi-lo", "counter"])
 @pytest.mark.parametrize(
     "table",
@@ -139,3 +140,8 @@ def test_the_counter_wins_money_and_has_learned_that_low_cards_gone_are_good():
 def test_agents_that_need_the_cards_refuse_tuples(name):
     with pytest.raises(InputError, match="tuple"):
         load_agent(name, gymnasium.make("CasinoBlackjack-v0", observation="tuple"))
+
+
+def test_the_counter_warns_away_from_its_own_rules():
+    with pytest.warns(UserWarning, match=r"decks=6 \(here 2\)"):
+        load_agent("counter", BlackjackSetup("casino", decks=2))
