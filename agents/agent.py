@@ -91,5 +91,9 @@ class Seated:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
 
+    @property
+    def compiled_turns(self) -> Any:
+        return getattr(self._agent, "_compiled_turns", None)
+
     def action_probabilities(self, observation: Observations, action_mask: Masks) -> FloatArray:
         return self._agent._chances(observation, action_mask)

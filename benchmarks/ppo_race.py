@@ -1,6 +1,4 @@
-"""Seconds for the recipe `blackjack-ppo` to reach a regret of 0.001: here, and on Gymnasium's
-`Blackjack-v1`.
-"""
+"""Seconds for the recipe `blackjack-ppo` to reach a regret of 0.001, here and on `Blackjack-v1`."""
 
 import math
 import time

@@ -42,7 +42,7 @@ def threads() -> None:
     print_header("job", "one thread", "two", "gain")
     jobs = {
         "blackjack, 65,536 tables, steps": lambda count: workloads.blackjack_batch(65_536, threads=count),
-        "Macao, 16,384 tables, moves": lambda count: workloads.macao_batch(16_384, count),
+        "Macao, 16,384 tables, moves": lambda count: workloads.macao_batch(16_384, count, bot_in_seat=False),
         "simulation, rounds": lambda count: workloads.simulation(10_000_000, count),
     }
     for name, job in jobs.items():

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-SECONDS, REPEATS = 1.0, 5
+SECONDS, REPEATS = 0.3, 21
 
 Work = Callable[[], int]  # does a little of the job, and returns how many steps that was
 

@@ -85,9 +85,8 @@ def crazy_eights() -> Work:
             if not state.is_chance_node():
                 state.observation_tensor()
                 steps += 1
-            state.apply_action(
-                chooser.choice(state.legal_actions())
-            )  # one deck: every chance outcome is as likely
+            # With one deck, every chance outcome is as likely.
+            state.apply_action(chooser.choice(state.legal_actions()))
         return steps
 
     return work
@@ -108,8 +107,11 @@ def uno() -> Work:
     return work
 
 
-def macao_batch(tables: int, threads: int = 1) -> Work:
-    """`greedy` in every seat, the learner's too. Every seat's moves count."""
+def macao_batch(tables: int, threads: int = 1, bot_in_seat: bool = True) -> Work:
+    """Against three `greedy` bots. Every seat's moves count.
+
+    The learner's seat goes to `greedy` too or, to time the tables alone, takes its lowest legal action.
+    """
     envs = gymnasium.make_vec(
         "Macao-v0", num_envs=tables, opponents=["greedy"] * (PLAYERS - 1), threads=threads
     )
@@ -118,7 +120,9 @@ def macao_batch(tables: int, threads: int = 1) -> Work:
     def work() -> int:
         observations, info, resetting = last
         before = np.where(resetting, 0, envs.batch.tables["steps"])
-        observations, _, terminated, truncated, info = envs.step(agent.act(observations, info["action_mask"]))
+        masks = info["action_mask"]
+        actions = agent.act(observations, masks) if bot_in_seat else masks.argmax(axis=1)
+        observations, _, terminated, truncated, info = envs.step(actions)
         last[:] = observations, info, terminated | truncated
         return int((envs.batch.tables["steps"] - before).sum())
 

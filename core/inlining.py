@@ -24,11 +24,12 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def make_inlinable(function: Callable[..., Any]) -> None:
+def make_callable(function: Callable[..., Any], inlined: bool) -> None:
     @functools.cache
     def compiled(argument_types: tuple[Any, ...]) -> Any:
         flags = compiler.Flags()
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        flags.forceinline = inlined
         flags.nrt, flags.error_model, flags.boundscheck = False, "numpy", bool(config.BOUNDSCHECK)
         typing, target = cpu_target.typing_context, cpu_target.target_context
         library = _LinkOnlyLibrary(target.codegen(), function.__qualname__)
@@ -43,6 +44,8 @@ def make_inlinable(function: Callable[..., Any]) -> None:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = compiled(signature.args)
         context.add_linking_libs([callee.library])
+        if not inlined:
+            context.declare_function(builder.module, callee.fndesc).attributes.add("cold")
         return context.call_internal(builder, callee.fndesc, signature, arguments)
 
     infer_global(function, types.Function(Call))

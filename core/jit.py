@@ -1,4 +1,4 @@
-"""The two decorators through which all of cardpit's code is compiled.
+"""The decorators through which all of cardpit's code is compiled.
 
 Compiled code allocates nothing: its callers own every array. That lets Numba leave out
 reference counting, which would otherwise cost more than the rules do.
@@ -9,14 +9,16 @@ import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core import caching, config, event
 
-from cardpit.core.inlining import make_inlinable
+from cardpit.core.inlining import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 # Each may compile in code and constants from those before it.
 _COMPILED_LAYERS = ("core", "agents", "evaluate", "train")
@@ -24,7 +26,13 @@ _COMPILED_LAYERS = ("core", "agents", "evaluate", "train")
 
 def kernel(function: Function) -> Function:
     """Mark a function that compiled code calls. It is inlined there, and stays plain Python for others."""
-    make_inlinable(function)
+    make_callable(function, inlined=True)
+    return function
+
+
+def rare_kernel(function: Function) -> Function:
+    """A kernel that is seldom reached, and so is kept out of its callers' way rather than inlined."""
+    make_callable(function, inlined=False)
     return function
 
 
@@ -35,6 +43,20 @@ def entry_point(function: Function) -> Function:
     with contextlib.suppress(RuntimeError):
         compiled._cache = _SourceKeyedCache(function)
     return cast(Function, compiled)
+
+
+class DirectEntryPoint(Generic[Arguments, Result]):
+    """An entry point whose `call` skips Numba's look at the arguments' types, which costs more than a step.
+
+    Every call must pass the types of the first.
+    """
+
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        def first_call(*arguments: Any) -> Any:
+            self.call = cast(Any, entry_point(function)).compile(tuple(map(numba.typeof, arguments)))
+            return cast(Any, self.call)(*arguments)
+
+        self.call = cast(Callable[Arguments, Result], first_call)
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """Tables as NumPy records, declared as annotated classes so that mypy checks the kernels' fields."""
 
 from types import SimpleNamespace
-from typing import Annotated, Any, Protocol, TypeAlias, get_type_hints
+from typing import Annotated, Any, Protocol, SupportsIndex, TypeAlias, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +20,14 @@ Masks: TypeAlias = NDArray[np.int8]
 IntArray: TypeAlias = NDArray[np.int64]
 FloatArray: TypeAlias = NDArray[np.float64]
 BoolArray: TypeAlias = NDArray[np.bool_]
+ROW_TYPE, MASK_TYPE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy allocates quicker given a dtype
 
 
 class Ints(Protocol):
     """An array of integers inside a record."""
 
-    def __getitem__(self, index: int | tuple[int, int], /) -> int: ...
-    def __setitem__(self, index: int | tuple[int, int], value: int, /) -> None: ...
+    def __getitem__(self, index: SupportsIndex | tuple[int, int], /) -> int: ...
+    def __setitem__(self, index: SupportsIndex | tuple[int, int], value: int, /) -> None: ...
 
 
 class Floats(Protocol):

@@ -1,12 +1,14 @@
 """The face-down cards of either game: blackjack's shoe and Macao's stock.
 
-Shuffling is Fisher-Yates, done a few cards ahead of the deal, so cards that are never dealt cost nothing.
+Shuffling is Fisher-Yates, done only just ahead of the deal, so cards that are never dealt cost nothing.
 """
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.jit import kernel
+from cardpit.core.jit import kernel, rare_kernel
 from cardpit.core.records import Int16, Int64, IntArray, Ints, UInt64
 from cardpit.core.rng import STRIDE, below, derive
 
@@ -61,22 +63,30 @@ def random_below(shoe: Shoe, limit: int) -> int:
     return below(shoe.stream, limit)
 
 
-@kernel
-def _shuffle_ahead(shoe: Shoe) -> None:
+@rare_kernel
+def shuffle_ahead(shoe: Shoe, wanted: int) -> None:
+    """Put the next `wanted` cards in order, or a few at the least. How many changes no card."""
     stream, size = shoe.stream, shoe.shoe_size
-    end = min(shoe.dealt + _SHUFFLED_AHEAD, size)
+    end = min(shoe.dealt + max(wanted, _SHUFFLED_AHEAD), size)
     for position in range(shoe.dealt, end):
         stream += STRIDE
-        picked = position + below(stream, size - position)
-        shoe.cards[position], shoe.cards[picked] = shoe.cards[picked], shoe.cards[position]
+        # An unsigned index needs no check for counting from the end.
+        here, picked = np.uint16(position), np.uint16(position + below(stream, size - position))
+        shoe.cards[here], shoe.cards[picked] = shoe.cards[picked], shoe.cards[here]
     shoe.stream, shoe.stacked = stream, end
+
+
+@kernel
+def draw_shuffled(shoe: Shoe) -> int:
+    """The next card, which must be in order already."""
+    position = shoe.dealt
+    shoe.dealt = position + 1
+    return shoe.cards[np.uint16(position)]
 
 
 @kernel
 def draw(shoe: Shoe) -> int:
     """The next card of a shoe that is not empty."""
-    position = shoe.dealt
-    if position >= shoe.stacked:
-        _shuffle_ahead(shoe)
-    shoe.dealt = position + 1
-    return shoe.cards[position]
+    if shoe.dealt >= shoe.stacked:
+        shuffle_ahead(shoe, 1)
+    return draw_shuffled(shoe)

@@ -2,13 +2,12 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
-
-Part = TypeVar("Part")
 
 MAX_THREADS = 256
+_PARTS_A_THREAD = 8  # so that a thread on a busy core does less, and holds nobody up
+_SMALLEST_PART = 2048  # tables; below this the calls cost more than the balance gains
 
 
 @functools.cache
@@ -20,18 +19,27 @@ if hasattr(os, "register_at_fork"):  # a child has the pool but none of its thre
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def even_slices(size: int, count: int) -> list[slice]:
-    count = min(count, size)
-    return [slice(size * part // count, size * (part + 1) // count) for part in range(count)]
+class Threads:
+    """Shares a batch's tables out among `count` threads, of which the caller's is one."""
 
+    def __init__(self, tables: int, count: int) -> None:
+        self.count = min(count, tables)
+        each = 1 if self.count == 1 else min(max(tables // (self.count * _SMALLEST_PART), 1), _PARTS_A_THREAD)
+        parts = self.count * each
+        self._parts = [slice(tables * part // parts, tables * (part + 1) // parts) for part in range(parts)]
 
-def in_threads(work: Callable[[Part], object], parts: Sequence[Part]) -> None:
-    """Do every part at once, the first on this thread."""
-    others = [_pool().submit(work, part) for part in parts[1:]]
-    try:
-        work(parts[0])
-    finally:
-        if others:
-            wait(others)
-    for other in others:
-        other.result()
+    def run(self, work: Callable[[slice], object]) -> None:
+        left = iter(self._parts)
+
+        def take_parts() -> None:
+            for part in left:
+                work(part)
+
+        others = [_pool().submit(take_parts) for _ in range(self.count - 1)]
+        try:
+            take_parts()
+        finally:
+            if others:
+                wait(others)
+        for other in others:
+            other.result()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cardpit.core.errors import whole_number
 from cardpit.core.records import BoolArray, FloatArray, HoldsTables, IntArray, Masks, Observations
 from cardpit.core.setup import MAX_TABLES, Setup
-from cardpit.core.threads import MAX_THREADS, even_slices
+from cardpit.core.threads import MAX_THREADS, Threads
 
 NO_CARDS: IntArray = np.empty(0, np.int64)
 
@@ -30,7 +30,7 @@ class Batch(HoldsTables, ABC):
     def __init__(self, setup: Setup, size: int, threads: int = 1) -> None:
         self.setup = setup
         self.size = whole_number("num_envs", size, 1, MAX_TABLES)
-        self.parts = even_slices(self.size, whole_number("threads", threads, 1, MAX_THREADS))
+        self.threads = Threads(self.size, whole_number("threads", threads, 1, MAX_THREADS))
         self.tables = setup.new_tables(self.size)
         self.every_table: IntArray = np.arange(self.size, dtype=np.int64)
 

@@ -18,6 +18,7 @@ RENDER_FPS = 2  # Gymnasium's checker asks for one
 
 OnIllegal = Literal["raise", "fallback"]
 _ON_ILLEGAL: tuple[OnIllegal, ...] = ("raise", "fallback")
+_USUAL_ACTIONS = (int, np.int64)  # types that skip the slower, general check
 
 
 def raises_on_illegal(on_illegal: object) -> bool:
@@ -62,9 +63,9 @@ def keys_for(
     return keys, given
 
 
-def checked_action(action: object, count: int) -> int:
-    if type(action) is int and 0 <= action < count:
-        return action
+def checked_action(action: Any, count: int) -> int:
+    if type(action) in _USUAL_ACTIONS and 0 <= (number := int(action)) < count:
+        return number
     return whole_number("An action", action, 0, count - 1)
 
 

@@ -12,6 +12,8 @@ from cardpit.core.rng import table_keys
 from cardpit.envs import checks
 from cardpit.envs.batch import NO_CARDS, Batch, observation_space
 
+Outcome = tuple[float, bool, bool, bool]  # the reward, terminated, truncated, and whether it was illegal
+
 
 class SingleEnv(gymnasium.Env[Any, Any]):
     """One table of a batch. It checks call order itself, so it needs none of the stock wrappers."""
@@ -22,7 +24,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self.batch = batch
         self.setup = batch.setup
         self.render_mode = checks.checked_render_mode(render_mode)
-        self._action_count = len(self.setup.action_names)
+        self._row_size, self._action_count = self.setup.layout.size, len(self.setup.action_names)
         self.action_space = gymnasium.spaces.Discrete(self._action_count)
         self.observation_space = observation_space(self.setup)
         self._as_tuple = self.setup.observation == "tuple"
@@ -46,10 +48,11 @@ class SingleEnv(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise checks.reset_needed(self._started)
-        action = checks.checked_action(action, self._action_count)
+        if type(action) is not int or not 0 <= action < self._action_count:
+            action = checks.checked_action(action, self._action_count)
         if self._raises and not (mask := self.batch.observe()[1][0])[action]:
             raise checks.illegal_action(self.setup, action, mask)
-        row, mask, reward, terminated, truncated, illegal = self._step_table(action)
+        row, mask, (reward, terminated, truncated, illegal) = self._step_table(action)
         self._playing = not (terminated or truncated)
         if self.render_mode == "human":
             self.render()
@@ -84,13 +87,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         rows, masks = self.batch.observe()
         return rows[0], masks[0]
 
-    def _step_table(self, action: int) -> tuple[Observations, Masks, float, bool, bool, bool]:
+    def _step_table(self, action: int) -> tuple[Observations, Masks, Outcome]:
         step = self.batch.step(np.array([action], np.int64))
-        return (
-            step.observations[0],
-            step.masks[0],
-            step.rewards.item(),
-            step.terminated.item(),
-            step.truncated.item(),
-            step.illegal.item(),
-        )
+        outcome = step.rewards.item(), step.terminated.item(), step.truncated.item(), step.illegal.item()
+        return step.observations[0], step.masks[0], outcome

@@ -16,6 +16,7 @@ from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
 from cardpit.core.blackjack.game import covers_bet, legal_moves
 from cardpit.core.blackjack.hands import DECK_BY_VALUE, value_at
+from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Table
 from cardpit.core.cards import DECK_SIZE, NONE
@@ -70,10 +71,14 @@ def _better_bet(bet_sizes: IntArray, size: int, best: int, has_edge: bool) -> in
 
 
 @kernel
-def cell_at(table: Table, moves: int) -> tuple[int, int]:
+def _column_at(table: Table) -> int:
     second = value_at(table, DEALER, HOLE_CARD) if table.dealer_cards_shown == 2 else NO_VALUE
-    column = int(COLUMN_NUMBERS[value_at(table, DEALER, UP_CARD), second])
-    return column, row_of(table.totals[table.hand], table.soft[table.hand] != 0, moves)
+    return int(COLUMN_NUMBERS[value_at(table, DEALER, UP_CARD), second])
+
+
+@kernel
+def cell_at(table: Table, moves: int) -> tuple[int, int]:
+    return _column_at(table), row_of(table.totals[table.hand], table.soft[table.hand] != 0, moves)
 
 
 @kernel
@@ -93,6 +98,30 @@ def chart_action(
         if covers_bet(table, bet_sizes[size]):
             best = _better_bet(bet_sizes, size, best, has_edge)
     return table.moves + best
+
+
+@entry_point
+def _list_moves(plays: FloatArray, terms: FloatArray, listed: Masks) -> None:
+    for column in range(len(plays)):
+        for soft in range(2):
+            for total in range(BUST + 1):
+                for moves in range(1, 1 << MOVES):
+                    row = row_of(total, soft != 0, moves)
+                    listed[column, soft, total, moves] = best_move(plays, column, row, terms, moves)[0]
+
+
+def listed_moves(plays: FloatArray) -> Masks:
+    """What a chart that counts no cards does, by column, softness, total and set of legal moves."""
+    listed = np.zeros((len(plays), 2, BUST + 1, 1 << MOVES), np.int8)
+    _list_moves(plays, np.ones(1), listed)
+    return listed
+
+
+@kernel
+def listed_move(table: Table, listed: Masks) -> int:
+    """The move of `chart_action`, looked up instead of scored."""
+    column, soft, total = _column_at(table), table.soft[table.hand], min(table.totals[table.hand], BUST)
+    return int(listed[np.uint8(column), np.uint8(soft), np.uint8(total), np.uint8(legal_moves(table))])
 
 
 @entry_point

@@ -10,7 +10,7 @@ from cardpit.core.bits import holds
 from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
 from cardpit.core.intrinsics import count_bits, lowest_bit
 from cardpit.core.jit import entry_point, kernel
-from cardpit.core.macao.game import neighbour
+from cardpit.core.macao.game import neighbour, take_action
 from cardpit.core.macao.legal import (
     ACES,
     FOURS,
@@ -18,11 +18,13 @@ from cardpit.core.macao.legal import (
     PLAIN_CARDS,
     QUEEN_OF_HEARTS,
     QUEENS,
+    legal_actions,
     matching,
     of_rank,
     of_suit,
     war_cards,
 )
+from cardpit.core.macao.seat_steps import is_turn_of, next_choice
 from cardpit.core.macao.table import DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT, Table
 from cardpit.core.records import IntArray, Masks, Observations, Tables
 
@@ -159,7 +161,18 @@ def _choose(scratch: Tables, rows: Observations, masks: Masks, actions: IntArray
         actions[index] = heuristic_action(scratch[0], HEURISTIC, action_set(masks[index]))
 
 
+@entry_point
+def _play_turns(tables: Tables, which: IntArray, places: int) -> None:
+    for index in which:
+        table = tables[index]
+        while is_turn_of(table, places):
+            next_choice(table)  # every opponent's move uses one up, so the others' draws stay the same
+            take_action(table, heuristic_action(table, HEURISTIC, legal_actions(table)))
+
+
 class HeuristicAgent(DeterministicAgent):
+    _compiled_turns = staticmethod(_play_turns)
+
     def _actions(self, rows: Observations, masks: Masks) -> IntArray:
         check_recallable(rows, masks)
         actions = np.empty(len(rows), np.int64)

@@ -19,7 +19,7 @@ from cardpit.core.records import FloatArray, IntArray, Masks, Observations, Tabl
 from cardpit.core.rng import derive, table_keys
 from cardpit.core.setup import Setup
 
-DEFAULT_ROLLOUTS = 2000
+DEFAULT_ROLLOUTS = 4000
 MAX_ROLLOUTS = 10**7
 ROLLOUT_STEPS = 400
 _SEEN, _DEALT, _PLAYED = _SCRATCH = range(3)

@@ -1,16 +1,17 @@
 """Cards from the shoe to the hands, and the player's count of those not yet seen."""
 
-from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE, value_at, with_card
+from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE, VALUE_PLACES, value_at, with_card
 from cardpit.core.blackjack.table import DEALER, VALUES, Table
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.jit import kernel
+from cardpit.core.jit import kernel, rare_kernel
 from cardpit.core.records import IntArray
-from cardpit.core.shoe import cards_left, draw, fresh_shoe, random_below, stack
+from cardpit.core.shoe import cards_left, draw_shuffled, fresh_shoe, random_below, shuffle_ahead, stack
 
 UP_CARD, HOLE_CARD = 0, 1  # positions in the dealer's hand
+_CARD_BITS = 0xFF  # masking shows the compiler that a card is never a negative index
 
 
-@kernel
+@rare_kernel
 def reshuffle(table: Table) -> None:
     fresh_shoe(table, table.decks)
     table.reshuffles += 1
@@ -43,7 +44,7 @@ def reshuffle_is_due(table: Table) -> bool:
 def count_unseen(table: Table, card: int, change: int) -> None:
     if not table.infinite:
         table.unseen_count += change
-        table.unseen[CARD_VALUES[card] - 1] += change
+        table.unseen[VALUE_PLACES[card]] += change
 
 
 @kernel
@@ -61,15 +62,21 @@ def refill(table: Table) -> None:
     table.reshuffles += 1
 
 
+@rare_kernel
+def _unshuffled_card(table: Table) -> int:
+    if table.infinite:
+        table.dealt += 1
+        return random_below(table, DECK_SIZE)
+    if cards_left(table) == 0:
+        refill(table)
+    shuffle_ahead(table, cards_left(table) - table.reshuffle_at)  # all of these will be dealt
+    return draw_shuffled(table)
+
+
 @kernel
 def next_card(table: Table) -> int:
-    if table.dealt >= table.stacked:
-        if table.infinite:
-            table.dealt += 1
-            return random_below(table, DECK_SIZE)
-        if cards_left(table) == 0:
-            refill(table)
-    return draw(table)
+    card = draw_shuffled(table) if table.dealt < table.stacked else _unshuffled_card(table)
+    return card & _CARD_BITS
 
 
 @kernel

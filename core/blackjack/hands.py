@@ -19,7 +19,8 @@ from cardpit.core.cards import SUITS
 from cardpit.core.jit import kernel
 
 CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS, np.uint8)
-DECK_BY_VALUE = np.bincount(CARD_VALUES)[1:]
+VALUE_PLACES = CARD_VALUES - ACE_VALUE  # of each card, in arrays by value
+DECK_BY_VALUE = np.bincount(VALUE_PLACES)
 ACE_BONUS = 10  # an ace counts 1 + 10 where it can
 SOFT_17 = 17
 

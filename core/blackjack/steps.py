@@ -12,10 +12,15 @@ from cardpit.core.blackjack.game import (
     make_move,
 )
 from cardpit.core.blackjack.observation import observe
-from cardpit.core.blackjack.table import BETTING, OVER, STAND, Table
-from cardpit.core.jit import entry_point, kernel
+from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, OVER, STAND, TABLE, Table
+from cardpit.core.intrinsics import prefetch
+from cardpit.core.jit import DirectEntryPoint, entry_point, kernel
 from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import table_keys
+
+_AHEAD = 4  # tables
+_CACHE_LINE = 64
+_CARDS_OFFSET = TABLE.itemsize - MAX_SHOE_SIZE
 
 
 @kernel
@@ -56,13 +61,13 @@ def seeded_tables(tables: Tables, seed: int, first: int = 0) -> Tables:
     return tables
 
 
-@entry_point
+@DirectEntryPoint
 def reset_one(tables: Tables, bet_sizes: IntArray, row: Observations, mask: Masks) -> None:
     begin_episode(tables[0])
     observe(tables[0], bet_sizes, row, mask)
 
 
-@entry_point
+@DirectEntryPoint
 def step_one(
     tables: Tables, bet_sizes: IntArray, action: int, row: Observations, mask: Masks
 ) -> tuple[float, bool, bool, bool]:
@@ -85,6 +90,15 @@ def observe_many(tables: Tables, bet_sizes: IntArray, rows: Observations, masks:
         observe(tables[index], bet_sizes, rows[index], masks[index])
 
 
+@kernel
+def _fetch_ahead(tables: Tables, index: int) -> None:
+    """A large batch outgrows the cache. Where a table's next cards lie is known once its head is in."""
+    far, near = tables[min(index + 2 * _AHEAD, len(tables) - 1)], tables[min(index + _AHEAD, len(tables) - 1)]
+    for offset in range(0, _CARDS_OFFSET, _CACHE_LINE):
+        prefetch(far, offset)
+    prefetch(near, _CARDS_OFFSET + near.dealt)
+
+
 @entry_point
 def step_many(
     tables: Tables,
@@ -99,6 +113,7 @@ def step_many(
 ) -> None:
     """Step every table. One whose episode is over ignores its action and begins the next."""
     for index in range(len(tables)):
+        _fetch_ahead(tables, index)
         table = tables[index]
         if table.phase == OVER:
             begin_episode(table)

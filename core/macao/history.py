@@ -4,10 +4,10 @@ A seat's limit for a suit or rank is the most such cards that it holds, if it dr
 cannot play: 0 when it draws on that suit or rank, and one more for each card that it takes after.
 """
 
-from cardpit.core.cards import NONE, RANKS, SUITS, rank_of, suit_of
-from cardpit.core.intrinsics import count_bits
+from cardpit.core.cards import CLUBS, NONE, RANKS, SUITS, rank_of, suit_of
+from cardpit.core.intrinsics import add_to_row, cap_row, count_bits, lowest_bit
 from cardpit.core.jit import kernel
-from cardpit.core.macao.legal import of_rank, of_suit, playable_cards
+from cardpit.core.macao.legal import of_suit, playable_cards
 from cardpit.core.macao.table import MAX_PLAYERS, Table
 
 MAX_HELD_BACK = 4
@@ -21,18 +21,14 @@ def clear_history(table: Table) -> None:
         table.last_request[seat] = NONE
         table.drew_on[seat] = NONE
         table.held_back[seat] = 0
-        for suit in range(SUITS):
-            table.suit_limits[seat, suit] = 0
-        for rank in range(RANKS):
-            table.rank_limits[seat, rank] = 0
+        cap_row(table.suit_limits, seat, 0)
+        cap_row(table.rank_limits, seat, 0)
 
 
 @kernel
 def note_cards_taken(table: Table, seat: int, count: int) -> None:
-    for suit in range(SUITS):
-        table.suit_limits[seat, suit] += count
-    for rank in range(RANKS):
-        table.rank_limits[seat, rank] += count
+    add_to_row(table.suit_limits, seat, count)
+    add_to_row(table.rank_limits, seat, count)
 
 
 @kernel
@@ -40,12 +36,13 @@ def note_draw(table: Table, seat: int) -> None:
     """The seat draws rather than play, and has not taken its cards yet."""
     table.drew_on[seat] = table.top
     declined = playable_cards(table)
+    ranks = of_suit(CLUBS)  # a bit for each rank that was declined in every suit
     for suit in range(SUITS):
-        if of_suit(suit) & ~declined == 0:
-            table.suit_limits[seat, suit] = 0
-    for rank in range(RANKS):
-        if of_rank(rank) & ~declined == 0:
-            table.rank_limits[seat, rank] = 0
+        ranks &= declined >> (suit * RANKS)
+        table.suit_limits[seat, suit] *= of_suit(suit) & ~declined != 0
+    while ranks:
+        table.rank_limits[seat, lowest_bit(ranks)] = 0
+        ranks &= ranks - 1
 
 
 @kernel
@@ -54,17 +51,11 @@ def note_card_played(table: Table, seat: int, card: int) -> None:
     table.known_held &= ~(1 << card)
     held = count_bits(table.hands[seat])
     suit, rank = suit_of(card), rank_of(card)
-    held_back = table.suit_limits[seat, suit] == 0 or table.rank_limits[seat, rank] == 0
-    if held_back:
+    suit_limit, rank_limit = table.suit_limits[seat, suit], table.rank_limits[seat, rank]
+    if suit_limit == 0 or rank_limit == 0:
         table.held_back[seat] = min(table.held_back[seat] + 1, MAX_HELD_BACK)
+    cap_row(table.suit_limits, seat, held)
+    cap_row(table.rank_limits, seat, held)
     # A card past its limit shows that the limit was false, so nothing is known of that kind any more.
-    table.suit_limits[seat, suit] = (
-        table.suit_limits[seat, suit] - 1 if table.suit_limits[seat, suit] else held
-    )
-    table.rank_limits[seat, rank] = (
-        table.rank_limits[seat, rank] - 1 if table.rank_limits[seat, rank] else held
-    )
-    for other in range(SUITS):
-        table.suit_limits[seat, other] = min(table.suit_limits[seat, other], held)
-    for other in range(RANKS):
-        table.rank_limits[seat, other] = min(table.rank_limits[seat, other], held)
+    table.suit_limits[seat, suit] = min(suit_limit - 1, held) if suit_limit else held
+    table.rank_limits[seat, rank] = min(rank_limit - 1, held) if rank_limit else held

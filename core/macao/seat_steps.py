@@ -1,5 +1,10 @@
 """The compiled calls through which environments play one Macao seat, the learner's, against opponents."""
 
+from collections.abc import Callable
+
+import numpy as np
+
+from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
 from cardpit.core.intrinsics import count_bits, lowest_bit
 from cardpit.core.jit import entry_point, kernel
@@ -11,10 +16,26 @@ from cardpit.core.macao.table import ACTIONS, DRAW, OVER, Table
 from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import STRIDE, below, fraction
 
+# (tables, which, places): play on at these tables for as long as it is the turn of one of those places.
+CompiledTurns = Callable[[Tables, IntArray, int], None]
+
 
 @kernel
 def learner_is_done(table: Table) -> bool:
     return table.phase == OVER or table.places[table.learner] != 0
+
+
+@kernel
+def is_turn_of(table: Table, places: int) -> bool:
+    """Whether the seat to move is one of a set, counted in places after the learner."""
+    return not learner_is_done(table) and holds(places, places_after(table, table.learner, table.turn))
+
+
+@kernel
+def next_choice(table: Table) -> np.uint64:
+    """The stream for an opponent's move: each table's own, so that a game is the same in any batch."""
+    table.choices += STRIDE
+    return table.choices
 
 
 @entry_point
@@ -27,15 +48,12 @@ def deal_seats(tables: Tables, which: IntArray, cards: IntArray, seat: int) -> N
 
 
 @entry_point
-def find_movers(tables: Tables, which: IntArray, first: int, last: int, found: IntArray) -> int:
-    """List the tables where a seat `first` to `last` places after the learner moves. Returns how many."""
+def find_movers(tables: Tables, which: IntArray, places: int, found: IntArray) -> int:
+    """List the tables where it is the turn of one of these places. Returns how many."""
     count = 0
     for index in which:
-        table = tables[index]
         found[count] = index
-        count += (
-            not learner_is_done(table) and first <= places_after(table, table.learner, table.turn) <= last
-        )
+        count += is_turn_of(tables[index], places)
     return count
 
 
@@ -50,11 +68,8 @@ def make_forced_moves(tables: Tables, which: IntArray) -> None:
 
 @entry_point
 def draw_actions(tables: Tables, which: IntArray, chances: FloatArray, actions: IntArray) -> None:
-    """Draw from each table's own stream, so that a game is the same in a batch of any size."""
     for row, index in enumerate(which):
-        table = tables[index]
-        table.choices += STRIDE
-        left = fraction(table.choices)
+        left = fraction(next_choice(tables[index]))
         actions[row] = DRAW
         for action in range(ACTIONS):
             if chances[row, action] > 0 and left >= 0:

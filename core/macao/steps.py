@@ -3,7 +3,7 @@
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
 from cardpit.core.intrinsics import lowest_bit
-from cardpit.core.jit import entry_point, kernel
+from cardpit.core.jit import DirectEntryPoint, entry_point, kernel
 from cardpit.core.macao.game import begin_game, take_action
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.observation import observe, write_mask
@@ -33,14 +33,14 @@ def deal_games(tables: Tables, which: IntArray, cards: IntArray) -> None:
         new_game(tables[index], cards)
 
 
-@entry_point
+@DirectEntryPoint
 def observe_seat(tables: Tables, index: int, seat: int, row: Observations, mask: Masks) -> None:
     table = tables[index]
     observe(table, seat, row)
     write_mask(legal_actions(table) if seat == table.turn else 0, mask)
 
 
-@entry_point
+@DirectEntryPoint
 def step_one(tables: Tables, action: int, fall_back: bool) -> tuple[bool, int, int]:
     """Whether the action was illegal, the seat to move (NONE at the end), and how many are out."""
     table = tables[0]

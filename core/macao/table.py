@@ -8,12 +8,13 @@ from typing import Annotated
 
 import numpy as np
 
-from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, RANKS, SUIT_NAMES, SUITS, TEN
+from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, SUIT_NAMES, SUITS, TEN
 from cardpit.core.records import Flag, Int8, Int32, Int64, Ints, UInt64, record_dtype
 from cardpit.core.shoe import Shoe
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 HAND_SIZE = 5
+_RANK_ROW = 16  # the ranks, padded to the width of a vector register
 
 PLAIN_RANKS = TEN - FIVE + 1  # the ranks that a jack may request
 DRAW = DECK_SIZE
@@ -72,7 +73,7 @@ class Table(Shoe):
     drew_on: Annotated[Ints, np.int8, MAX_PLAYERS]
     held_back: Annotated[Ints, np.int8, MAX_PLAYERS]
     suit_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, SUITS)]
-    rank_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, RANKS)]
+    rank_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, _RANK_ROW)]
 
     # For one seat against opponents.
     learner: Int8

@@ -9,7 +9,6 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import TABLE
 from cardpit.core.blackjack.view import view_table
 from cardpit.core.records import IntArray, Masks, Observations
-from cardpit.core.threads import in_threads
 from cardpit.envs.batch import Batch, Step
 from cardpit.envs.blackjack.text import table_text
 
@@ -27,22 +26,20 @@ class BlackjackBatch(Batch):
         rows, masks = self.setup.empty_observations(self.size)
         step = Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))
         arrays: tuple[Any, ...] = (actions, *step)
-        if len(self.parts) == 1:
+        if self.threads.count == 1:
             steps.step_many(self.tables, self.setup.bet_sizes, *arrays)
         else:
-            in_threads(
+            self.threads.run(
                 lambda part: steps.step_many(
                     self.tables[part], self.setup.bet_sizes, *(array[part] for array in arrays)
-                ),
-                self.parts,
+                )
             )
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
         rows, masks = self.setup.empty_observations(self.size)
-        in_threads(
-            lambda part: steps.observe_many(self.tables[part], self.setup.bet_sizes, rows[part], masks[part]),
-            self.parts,
+        self.threads.run(
+            lambda part: steps.observe_many(self.tables[part], self.setup.bet_sizes, rows[part], masks[part])
         )
         return rows, masks
 

@@ -7,10 +7,10 @@ from gymnasium.vector import AutoresetMode
 
 from cardpit.core.blackjack import steps
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.records import IntArray, Masks, Observations
+from cardpit.core.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations
 from cardpit.envs.blackjack.batch import BlackjackBatch
 from cardpit.envs.checks import OnIllegal
-from cardpit.envs.single import SingleEnv
+from cardpit.envs.single import Outcome, SingleEnv
 from cardpit.envs.vector import BatchEnv
 
 
@@ -27,13 +27,13 @@ class BlackjackEnv(SingleEnv):
     def _reset_table(self, cards: IntArray | None) -> tuple[Observations, Masks]:
         if cards is not None:
             steps.open_shoes(self.batch.tables, self.batch.every_table, cards)
-        row, mask = np.empty(self.setup.layout.size, np.float32), np.empty(self._action_count, np.int8)
-        steps.reset_one(self.batch.tables, self.setup.bet_sizes, row, mask)
+        row, mask = np.empty(self._row_size, ROW_TYPE), np.empty(self._action_count, MASK_TYPE)
+        steps.reset_one.call(self.batch.tables, self.setup.bet_sizes, row, mask)
         return row, mask
 
-    def _step_table(self, action: int) -> tuple[Observations, Masks, float, bool, bool, bool]:
-        row, mask = np.empty(self.setup.layout.size, np.float32), np.empty(self._action_count, np.int8)
-        return row, mask, *steps.step_one(self.batch.tables, self.setup.bet_sizes, action, row, mask)
+    def _step_table(self, action: int) -> tuple[Observations, Masks, Outcome]:
+        row, mask = np.empty(self._row_size, ROW_TYPE), np.empty(self._action_count, MASK_TYPE)
+        return row, mask, steps.step_one.call(self.batch.tables, self.setup.bet_sizes, action, row, mask)
 
 
 class BlackjackVectorEnv(BatchEnv):

@@ -11,10 +11,11 @@ from cardpit.core.cards import NONE
 from cardpit.core.errors import InputError, one_of, quoted, whole_number
 from cardpit.core.macao import steps
 from cardpit.core.macao.game import has_result, reward
+from cardpit.core.macao.observation import FEATURES
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, MAX_PLAYERS, MIN_PLAYERS, TABLE
 from cardpit.core.macao.view import view_table
-from cardpit.core.records import HoldsTables, Observations, snapshot
+from cardpit.core.records import MASK_TYPE, ROW_TYPE, HoldsTables, Observations, snapshot
 from cardpit.core.rng import table_keys
 from cardpit.envs import checks
 from cardpit.envs.batch import NO_CARDS, observation_space
@@ -106,7 +107,7 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
             self._was_dead_step(None)
             return
         action = checks.checked_action(action, ACTIONS)
-        illegal, turn, players_out = steps.step_one(self.tables, action, self._falls_back)
+        illegal, turn, players_out = steps.step_one.call(self.tables, action, self._falls_back)
         if self._falls_back:
             self.infos[mover] = {"illegal_action": illegal}
         elif illegal:
@@ -122,8 +123,8 @@ class MacaoEnv(HoldsTables, AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        row, mask = np.empty(self.setup.layout.size, np.float32), np.empty(ACTIONS, np.int8)
-        steps.observe_seat(self.tables, 0, self._seat(agent), row, mask)
+        row, mask = np.empty(FEATURES.size, ROW_TYPE), np.empty(ACTIONS, MASK_TYPE)
+        steps.observe_seat.call(self.tables, 0, self._seat(agent), row, mask)
         return {"observation": row, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """A batch of Macao tables, each played from one seat against opponents."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -8,16 +9,23 @@ import numpy as np
 from cardpit.core.cards import NONE
 from cardpit.core.errors import InputError, whole_number
 from cardpit.core.macao import seat_steps, steps
+from cardpit.core.macao.seat_steps import CompiledTurns
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import MAX_PLAYERS, TABLE
+from cardpit.core.macao.table import TABLE
 from cardpit.core.macao.view import view_table
 from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations
-from cardpit.core.threads import in_threads
 from cardpit.envs.batch import NO_CARDS, Batch, Step
 from cardpit.envs.macao.text import table_text
 
+_LEARNER = 1 << 0  # as a set of places
+
 
 class Opponent(Protocol):
+    @property
+    def compiled_turns(self) -> CompiledTurns | None:
+        """A call that makes the same moves with no observations built, if it has one."""
+        ...
+
     def action_probabilities(self, observation: Observations, action_mask: Masks) -> FloatArray:
         """A row of chances for each row of a batch. The table draws the action from its own stream."""
         ...
@@ -45,22 +53,20 @@ class SeatBatch(Batch):
     def step(self, actions: IntArray) -> Step:
         rows, masks = self.setup.empty_observations(self.size)
         step = Step(rows, masks, np.zeros(self.size), *np.zeros((3, self.size), np.bool_))
-        in_threads(lambda part: self._step_part(part, actions, step), self.parts)
+        self.threads.run(lambda part: self._step_part(part, actions, step))
         self._over = step.terminated | step.truncated
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
         rows, masks = self.setup.empty_observations(self.size)
-        in_threads(
-            lambda part: seat_steps.observe_learners(self.tables[part], rows[part], masks[part]), self.parts
-        )
+        self.threads.run(lambda part: seat_steps.observe_learners(self.tables[part], rows[part], masks[part]))
         return rows, masks
 
     def _step_part(self, part: slice, actions: IntArray, step: Step) -> None:
         which, over = self.every_table[part], self._over[part]
         playing = which[~over]
         # A game that ended before the learner's first move takes this step without a move.
-        moving = self._to_move(playing, 0)
+        moving = self._to_move(playing, _LEARNER)
         step.illegal[moving] = self._move(moving, actions[moving])
         seat_steps.deal_seats(self.tables, which[over], NO_CARDS, self._seat)
         self._play_opponents(which)
@@ -70,14 +76,10 @@ class SeatBatch(Batch):
     def text(self, index: int) -> str:
         return table_text(view_table(self.tables, index, int(self.tables["learner"][index])))
 
-    def _to_move(self, which: IntArray, first: int, last: int | None = None) -> IntArray:
-        """Those of these tables where the seat `first` places after the learner moves, or one up to
-        `last`.
-        """
+    def _to_move(self, which: IntArray, places: int) -> IntArray:
+        """Those of these tables where the seat to move is in a set of places after the learner."""
         found = np.empty_like(which)
-        return found[
-            : seat_steps.find_movers(self.tables, which, first, first if last is None else last, found)
-        ]
+        return found[: seat_steps.find_movers(self.tables, which, places, found)]
 
     def _move(self, which: IntArray, actions: IntArray) -> BoolArray:
         illegal = np.empty(len(which), np.bool_)
@@ -85,15 +87,27 @@ class SeatBatch(Batch):
         return illegal
 
     def opponents_turns(self, which: IntArray) -> Iterator[tuple[Opponent, IntArray]]:
-        """Each opponent in turn, with those of these tables where it is to move just then."""
+        """Each opponent that needs observations, with those of these tables where it is to move just then."""
         for place, opponent in enumerate(self.opponents, start=1):
-            yield opponent, self._to_move(which, place)
+            if not opponent.compiled_turns:
+                yield opponent, self._to_move(which, 1 << place)
+
+    def compiled_opponents(self) -> dict[CompiledTurns, int]:
+        """The other opponents' compiled calls, each with the set of places that it plays."""
+        places: dict[CompiledTurns, int] = defaultdict(int)
+        for place, opponent in enumerate(self.opponents, start=1):
+            if opponent.compiled_turns:
+                places[opponent.compiled_turns] |= 1 << place
+        return places
 
     def _play_opponents(self, which: IntArray) -> None:
+        compiled = self.compiled_opponents()
         while len(which):
             if self.skips_forced_moves:
                 seat_steps.make_forced_moves(self.tables, which)
-            which = self._to_move(which, 1, MAX_PLAYERS)
+            for play_turns, places in compiled.items():
+                play_turns(self.tables, which, places)
+            which = self._to_move(which, ~_LEARNER)
             for opponent, tables in self.opponents_turns(which) if len(which) else ():
                 if len(tables):
                     self._move(tables, self._choose(opponent, tables))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardpit.agents.agent import Agent
-from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.chart import ChartAgent, listed_moves
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.steps import seeded_tables
 from cardpit.core.errors import whole_number
@@ -116,8 +116,10 @@ def _play_part(
     seed_agents([agent], seed, first)
     done = 0
     while len(which := np.flatnonzero(tallies["rounds"] < quotas)):
-        if isinstance(agent, ChartAgent):
-            until = (done + _ROUNDS_A_CALL) // len(quotas)
+        until = (done + _ROUNDS_A_CALL) // len(quotas)
+        if isinstance(agent, ChartAgent) and not agent.counts_cards and not setup.betting:
+            tally.play_listed(tables, tallies, listed_moves(agent.plays), until)
+        elif isinstance(agent, ChartAgent):
             tally.play_chart(
                 tables, tallies, setup.bet_sizes, agent.plays, agent.edge, np.empty_like(agent.edge), until
             )

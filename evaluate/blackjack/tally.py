@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from cardpit.agents.blackjack.chart import chart_action
+from cardpit.agents.blackjack.chart import chart_action, listed_move
 from cardpit.agents.blackjack.hi_lo import true_count
-from cardpit.core.blackjack.game import begin_episode, is_broke
+from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
 from cardpit.core.blackjack.observation import observe
 from cardpit.core.blackjack.steps import take_action
 from cardpit.core.blackjack.table import BETTING, OVER, Table
@@ -89,6 +89,23 @@ def play_chart(
         while tally.rounds < min(tally.quota, until):
             _resume(table, tally)
             _act(table, bet_sizes, chart_action(table, bet_sizes, plays, edge, terms), tally)
+
+
+@entry_point
+def play_listed(tables: Tables, tallies: Tables, listed: Masks, until: int) -> None:
+    """The same without bets or a count, which leaves only the rules to run."""
+    for index in range(len(tables)):
+        table, tally = tables[index], tallies[index]
+        rounds, parts, squares = max(min(tally.quota, until) - tally.rounds, 0), 0, 0.0
+        for _ in range(rounds):
+            begin_episode(table)
+            while not make_move(table, listed_move(table, listed)):
+                pass
+            parts += table.winnings
+            squares += table.winnings**2
+        tally.rounds += rounds
+        tally.winnings += parts / table.chip_parts
+        tally.squares += squares / table.chip_parts**2
 
 
 @entry_point

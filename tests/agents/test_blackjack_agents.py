@@ -32,6 +32,7 @@ def test_the_best_chart_on_a_lasting_shoe(table, ev):
     "table",
     [
         {"rules": "casino", "betting": True, "chips": 300},
+        {"rules": "casino"},
         {"rules": random_blackjack_rules(1), "dealer_cards_shown": 1},
     ],
 )

@@ -93,3 +93,22 @@ def test_a_made_up_observation_gets_an_error_or_a_legal_move_and_never_a_crash(b
     except InputError as error:
         outcome = "not those of a Macao seat" in str(error)
     assert outcome
+
+
+@settings(max_examples=12)
+@given(seed=seeds, names=st.lists(st.sampled_from(BOTS[:3]), min_size=1, max_size=3))
+def test_bots_that_move_inside_compiled_code_move_as_they_do_from_observations(seed, names):
+    table = {"num_envs": 8, "rules": random_macao_rules(seed), "max_steps": 150}
+    compiled = gymnasium.make_vec("Macao-v0", opponents=names, **table)
+    functions = [load_agent(name, compiled).action_probabilities for name in names]
+    observed = gymnasium.make_vec("Macao-v0", opponents=functions, **table)
+    assert (bool(compiled.batch.compiled_opponents()), observed.batch.compiled_opponents()) == (
+        set(names) != {"random"},
+        {},
+    )
+    _, info = compiled.reset(seed=seed)
+    observed.reset(seed=seed)
+    for _ in range(60):
+        actions = info["action_mask"].argmax(axis=1)
+        *step, info = compiled.step(actions)
+        np.testing.assert_equal(step, list(observed.step(actions)[:4]))

@@ -102,6 +102,13 @@ def test_results_are_the_same_at_any_thread_count(env_id, options):
     )
 
 
+@pytest.mark.parametrize(("tables", "count"), [(1, 2), (5, 3), (9000, 2), (100_003, 3)])
+def test_threads_take_every_table_once(tables, count):
+    taken = []
+    Threads(tables, count).run(lambda part: taken.extend(range(tables)[part]))
+    assert sorted(taken) == list(range(tables))
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_threads_work_in_a_child_process(method):
     envs = gymnasium.make_vec("SixDeckBlackjack-v0", num_envs=8, threads=2)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from cardpit.core.macao.seat_steps import CompiledTurns
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.records import FloatArray, IntArray
 from cardpit.envs.batch import Step
@@ -40,6 +41,9 @@ class TrainingTables(SeatBatch):
     def opponents_turns(self, which: IntArray) -> Iterator[tuple[Opponent, IntArray]]:
         for place, opponent in enumerate(self.opponents):
             yield opponent, which[self._rivals[which] == place]
+
+    def compiled_opponents(self) -> dict[CompiledTurns, int]:
+        return {}  # those go by place, and rivals by table
 
     def _lead(self) -> FloatArray:
         """The rivals' mean number of cards, less the learner's."""
