@@ -63,14 +63,15 @@ def named_entrants(entrants: Sequence[AgentSource] | Mapping[str, AgentSource]) 
 
 
 def round_robin(entrants: Mapping[str, AgentSource], setup: MacaoSetup, games: int, job: Job) -> Tournament:
-    names, agents = list(entrants), [load_agent(entrant, setup) for entrant in entrants.values()]
-    rivals, size = setup.num_players - 1, len(agents)
+    names, rivals, size = list(entrants), setup.num_players - 1, len(entrants)
+    # An agent for each seat, as in a match, so that a pairing repeats that match game for game.
+    agents = [[load_agent(entrant, setup) for _ in range(rivals)] for entrant in entrants.values()]
     groups = min(whole_number("games", games, 2 * setup.num_players) // setup.num_players, _DEAL_GROUPS)
     wins, finished = np.zeros((2, groups, size, size))
     illegal, unfinished = [0] * size, 0
     with job.workers.kept_ready():
         for alone, others in itertools.permutations(range(size), 2):
-            played = play_games([agents[alone], *[agents[others]] * rivals], setup, games, job)
+            played = play_games([agents[alone][0], *agents[others]], setup, games, job)
             for totals, results in ((wins, played.won), (finished, ~played.unfinished)):
                 sums = by_deal(results, setup)[0]
                 totals[:, alone, others] = np.bincount(np.arange(len(sums)) % groups, sums)

@@ -79,7 +79,8 @@ def test_the_interval_of_a_blackjack_difference_covers_the_truth_and_gains_from_
     results = [compare_blackjack(*agents, rounds=2000, seed=seed) for seed in range(400)]
     truth = grade(agents[0]).ev - grade(agents[1]).ev
     assert coverage([result.ci95 for result in results], truth) == pytest.approx(0.95, abs=0.035)
-    assert np.ptp(results[0].ci95) < np.ptp(results[0].first.ci95)
+    paired, alone = np.mean([(np.ptp(result.ci95), np.ptp(result.first.ci95)) for result in results], axis=0)
+    assert paired < 0.75 * alone  # unpaired, it would be 1.4 times as wide
 
 
 def test_an_agent_compared_with_itself_differs_by_nothing():

@@ -1,0 +1,111 @@
+"""Rewrites the tables in these pages that are made from the code: `make docs`.
+
+Each lies between `<!-- table: NAME -->` and `<!-- end -->`.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from cardpit import BlackjackRules, MacaoRules, configs
+from cardpit.agents.bots import BOTS
+from cardpit.core.blackjack import observation as blackjack
+from cardpit.core.layout import Layout
+from cardpit.core.macao import observation as macao
+from cardpit.core.rules import Rules
+from cardpit.train.recipe import load_recipe
+
+PAGES = sorted(Path(__file__).parent.glob("*.md"))
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
+def options(rules: type[Rules]) -> str:
+    names = sorted(configs.bundled(rules.game), key=lambda name: name != rules.default_preset)
+    presets = [rules.load(name) for name in names]
+    rows = (
+        (f"`{option}`", *(json.dumps(getattr(preset, option)) for preset in presets), field.description)
+        for option, field in rules.model_fields.items()
+    )
+    return table(("option", *(f"`{name}`" for name in names), "meaning"), rows)
+
+
+def features(layout: Layout) -> str:
+    def stored(name: str) -> str:
+        field = layout.fields[name]
+        if field.one_hot_from is not None:
+            return f"one-hot from {field.one_hot_from}"
+        return (
+            f"share of `{field.share_of}`"
+            if field.share_of
+            else f"over {field.unit}"
+            if field.unit != 1
+            else ""
+        )
+
+    rows = (
+        (
+            f"`{name}`",
+            layout.slices[name].start,
+            "×".join(map(str, field.shape)) or 1,
+            stored(name),
+            field.meaning,
+        )
+        for name, field in layout.fields.items()
+    )
+    return table(("field", "starts at", "shape", "stored", "meaning"), rows)
+
+
+def settings() -> str:
+    """Each setting once for each meaning that it has, with the methods that take it."""
+    recipes = {recipe.method: recipe for recipe in map(load_recipe, configs.bundled("recipes"))}
+    methods: dict[tuple[str, str, str], list[str]] = {}
+    for method, recipe in sorted(recipes.items()):
+        for name, field in type(recipe.settings).model_fields.items():
+            meaning = " ".join(str(field.description).split())
+            methods.setdefault((f"`{name}`", f"`{json.dumps(field.default)}`", meaning), []).append(method)
+    rows = (
+        (name, "all" if len(used) == len(recipes) else ", ".join(used), *rest)
+        for (name, *rest), used in sorted(methods.items())
+    )
+    return table(("setting", "methods", "default", "meaning"), rows)
+
+
+TABLES = {
+    "blackjack options": lambda: options(BlackjackRules),
+    "macao options": lambda: options(MacaoRules),
+    "blackjack features": lambda: features(blackjack.FEATURES),
+    "macao features": lambda: features(macao.FEATURES),
+    "blackjack tuple": lambda: table(
+        ("entry", "meaning"), ((f"`{name}`", field.meaning) for name, field in blackjack.TUPLE.fields.items())
+    ),
+    "bots": lambda: table(
+        ("game", "bot", "what it is"),
+        ((game, f"`{name}`", bot.summary) for game in BOTS for name, bot in BOTS[game].items()),
+    ),
+    "recipes": lambda: table(
+        ("recipe", "method", "what it trains"),
+        (
+            (f"`{name}`", load_recipe(name).method, configs.summary(path))
+            for name, path in configs.bundled("recipes").items()
+        ),
+    ),
+    "settings": settings,
+}
+
+
+def refreshed(text: str) -> str:
+    return re.sub(
+        r"(<!-- table: (.+?) -->\n).*?(<!-- end -->)",
+        lambda found: found[1] + TABLES[found[2]]() + found[3],
+        text,
+        flags=re.S,
+    )
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")
