@@ -82,6 +82,11 @@ class _SourceKeyedCache(caching.FunctionCache):  # type: ignore[misc]
             self.cache_path, f"{self._current_name}{checked}-{self._impl.filename_base}", digest
         )
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import all that it can compile, a fifth of the start-up, which loading never uses.
+        with contextlib.suppress(OSError):
+            return self._load_overload(sig, target_context)
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk costs the cache, not the game
             super().save_overload(sig, data)
