@@ -115,16 +115,17 @@ def macao_batch(tables: int, threads: int = 1, bot_in_seat: bool = True) -> Work
     envs = gymnasium.make_vec(
         "Macao-v0", num_envs=tables, opponents=["greedy"] * (PLAYERS - 1), threads=threads
     )
-    agent, last = cardpit.load_agent("greedy", envs, seed=0), [*envs.reset(seed=0), np.zeros(tables, bool)]
+    agent = cardpit.load_agent("greedy", envs, seed=0)
+    last = [*envs.reset(seed=0), envs.batch.tables["steps"].sum()]
 
     def work() -> int:
-        observations, info, resetting = last
-        before = np.where(resetting, 0, envs.batch.tables["steps"])
+        observations, info, counted = last
         masks = info["action_mask"]
-        actions = agent.act(observations, masks) if bot_in_seat else masks.argmax(axis=1)
+        actions = agent.act(observations, masks) if bot_in_seat else masks.view(bool).argmax(axis=1)
         observations, _, terminated, truncated, info = envs.step(actions)
-        last[:] = observations, info, terminated | truncated
-        return int((envs.batch.tables["steps"] - before).sum())
+        moves = envs.batch.tables["steps"].copy()
+        last[:] = observations, info, moves[~(terminated | truncated)].sum()  # a finished game starts from 0
+        return int(moves.sum() - counted)
 
     return work
 

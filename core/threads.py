@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -26,20 +27,30 @@ class Threads:
         self.count = min(count, tables)
         each = 1 if self.count == 1 else min(max(tables // (self.count * _SMALLEST_PART), 1), _PARTS_A_THREAD)
         parts = self.count * each
-        self._parts = [slice(tables * part // parts, tables * (part + 1) // parts) for part in range(parts)]
+        cuts = [slice(tables * part // parts, tables * (part + 1) // parts) for part in range(parts)]
+        self._shares = [cuts[first : first + each] for first in range(0, parts, each)]
 
     def run(self, work: Callable[[slice], object]) -> None:
-        left = iter(self._parts)
+        left = [deque(share) for share in self._shares]
 
-        def take_parts() -> None:
-            for part in left:
-                work(part)
+        def take_parts(own: int) -> None:
+            """Its own first, which its core's cache still holds, and then the others' from the far end."""
+            for take in (left[own].popleft, *(share.pop for share in left)):
+                while part := _next_part(take):
+                    work(part)
 
-        others = [_pool().submit(take_parts) for _ in range(self.count - 1)]
+        others = [_pool().submit(take_parts, own) for own in range(1, self.count)]
         try:
-            take_parts()
+            take_parts(0)
         finally:
             if others:
                 wait(others)
         for other in others:
             other.result()
+
+
+def _next_part(take: Callable[[], slice]) -> slice | None:
+    try:
+        return take()
+    except IndexError:  # a look beforehand could be overtaken by another thread
+        return None
