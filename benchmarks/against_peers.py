@@ -19,7 +19,7 @@ def row(work: str, ours: float, peer: str, theirs: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--ppo-seeds", type=int, default=1, help="each takes minutes on the peer; 0 skips the race"
+        "--ppo-seeds", type=int, default=3, help="each takes minutes on the peer; 0 skips the race"
     )
     ppo_seeds = parser.parse_args().ppo_seeds
     packages = ("gymnasium", "envpool", "open-spiel", "rlcard")
