@@ -25,12 +25,15 @@ class Threads:
 
     def __init__(self, tables: int, count: int) -> None:
         self.count = min(count, tables)
-        each = 1 if self.count == 1 else min(max(tables // (self.count * _SMALLEST_PART), 1), _PARTS_A_THREAD)
+        each = min(max(tables // (self.count * _SMALLEST_PART), 1), _PARTS_A_THREAD)
         parts = self.count * each
         cuts = [slice(tables * part // parts, tables * (part + 1) // parts) for part in range(parts)]
         self._shares = [cuts[first : first + each] for first in range(0, parts, each)]
 
     def run(self, work: Callable[[slice], object]) -> None:
+        if self.count == 1:  # the usual case, and every step of a single environment
+            work(slice(None))
+            return
         left = [deque(share) for share in self._shares]
 
         def take_parts(own: int) -> None:
@@ -43,8 +46,7 @@ class Threads:
         try:
             take_parts(0)
         finally:
-            if others:
-                wait(others)
+            wait(others)
         for other in others:
             other.result()
 

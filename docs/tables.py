@@ -38,13 +38,9 @@ def features(layout: Layout) -> str:
         field = layout.fields[name]
         if field.one_hot_from is not None:
             return f"one-hot from {field.one_hot_from}"
-        return (
-            f"share of `{field.share_of}`"
-            if field.share_of
-            else f"over {field.unit}"
-            if field.unit != 1
-            else ""
-        )
+        if field.share_of:
+            return f"share of `{field.share_of}`"
+        return "" if field.unit == 1 else f"over {field.unit}"
 
     rows = (
         (

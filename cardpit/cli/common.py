@@ -83,6 +83,13 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
         yield lambda **changes: bar.update(task, **changes)
 
 
+@contextlib.contextmanager
+def playing(total: int) -> Iterator[Callable[[int], None]]:
+    """The bar of an evaluation. Yields its `progress` argument."""
+    with progress_bar("Playing", total) as update:
+        yield lambda done: update(advance=done)
+
+
 def run_app(app: Callable[[], object]) -> None:
     """Run a command so that no fault of the user's ends in a traceback."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):

@@ -15,7 +15,7 @@ from cardpit.cli.common import (
     Seed,
     WorkerCount,
     announce_compiling,
-    progress_bar,
+    playing,
 )
 from cardpit.cli.output import Output
 from cardpit.cli.policies import find_policy
@@ -49,7 +49,7 @@ def blackjack(
 
     announce_compiling()
     output, options = Output(as_json, as_csv), evaluate.blackjack_options(rules, changes, betting=betting)
-    with progress_bar("Playing", 2 * rounds) as update:
+    with playing(2 * rounds) as progress:
         result = compare_blackjack(
             find_policy(first),
             find_policy(second),
@@ -57,7 +57,7 @@ def blackjack(
             seed=seed,
             workers=workers,
             ray=ray,
-            progress=lambda done: update(advance=done),
+            progress=progress,
             **options,
         )
     _show(output, (first, second), result, "+.5f")
@@ -82,7 +82,7 @@ def macao(
 
     announce_compiling()
     output, options = Output(as_json, as_csv), evaluate.macao_options(rules, changes, opponents)
-    with progress_bar("Playing", 2 * games) as update:
+    with playing(2 * games) as progress:
         result = compare_macao(
             find_policy(first),
             find_policy(second),
@@ -90,7 +90,7 @@ def macao(
             seed=seed,
             workers=workers,
             ray=ray,
-            progress=lambda done: update(advance=done),
+            progress=progress,
             **options,
         )
     _show(output, (first, second), result, ".1%")

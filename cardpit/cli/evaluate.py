@@ -14,7 +14,7 @@ from cardpit.cli.common import (
     Seed,
     WorkerCount,
     announce_compiling,
-    progress_bar,
+    playing,
     split_names,
     table_options,
 )
@@ -85,14 +85,14 @@ def blackjack(
     options = blackjack_options(rules, changes, betting=betting, chips=bankroll, max_rounds=sitting)
     setup = blackjack_table(policy, options.pop("rules", None), options)
     player = load_agent(policy, setup)
-    with progress_bar("Playing", rounds) as update:
+    with playing(rounds) as progress:
         simulation = evaluate_blackjack(
             player,
             rounds=rounds,
             seed=seed,
             workers=workers,
             ray=ray,
-            progress=lambda done: update(advance=done),
+            progress=progress,
         )
     graded = None if setup.betting else grade(player)
     values = (
@@ -122,14 +122,14 @@ def macao(
 
     announce_compiling()
     output, options = Output(as_json, as_csv), macao_options(rules, changes, opponents)
-    with progress_bar("Playing", games) as update:
+    with playing(games) as progress:
         match = evaluate_macao(
             find_policy(agent),
             games=games,
             seed=seed,
             workers=workers,
             ray=ray,
-            progress=lambda done: update(advance=done),
+            progress=progress,
             **options,
         )
     against = opponents or "greedy"

@@ -16,7 +16,7 @@ from cardpit.cli.common import (
     Seed,
     WorkerCount,
     announce_compiling,
-    progress_bar,
+    playing,
 )
 from cardpit.cli.output import Output, picture_format
 from cardpit.cli.policies import find_policy
@@ -56,14 +56,14 @@ def macao(
     if players is not None:
         options["num_players"] = players
     policies = {name: find_policy(name) for name in entrants}
-    with progress_bar("Playing", games * len(entrants) * (len(entrants) - 1)) as update:
+    with playing(games * len(entrants) * (len(entrants) - 1)) as progress:
         result = tournament(
             policies,
             games=games,
             seed=seed,
             workers=workers,
             ray=ray,
-            progress=lambda done: update(advance=done),
+            progress=progress,
             **options,
         )
     standings = [standing._asdict() for standing in result.standings]

@@ -26,14 +26,11 @@ class BlackjackBatch(Batch):
         rows, masks = self.setup.empty_observations(self.size)
         step = Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))
         arrays: tuple[Any, ...] = (actions, *step)
-        if self.threads.count == 1:
-            steps.step_many(self.tables, self.setup.bet_sizes, *arrays)
-        else:
-            self.threads.run(
-                lambda part: steps.step_many(
-                    self.tables[part], self.setup.bet_sizes, *(array[part] for array in arrays)
-                )
+        self.threads.run(
+            lambda part: steps.step_many(
+                self.tables[part], self.setup.bet_sizes, *(array[part] for array in arrays)
             )
+        )
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
