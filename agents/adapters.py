@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from cardpit.agents.agent import Agent, DeterministicAgent
-from cardpit.core.errors import InputError, quoted, whole_number
-from cardpit.core.records import FloatArray, IntArray, Masks, Observations
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, quoted, whole_number
+from cardpit.support.records import FloatArray, IntArray, Masks, Observations
 
 _SUM_TOLERANCE = 1e-4
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardpit.core.errors import InputError, whole_number
-from cardpit.core.records import FloatArray, IntArray, Masks, Observations
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, whole_number
+from cardpit.support.records import FloatArray, IntArray, Masks, Observations
 
 
 class Agent(ABC):

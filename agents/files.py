@@ -13,10 +13,10 @@ from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.network import ReluNetwork, TanhNetwork
 from cardpit.agents.stored import StoredAgent, Weights
-from cardpit.core.errors import InputError, one_of, quoted
-from cardpit.core.files import write_whole
 from cardpit.core.games import SETUPS
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, one_of, quoted
+from cardpit.support.files import write_whole
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 28

@@ -11,12 +11,12 @@ from cardpit.agents.agent import Agent
 from cardpit.agents.bots import BOTS
 from cardpit.agents.files import read_agent
 from cardpit.agents.stored import StoredAgent, warn_of_changes
-from cardpit.core.errors import InputError, a_list, quoted, unknown, whole_number
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
 from cardpit.core.rules import Rules
-from cardpit.core.settings import Source, names_a_file
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, a_list, quoted, unknown, whole_number
+from cardpit.support.settings import Source, names_a_file
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent, best_legal
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
-from cardpit.core.records import IntArray, Masks, Observations
 from cardpit.core.setup import Setup
+from cardpit.support.records import IntArray, Masks, Observations
 
 
 class NetworkAgent(StoredAgent, DeterministicAgent):

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, TypeAlias
 from numpy.typing import NDArray
 
 from cardpit.agents.agent import Agent
-from cardpit.core.errors import InputError
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError
 
 Weights: TypeAlias = dict[str, NDArray[Any]]
 

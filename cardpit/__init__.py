@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from cardpit.core.errors import InputError
-from cardpit.core.lazy import lazy_names
 from cardpit.registration import register_environments
+from cardpit.support.errors import InputError
+from cardpit.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent

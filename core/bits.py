@@ -1,7 +1,7 @@
 """Sets held as integers, with a bit for each member."""
 
-from cardpit.core.intrinsics import lowest_bit
-from cardpit.core.jit import kernel
+from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.jit import kernel
 
 
 @kernel

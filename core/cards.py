@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cardpit.core.errors import InputError, a_list, quoted
-from cardpit.core.jit import kernel
-from cardpit.core.records import IntArray
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.errors import InputError, a_list, quoted
+from cardpit.support.records import IntArray
 
 RANK_NAMES = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
 SUIT_NAMES = ("C", "D", "H", "S")

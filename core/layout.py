@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cardpit.core.cards import NONE
-from cardpit.core.errors import InputError
-from cardpit.core.records import Observations
+from cardpit.support.errors import InputError
+from cardpit.support.records import Observations
 
 
 @dataclass(frozen=True)

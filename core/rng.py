@@ -9,8 +9,8 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.core.errors import whole_number
-from cardpit.core.jit import entry_point, kernel
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.errors import whole_number
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _SCRAMBLE_1, _SCRAMBLE_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)

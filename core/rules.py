@@ -3,8 +3,8 @@
 from typing import Any, ClassVar, Self
 
 from cardpit import configs
-from cardpit.core.errors import InputError, one_of
-from cardpit.core.settings import Settings, Source, as_choice, find_file, plain_keys, read_settings
+from cardpit.support.errors import InputError, one_of
+from cardpit.support.settings import Settings, Source, as_choice, find_file, plain_keys, read_settings
 
 
 class Rules(Settings):

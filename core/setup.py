@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from cardpit.core.errors import unknown
 from cardpit.core.layout import Layout
-from cardpit.core.records import IntArray, Masks, Observations, Tables
 from cardpit.core.rules import Rules
-from cardpit.core.settings import plain_keys
+from cardpit.support.errors import unknown
+from cardpit.support.records import IntArray, Masks, Observations, Tables
+from cardpit.support.settings import plain_keys
 
 MAX_TABLES = 1 << 22
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.jit import kernel, rare_kernel
-from cardpit.core.records import Int16, Int64, IntArray, Ints, UInt64
 from cardpit.core.rng import STRIDE, below, derive
+from cardpit.support.compiled.jit import kernel, rare_kernel
+from cardpit.support.records import Int16, Int64, IntArray, Ints, UInt64
 
 _SHUFFLED_AHEAD = 16  # swaps in one tight loop overlap in the processor; one for each draw would not
 

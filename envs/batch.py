@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from cardpit.core.errors import whole_number
-from cardpit.core.records import BoolArray, FloatArray, HoldsTables, IntArray, Masks, Observations
 from cardpit.core.setup import MAX_TABLES, Setup
-from cardpit.core.threads import MAX_THREADS, Threads
+from cardpit.support.compiled.threads import MAX_THREADS, Threads
+from cardpit.support.errors import whole_number
+from cardpit.support.records import BoolArray, FloatArray, HoldsTables, IntArray, Masks, Observations
 
 NO_CARDS: IntArray = np.empty(0, np.int64)
 

@@ -8,10 +8,10 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from cardpit.core.errors import InputError, a_list, one_of, quoted, whole_number
-from cardpit.core.records import BoolArray, IntArray, Masks
 from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, a_list, one_of, quoted, whole_number
+from cardpit.support.records import BoolArray, IntArray, Masks
 
 RENDER_MODES = ["ansi", "human"]
 RENDER_FPS = 2  # Gymnasium's checker asks for one

@@ -6,11 +6,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.core.errors import whole_number
-from cardpit.core.records import BoolArray, IntArray, Masks, Observations
 from cardpit.core.rng import table_keys
 from cardpit.envs import checks
 from cardpit.envs.batch import NO_CARDS, Batch, observation_space
+from cardpit.support.errors import whole_number
+from cardpit.support.records import BoolArray, IntArray, Masks, Observations
 
 Outcome = tuple[float, bool, bool, bool]  # the reward, terminated, truncated, and whether it was illegal
 

@@ -10,10 +10,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from cardpit.core.errors import InputError, quoted, unknown
-from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations
 from cardpit.envs import checks
 from cardpit.envs.batch import NO_CARDS, Batch, Step, observation_space
+from cardpit.support.errors import InputError, quoted, unknown
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
 
 
 class BatchEnv(VectorEnv[Any, Any, Any]):

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from cardpit.agents.agent import Agent
-from cardpit.core.errors import whole_number
 from cardpit.evaluate.workers import Part, Result, Workers
+from cardpit.support.errors import whole_number
 
 Progress: TypeAlias = Callable[[int], None]  # told how many more rounds or games are done
 

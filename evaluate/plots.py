@@ -6,7 +6,7 @@ Figures are made without pyplot, so no window or backend is touched.
 import io
 from collections.abc import Sequence
 
-from cardpit.core.errors import needs_extra
+from cardpit.support.errors import needs_extra
 
 with needs_extra("train", "Drawing a picture"):
     from matplotlib.figure import Figure

@@ -12,8 +12,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPo
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from cardpit.core.errors import InputError, needs_extra, quoted, whole_number
-from cardpit.core.threads import MAX_THREADS
+from cardpit.support.compiled.threads import MAX_THREADS
+from cardpit.support.errors import InputError, needs_extra, quoted, whole_number
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardpit.core.errors import InputError, quoted
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.view import view_table
 from cardpit.envs.blackjack.env import BlackjackEnv
@@ -17,6 +16,7 @@ from cardpit.play.blackjack.seat import BlackjackSeat
 from cardpit.play.macao.screen import MacaoScreen
 from cardpit.play.macao.seat import MacaoSeat
 from cardpit.play.terminal import Terminal
+from cardpit.support.errors import InputError, quoted
 
 
 class Human:

@@ -7,10 +7,10 @@ from typing import Any, Literal, Self
 
 from pydantic import StrictInt
 
-from cardpit.core.errors import InputError, quoted
-from cardpit.core.files import write_whole
-from cardpit.core.settings import Settings
 from cardpit.play.terminal import PlayerLeft
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.files import write_whole
+from cardpit.support.settings import Settings
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 26

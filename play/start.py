@@ -7,10 +7,8 @@ from typing import Any
 
 from cardpit.agents.loading import AgentSource, load_agent
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.errors import InputError, whole_number
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
-from cardpit.core.settings import as_choice
 from cardpit.envs.macao.aec import MacaoEnv
 from cardpit.play.blackjack.coach import Coach
 from cardpit.play.blackjack.screen import BlackjackScreen
@@ -20,6 +18,8 @@ from cardpit.play.macao.seat import ADVISER
 from cardpit.play.macao.session import MacaoSession, Player, distinct_names
 from cardpit.play.recording import Recorder, Recording, Script
 from cardpit.play.terminal import Terminal
+from cardpit.support.errors import InputError, whole_number
+from cardpit.support.settings import as_choice
 
 HUMAN = "human"
 Opponents = Sequence[tuple[str, AgentSource]]  # each with the name to show

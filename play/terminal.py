@@ -10,7 +10,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.text import Text
 
-from cardpit.core.errors import InputError
+from cardpit.support.errors import InputError
 
 Answer = TypeVar("Answer")
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from cardpit.core.lazy import lazy_names
+from cardpit.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from cardpit.train.export import export_model

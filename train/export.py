@@ -18,8 +18,8 @@ from cardpit.agents.adapters import check_model_fits
 from cardpit.agents.files import save_agent
 from cardpit.agents.loading import setup_of
 from cardpit.agents.network import NetworkAgent, ReluNetwork, TanhNetwork
-from cardpit.core.errors import InputError, quoted
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, quoted
 
 
 def export_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:

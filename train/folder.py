@@ -12,8 +12,8 @@ from typing import Any
 from cardpit.agents.files import read_arrays, write_arrays
 from cardpit.agents.loading import AGENT_FILE_NAME
 from cardpit.agents.stored import Weights
-from cardpit.core.errors import InputError, quoted
-from cardpit.core.files import DRAFT_PATTERN, write_whole
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.files import DRAFT_PATTERN, write_whole
 from cardpit.train.recipe import Recipe, recipe_from
 
 FORMAT_VERSION = 1

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from cardpit.agents.stored import StoredAgent, Weights
-from cardpit.core.settings import Real, Settings, Whole
 from cardpit.core.setup import Setup
+from cardpit.support.settings import Real, Settings, Whole
 
 MAX_WIDTH, MAX_DEPTH = 2048, 8
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cardpit.core.errors import InputError, needs_extra, one_of, unknown
 from cardpit.core.games import SETUPS
-from cardpit.core.settings import FORMAT_VERSION, Source, as_choice, find_file, plain_keys, read_settings
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, needs_extra, one_of, unknown
+from cardpit.support.settings import FORMAT_VERSION, Source, as_choice, find_file, plain_keys, read_settings
 from cardpit.train.learner import Learner, MethodSettings
 
 # Imported on demand, since some need torch and others do not.

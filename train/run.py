@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from cardpit.agents.files import save_agent
-from cardpit.core.errors import InputError, whole_number
-from cardpit.core.files import write_whole
-from cardpit.core.settings import Source, plain_keys
+from cardpit.support.errors import InputError, whole_number
+from cardpit.support.files import write_whole
+from cardpit.support.settings import Source, plain_keys
 from cardpit.train.folder import Metrics, RunFolder, Started
 from cardpit.train.learner import Learner
 from cardpit.train.rating import Rating, rate

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cardpit.core.errors import InputError, a_list, whole_number
-from cardpit.core.files import write_whole
-from cardpit.core.settings import Source
 from cardpit.evaluate.intervals import Interval, mean_interval
 from cardpit.evaluate.workers import Workers
+from cardpit.support.errors import InputError, a_list, whole_number
+from cardpit.support.files import write_whole
+from cardpit.support.settings import Source
 from cardpit.train.folder import FORMAT_VERSION, RunFolder, Started
 from cardpit.train.run import Run, carry_out, planned
 

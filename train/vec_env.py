@@ -7,9 +7,9 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from cardpit.core.errors import InputError, quoted
-from cardpit.core.records import Masks, Observations
 from cardpit.envs.vector import BatchEnv
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.records import Masks, Observations
 
 
 class SB3VecEnv(VecEnv):

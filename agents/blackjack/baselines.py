@@ -10,8 +10,8 @@ from cardpit.agents.blackjack.solver.solution import chart_scores, situations, s
 from cardpit.core.blackjack.hands import dealer_draws
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, INSURE, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
-from cardpit.core.errors import InputError
-from cardpit.core.records import IntArray, Masks, Observations, snapshot
+from cardpit.support.errors import InputError
+from cardpit.support.records import IntArray, Masks, Observations, snapshot
 
 
 def basic(setup: BlackjackSetup) -> ChartAgent:

@@ -7,8 +7,8 @@ import numpy as np
 
 from cardpit.core.blackjack.observation import BUST, LOWEST_TOTAL
 from cardpit.core.blackjack.table import ACE_VALUE, INSURE, MOVES, SPLIT, TWENTY_ONE, VALUES
-from cardpit.core.jit import kernel
-from cardpit.core.records import FloatArray, IntArray
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import FloatArray, IntArray
 
 LOWEST_SOFT = 12
 SOFT_ROWS = BUST - LOWEST_TOTAL + 1  # where each kind of row begins; the hard totals come first

@@ -20,10 +20,10 @@ from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Table
 from cardpit.core.cards import DECK_SIZE, NONE
-from cardpit.core.errors import InputError
-from cardpit.core.jit import entry_point, kernel
-from cardpit.core.records import FloatArray, IntArray, Ints, Masks, Observations
 from cardpit.core.setup import Setup
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.errors import InputError
+from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observations
 
 COUNTING_TERMS = 1 + VALUES + 1
 SHARE_TERMS = slice(1, 1 + VALUES)

@@ -23,8 +23,8 @@ from cardpit.core.blackjack.table import (
     Table,
 )
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.jit import kernel
-from cardpit.core.records import FloatArray
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import FloatArray
 
 TAGS = np.array([-1, 1, 1, 1, 1, 1, 0, 0, 0, -1])  # ace first
 INSURE_FROM = 3

@@ -5,14 +5,14 @@ import numpy as np
 from cardpit.agents.agent import Agent
 from cardpit.agents.macao.recall import action_set
 from cardpit.core.bits import holds, nth_bit
-from cardpit.core.intrinsics import count_bits
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import take_action
 from cardpit.core.macao.legal import ALL_CARDS, legal_actions
 from cardpit.core.macao.seat_steps import is_turn_of, next_choice
 from cardpit.core.macao.table import ACTIONS
-from cardpit.core.records import FloatArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import below
+from cardpit.support.compiled.intrinsics import count_bits
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import FloatArray, IntArray, Masks, Observations, Tables
 
 
 @kernel

@@ -8,8 +8,6 @@ from cardpit.agents.agent import DeterministicAgent
 from cardpit.agents.macao.recall import action_set, check_recallable, hand_size, recall
 from cardpit.core.bits import holds
 from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
-from cardpit.core.intrinsics import count_bits, lowest_bit
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import neighbour, take_action
 from cardpit.core.macao.legal import (
     ACES,
@@ -26,7 +24,9 @@ from cardpit.core.macao.legal import (
 )
 from cardpit.core.macao.seat_steps import is_turn_of, next_choice
 from cardpit.core.macao.table import DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT, Table
-from cardpit.core.records import IntArray, Masks, Observations, Tables
+from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import IntArray, Masks, Observations, Tables
 
 NEARLY_OUT = 2  # cards in the next player's hand
 NEVER = -1000

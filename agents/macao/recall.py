@@ -6,9 +6,6 @@ only their sizes mean anything, until `resample` deals them at random.
 
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS, suit_of
-from cardpit.core.errors import InputError
-from cardpit.core.intrinsics import as_record, count_bits
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.dealing import lay_stock
 from cardpit.core.macao.legal import ALL_CARDS, of_rank, of_suit
 from cardpit.core.macao.observation import (
@@ -28,8 +25,11 @@ from cardpit.core.macao.table import (
     REQUEST_SUIT,
     Table,
 )
-from cardpit.core.records import Floats, Masks, Observations
 from cardpit.core.shoe import random_below
+from cardpit.support.compiled.intrinsics import as_record, count_bits
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.errors import InputError
+from cardpit.support.records import Floats, Masks, Observations
 
 _HIGH = FEATURES.high()
 

@@ -21,13 +21,13 @@ from cardpit.agents.macao.traits import (
 )
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
-from cardpit.core.errors import InputError
-from cardpit.core.intrinsics import count_bits, lowest_bit
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS
-from cardpit.core.records import FloatArray, Masks, Observations, Tables
 from cardpit.core.setup import Setup
+from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.errors import InputError
+from cardpit.support.records import FloatArray, Masks, Observations, Tables
 
 LONG_GAME = 150  # steps
 

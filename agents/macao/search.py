@@ -9,15 +9,15 @@ import numpy as np
 from cardpit.agents.agent import DeterministicAgent
 from cardpit.agents.macao.heuristic import HEURISTIC, heuristic_action
 from cardpit.agents.macao.recall import action_set, check_recallable, recall, resample
-from cardpit.core.errors import whole_number
-from cardpit.core.intrinsics import copy_record, count_bits, lowest_bit
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import has_result, reward, take_action
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.table import ACTIONS, OVER, Table
-from cardpit.core.records import FloatArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import derive, table_keys
 from cardpit.core.setup import Setup
+from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.errors import whole_number
+from cardpit.support.records import FloatArray, IntArray, Masks, Observations, Tables
 
 DEFAULT_ROLLOUTS = 4000
 MAX_ROLLOUTS = 10**7

@@ -9,8 +9,6 @@ import numpy as np
 from cardpit.agents.macao.recall import hand_size, unseen_cards
 from cardpit.core.bits import holds
 from cardpit.core.cards import DECK_SIZE, FIVE, HEARTS, KING, NONE, RANKS, SUITS, THREE, TWO, rank_of, suit_of
-from cardpit.core.intrinsics import copy_record, count_bits, lowest_bit
-from cardpit.core.jit import kernel
 from cardpit.core.macao.dealing import put_on_pile
 from cardpit.core.macao.game import apply_effect, cancel_pending, make_request, neighbour
 from cardpit.core.macao.legal import (
@@ -39,8 +37,10 @@ from cardpit.core.macao.table import (
     REQUEST_SUIT,
     Table,
 )
-from cardpit.core.records import Observations
 from cardpit.core.shoe import cards_left
+from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import Observations
 
 POSITION_TRAITS, ACTION_TRAITS = 109, 64
 KINDS = np.array(

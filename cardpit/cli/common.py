@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from cardpit.core.errors import InputError, quoted
+from cardpit.support.errors import InputError, quoted
 
 USAGE_ERROR, INTERRUPTED = 2, 130  # exit codes
 
@@ -40,7 +40,7 @@ def console(*, stderr: bool = False) -> Console:
 
 def parse_changes(changes: Sequence[str] | None) -> dict[str, Any]:
     """Values stay text; each setting reads its own."""
-    from cardpit.core.settings import plain_keys
+    from cardpit.support.settings import plain_keys
 
     parsed: dict[str, Any] = {}
     for change in changes or ():
@@ -107,7 +107,7 @@ def run_app(app: Callable[[], object]) -> None:
 
 def announce_compiling() -> None:
     """Have a first-time compile say what the wait is."""
-    from cardpit.core.jit import on_first_compile
+    from cardpit.support.compiled.jit import on_first_compile
 
     on_first_compile(
         lambda: print("Compiling the rules for this machine; later runs skip this.", file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.common import Changes, Rules, table_options
-from cardpit.core.errors import InputError, needs_extra, one_of
+from cardpit.support.errors import InputError, needs_extra, one_of
 
 
 def export(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardpit.core.errors import InputError
+from cardpit.support.errors import InputError
 
 _PICTURE_FORMATS = ("png", "svg", "pdf")
 

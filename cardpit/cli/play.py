@@ -7,7 +7,7 @@ import typer
 
 from cardpit.cli.common import Changes, Rules, announce_compiling, split_names, table_options
 from cardpit.cli.policies import find_policy
-from cardpit.core.errors import one_of
+from cardpit.support.errors import one_of
 
 if TYPE_CHECKING:
     from cardpit.play.terminal import Terminal

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cardpit.core.errors import InputError
+from cardpit.support.errors import InputError
 
 
 def find_policy(name: str) -> Any:

@@ -8,7 +8,7 @@ import typer
 
 from cardpit import configs
 from cardpit.cli.common import WorkerCount, announce_compiling
-from cardpit.core.errors import InputError
+from cardpit.support.errors import InputError
 
 _BETTING_ROUNDS, _GAMES, _SEARCH_GAMES, _OWN_GAMES = 200_000_000, 20_000, 2000, 6000
 _FEWEST = 8

@@ -7,7 +7,7 @@ import typer
 
 from cardpit.cli.common import AsJson, Changes, Picture, Rules, announce_compiling, console, parse_changes
 from cardpit.cli.output import picture_format, print_json
-from cardpit.core.files import write_whole
+from cardpit.support.files import write_whole
 
 
 def solve(

@@ -20,8 +20,8 @@ from cardpit.cli.common import (
 )
 from cardpit.cli.output import Output, picture_format
 from cardpit.cli.policies import find_policy
-from cardpit.core.errors import InputError
-from cardpit.core.files import write_whole
+from cardpit.support.errors import InputError
+from cardpit.support.files import write_whole
 
 if TYPE_CHECKING:
     from cardpit.evaluate.macao.round_robin import Tournament

@@ -20,7 +20,7 @@ from cardpit.cli.common import (
     progress_bar,
     run_app,
 )
-from cardpit.core.errors import InputError
+from cardpit.support.errors import InputError
 
 if TYPE_CHECKING:
     from cardpit.train.rating import Rating

@@ -3,9 +3,9 @@
 from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE, VALUE_PLACES, value_at, with_card
 from cardpit.core.blackjack.table import DEALER, VALUES, Table
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.jit import kernel, rare_kernel
-from cardpit.core.records import IntArray
 from cardpit.core.shoe import cards_left, draw_shuffled, fresh_shoe, random_below, shuffle_ahead, stack
+from cardpit.support.compiled.jit import kernel, rare_kernel
+from cardpit.support.records import IntArray
 
 UP_CARD, HOLE_CARD = 0, 1  # positions in the dealer's hand
 _CARD_BITS = 0xFF  # masking shows the compiler that a card is never a negative index

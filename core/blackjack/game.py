@@ -31,7 +31,7 @@ from cardpit.core.blackjack.table import (
     TWENTY_ONE,
     Table,
 )
-from cardpit.core.jit import kernel
+from cardpit.support.compiled.jit import kernel
 
 
 @kernel

@@ -16,7 +16,7 @@ from cardpit.core.blackjack.table import (
     Table,
 )
 from cardpit.core.cards import SUITS
-from cardpit.core.jit import kernel
+from cardpit.support.compiled.jit import kernel
 
 CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS, np.uint8)
 VALUE_PLACES = CARD_VALUES - ACE_VALUE  # of each card, in arrays by value

@@ -21,10 +21,10 @@ from cardpit.core.blackjack.table import (
     VALUES,
     Table,
 )
-from cardpit.core.intrinsics import as_record
-from cardpit.core.jit import kernel
 from cardpit.core.layout import Field, Layout
-from cardpit.core.records import Floats, IntArray, Masks, Observations
+from cardpit.support.compiled.intrinsics import as_record
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import Floats, IntArray, Masks, Observations
 
 BUST = TWENTY_ONE + 1  # stands for every total over 21
 LOWEST_TOTAL, LOWEST_DEALER_TOTAL = 4, 2

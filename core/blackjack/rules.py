@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from cardpit.core.rules import Rules
-from cardpit.core.settings import ANY_CASE, Real, Whole
+from cardpit.support.settings import ANY_CASE, Real, Whole
 
 MAX_DECKS = 8
 MAX_HANDS = 4

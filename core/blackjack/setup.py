@@ -22,12 +22,12 @@ from cardpit.core.blackjack.table import (
     WIN,
 )
 from cardpit.core.cards import parse_stack
-from cardpit.core.errors import InputError, a_list, one_of, quoted, whole_number, yes_or_no
 from cardpit.core.layout import Layout
-from cardpit.core.records import IntArray, Tables
 from cardpit.core.rules import Rules
-from cardpit.core.settings import ANY_CASE, AS_LIST, Source, Whole
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError, a_list, one_of, quoted, whole_number, yes_or_no
+from cardpit.support.records import IntArray, Tables
+from cardpit.support.settings import ANY_CASE, AS_LIST, Source, Whole
 
 DEFAULT_MAX_ROUNDS = 200
 MAX_ROUNDS = 10**12

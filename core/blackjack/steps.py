@@ -13,10 +13,10 @@ from cardpit.core.blackjack.game import (
 )
 from cardpit.core.blackjack.observation import observe
 from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, OVER, STAND, TABLE, Table
-from cardpit.core.intrinsics import prefetch
-from cardpit.core.jit import DirectEntryPoint, entry_point, kernel
-from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import table_keys
+from cardpit.support.compiled.intrinsics import prefetch
+from cardpit.support.compiled.jit import DirectEntryPoint, entry_point, kernel
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 
 _AHEAD = 4  # tables
 _CACHE_LINE = 64

@@ -10,8 +10,8 @@ import numpy as np
 
 from cardpit.core.blackjack.rules import MAX_DECKS, MAX_HANDS
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.records import Flag, Int8, Int16, Int32, Int64, Ints, UInt8, record_dtype
 from cardpit.core.shoe import Shoe
+from cardpit.support.records import Flag, Int8, Int16, Int32, Int64, Ints, UInt8, record_dtype
 
 MOVE_NAMES = ("stand", "hit", "double", "split", "surrender", "insure")
 MOVES = len(MOVE_NAMES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cardpit.core.blackjack.dealing import dealer_cards_seen, dealer_total_seen
 from cardpit.core.blackjack.hands import hand_winnings, is_natural
 from cardpit.core.blackjack.table import BETTING, DEALER, OVER, PHASE_NAMES, VALUES, Table
-from cardpit.core.records import Tables, snapshot
+from cardpit.support.records import Tables, snapshot
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
-from cardpit.core.intrinsics import lowest_bit
-from cardpit.core.jit import kernel
 from cardpit.core.macao.history import note_cards_taken
 from cardpit.core.macao.legal import ALL_CARDS, PLAIN_CARDS
 from cardpit.core.macao.table import HAND_SIZE, MAX_PLAYERS, Table
 from cardpit.core.shoe import cards_left, draw
+from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.jit import kernel
 
 
 @kernel

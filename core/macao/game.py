@@ -2,7 +2,6 @@
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import ACE, FIVE, FOUR, JACK, NONE, THREE, TWO, rank_of
-from cardpit.core.jit import kernel
 from cardpit.core.macao.dealing import deal_cards, put_on_pile, take_cards
 from cardpit.core.macao.history import clear_history, note_card_played, note_draw
 from cardpit.core.macao.legal import KING_OF_SPADES, QUEEN_OF_HEARTS, WAR_CARDS, war_cards
@@ -20,6 +19,7 @@ from cardpit.core.macao.table import (
     TURN,
     Table,
 )
+from cardpit.support.compiled.jit import kernel
 
 KING_STRENGTH = 5
 

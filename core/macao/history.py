@@ -5,10 +5,10 @@ cannot play: 0 when it draws on that suit or rank, and one more for each card th
 """
 
 from cardpit.core.cards import CLUBS, NONE, RANKS, SUITS, rank_of, suit_of
-from cardpit.core.intrinsics import add_to_row, cap_row, count_bits, lowest_bit
-from cardpit.core.jit import kernel
 from cardpit.core.macao.legal import of_suit, playable_cards
 from cardpit.core.macao.table import MAX_PLAYERS, Table
+from cardpit.support.compiled.intrinsics import add_to_row, cap_row, count_bits, lowest_bit
+from cardpit.support.compiled.jit import kernel
 
 MAX_HELD_BACK = 4
 

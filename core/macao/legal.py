@@ -20,7 +20,6 @@ from cardpit.core.cards import (
     rank_of,
     suit_of,
 )
-from cardpit.core.jit import kernel
 from cardpit.core.macao.table import (
     DRAW,
     FOLLOWING,
@@ -34,6 +33,7 @@ from cardpit.core.macao.table import (
     SAVING,
     Table,
 )
+from cardpit.support.compiled.jit import kernel
 
 ALL_CARDS = (1 << DECK_SIZE) - 1
 _CLUBS = (1 << RANKS) - 1

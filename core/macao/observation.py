@@ -3,8 +3,6 @@
 from typing import Annotated
 
 from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS, rank_of, suit_of
-from cardpit.core.intrinsics import as_record, count_bits, lowest_bit
-from cardpit.core.jit import kernel
 from cardpit.core.layout import Field, Layout
 from cardpit.core.macao.history import MAX_HELD_BACK
 from cardpit.core.macao.table import (
@@ -17,8 +15,10 @@ from cardpit.core.macao.table import (
     REQUEST_SUIT,
     Table,
 )
-from cardpit.core.records import Floats, Masks, Observations
 from cardpit.core.shoe import cards_left
+from cardpit.support.compiled.intrinsics import as_record, count_bits, lowest_bit
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import Floats, Masks, Observations
 
 # Counts are stored over a power of two, so that they are near 1 and decode exactly.
 CARD_UNIT, STOCK_UNIT, SMALL_UNIT, RANK_UNIT = 8, 32, 4, 16

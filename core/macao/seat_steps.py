@@ -6,15 +6,15 @@ import numpy as np
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
-from cardpit.core.intrinsics import count_bits, lowest_bit
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import has_result, reward, take_action
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.observation import observe, places_after, write_mask
 from cardpit.core.macao.steps import new_game
 from cardpit.core.macao.table import ACTIONS, DRAW, OVER, Table
-from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import STRIDE, below, fraction
+from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 
 # (tables, which, places): play on at these tables for as long as it is the turn of one of those places.
 CompiledTurns = Callable[[Tables, IntArray, int], None]

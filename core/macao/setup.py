@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cardpit.core.cards import DECK_SIZE, parse_stack
-from cardpit.core.errors import whole_number
 from cardpit.core.macao.observation import FEATURES
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER, TABLE
-from cardpit.core.records import IntArray, Tables
 from cardpit.core.rules import Rules
-from cardpit.core.settings import Source, Whole
 from cardpit.core.setup import Setup
+from cardpit.support.errors import whole_number
+from cardpit.support.records import IntArray, Tables
+from cardpit.support.settings import Source, Whole
 
 DEFAULT_MAX_STEPS = 2000
 MAX_STEPS = 10**8

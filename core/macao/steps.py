@@ -2,15 +2,15 @@
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
-from cardpit.core.intrinsics import lowest_bit
-from cardpit.core.jit import DirectEntryPoint, entry_point, kernel
 from cardpit.core.macao.game import begin_game, take_action
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.observation import observe, write_mask
 from cardpit.core.macao.table import DRAW, OVER, Table
-from cardpit.core.records import BoolArray, IntArray, Masks, Observations, Tables
 from cardpit.core.rng import derive
 from cardpit.core.shoe import fresh_shoe, stack
+from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.jit import DirectEntryPoint, entry_point, kernel
+from cardpit.support.records import BoolArray, IntArray, Masks, Observations, Tables
 
 
 @kernel

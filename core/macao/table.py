@@ -9,8 +9,8 @@ from typing import Annotated
 import numpy as np
 
 from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, SUIT_NAMES, SUITS, TEN
-from cardpit.core.records import Flag, Int8, Int32, Int64, Ints, UInt64, record_dtype
 from cardpit.core.shoe import Shoe
+from cardpit.support.records import Flag, Int8, Int32, Int64, Ints, UInt64, record_dtype
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 HAND_SIZE = 5

@@ -6,8 +6,8 @@ from cardpit.core.bits import holds
 from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.macao.legal import playable_cards
 from cardpit.core.macao.table import OVER, PHASE_NAMES, Table
-from cardpit.core.records import Tables, snapshot
 from cardpit.core.shoe import cards_left
+from cardpit.support.records import Tables, snapshot
 
 
 @dataclass(frozen=True)

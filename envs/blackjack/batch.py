@@ -8,9 +8,9 @@ from cardpit.core.blackjack import steps
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import TABLE
 from cardpit.core.blackjack.view import view_table
-from cardpit.core.records import IntArray, Masks, Observations
 from cardpit.envs.batch import Batch, Step
 from cardpit.envs.blackjack.text import table_text
+from cardpit.support.records import IntArray, Masks, Observations
 
 
 class BlackjackBatch(Batch):

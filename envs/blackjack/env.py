@@ -7,11 +7,11 @@ from gymnasium.vector import AutoresetMode
 
 from cardpit.core.blackjack import steps
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations
 from cardpit.envs.blackjack.batch import BlackjackBatch
 from cardpit.envs.checks import OnIllegal
 from cardpit.envs.single import Outcome, SingleEnv
 from cardpit.envs.vector import BatchEnv
+from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations
 
 
 class BlackjackEnv(SingleEnv):

@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from cardpit.core.cards import NONE
-from cardpit.core.errors import InputError, one_of, quoted, whole_number
 from cardpit.core.macao import steps
 from cardpit.core.macao.game import has_result, reward
 from cardpit.core.macao.observation import FEATURES
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, MAX_PLAYERS, MIN_PLAYERS, TABLE
 from cardpit.core.macao.view import view_table
-from cardpit.core.records import MASK_TYPE, ROW_TYPE, HoldsTables, Observations, snapshot
 from cardpit.core.rng import table_keys
 from cardpit.envs import checks
 from cardpit.envs.batch import NO_CARDS, observation_space
 from cardpit.envs.macao.text import seat_name, table_text
+from cardpit.support.errors import InputError, one_of, quoted, whole_number
+from cardpit.support.records import MASK_TYPE, ROW_TYPE, HoldsTables, Observations, snapshot
 
 _THE_TABLE = np.zeros(1, np.int64)
 

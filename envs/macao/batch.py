@@ -7,15 +7,15 @@ from typing import Protocol
 import numpy as np
 
 from cardpit.core.cards import NONE
-from cardpit.core.errors import InputError, whole_number
 from cardpit.core.macao import seat_steps, steps
 from cardpit.core.macao.seat_steps import CompiledTurns
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import TABLE
 from cardpit.core.macao.view import view_table
-from cardpit.core.records import BoolArray, FloatArray, IntArray, Masks, Observations
 from cardpit.envs.batch import NO_CARDS, Batch, Step
 from cardpit.envs.macao.text import table_text
+from cardpit.support.errors import InputError, whole_number
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
 
 _LEARNER = 1 << 0  # as a set of places
 

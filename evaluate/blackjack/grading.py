@@ -21,8 +21,8 @@ from cardpit.agents.blackjack.solver.solution import situations, solve
 from cardpit.agents.blackjack.solver.staging import staged
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND
-from cardpit.core.errors import InputError
-from cardpit.core.records import BoolArray, FloatArray
+from cardpit.support.errors import InputError
+from cardpit.support.records import BoolArray, FloatArray
 
 _ROUNDING = 1e-13  # costs below this are float error
 

@@ -14,11 +14,11 @@ from cardpit.agents.agent import Agent
 from cardpit.agents.blackjack.chart import ChartAgent, listed_moves
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.steps import seeded_tables
-from cardpit.core.errors import whole_number
-from cardpit.core.records import IntArray, Tables
 from cardpit.evaluate.blackjack import tally
 from cardpit.evaluate.intervals import Interval, mean_interval, share_interval
 from cardpit.evaluate.job import Job, Progress, seed_agents
+from cardpit.support.errors import whole_number
+from cardpit.support.records import IntArray, Tables
 
 # Enough tables for an interval, and enough rounds at each that the first shoe's top weighs nothing.
 _FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 8192, 2000

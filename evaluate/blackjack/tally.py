@@ -10,8 +10,8 @@ from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
 from cardpit.core.blackjack.observation import observe
 from cardpit.core.blackjack.steps import take_action
 from cardpit.core.blackjack.table import BETTING, OVER, Table
-from cardpit.core.jit import entry_point, kernel
-from cardpit.core.records import (
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import (
     Flag,
     FloatArray,
     Floats,

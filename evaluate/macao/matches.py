@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardpit.agents.agent import Agent
-from cardpit.core.errors import whole_number
 from cardpit.core.macao import steps
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import OVER
-from cardpit.core.records import BoolArray, FloatArray, IntArray, Tables
 from cardpit.core.rng import table_keys
 from cardpit.evaluate.intervals import Interval, mean_interval, share_interval
 from cardpit.evaluate.job import Job, Progress, seed_agents
+from cardpit.support.errors import whole_number
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Tables
 
 MAX_GAMES = 10**8
 _GAMES_A_PART = 1000

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cardpit.agents.loading import AgentSource, load_agent
-from cardpit.core.errors import InputError, a_list, quoted, whole_number
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.records import FloatArray
 from cardpit.evaluate.intervals import Interval
 from cardpit.evaluate.job import Job
 from cardpit.evaluate.macao.matches import by_deal, play_games
+from cardpit.support.errors import InputError, a_list, quoted, whole_number
+from cardpit.support.records import FloatArray
 
 MAX_ENTRANTS = 64
 _ELO = 400 / np.log(10)

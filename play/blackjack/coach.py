@@ -10,8 +10,8 @@ from cardpit.core.blackjack.hands import CARD_VALUES
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, STAND, VALUES
 from cardpit.core.blackjack.view import BlackjackView
-from cardpit.core.records import Masks
 from cardpit.play.terminal import Terminal, counted
+from cardpit.support.records import Masks
 
 _TOO_SMALL_TO_MENTION = 1e-9
 _MISTAKES_SHOWN = 5

@@ -7,12 +7,12 @@ import numpy as np
 
 from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVE_NAMES, SPLIT, STAND, SURRENDER
 from cardpit.core.blackjack.view import BlackjackView, view_table
-from cardpit.core.errors import InputError
-from cardpit.core.records import Masks
 from cardpit.envs.blackjack.env import BlackjackEnv
 from cardpit.play.blackjack.coach import Coach
 from cardpit.play.blackjack.screen import BlackjackScreen, amount
 from cardpit.play.terminal import number_in
+from cardpit.support.errors import InputError
+from cardpit.support.records import Masks
 
 _KEYS = {HIT: ("1", "h"), STAND: ("2", "s"), DOUBLE: ("3", "d"), SPLIT: ("4", "p"), SURRENDER: ("5", "u")}
 _INSURANCE_ANSWERS = {"1": INSURE, "y": INSURE, "yes": INSURE, "2": STAND, "n": STAND, "no": STAND}

@@ -4,14 +4,14 @@ import string
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from cardpit.core.errors import InputError
-from cardpit.core.records import Masks
 from cardpit.play.blackjack.coach import Coach
 from cardpit.play.blackjack.screen import BlackjackScreen, amount
 from cardpit.play.blackjack.seat import BlackjackSeat
 from cardpit.play.blackjack.tables import Chooser, Rival, Rounds
 from cardpit.play.recording import Recorder, Script
 from cardpit.play.terminal import PlayerLeft, counted, printable
+from cardpit.support.errors import InputError
+from cardpit.support.records import Masks
 
 _PLAY, _RULES, _EXIT = "play", "rules", "exit"
 _MENU = {"1": _PLAY, "2": _RULES, "3": _EXIT, _PLAY: _PLAY, _RULES: _RULES}

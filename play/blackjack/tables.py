@@ -7,9 +7,9 @@ from cardpit.agents.loading import AgentSource, load_agent, own_options
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import MAX_BET_SIZES, MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.view import BlackjackView, view_table
-from cardpit.core.errors import InputError
-from cardpit.core.records import Masks
 from cardpit.envs.blackjack.env import BlackjackEnv
+from cardpit.support.errors import InputError
+from cardpit.support.records import Masks
 
 Chooser = Callable[[Any, Masks], int]
 

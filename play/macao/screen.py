@@ -6,10 +6,10 @@ from cardpit.core.cards import FIVE, RANK_NAMES, RANKS, SUITS, rank_of, suit_of
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.table import DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT
 from cardpit.core.macao.view import MacaoView
-from cardpit.core.records import Masks
 from cardpit.play.cards import SUIT_WORDS, CardArt
 from cardpit.play.macao.rules_text import rules_text
 from cardpit.play.terminal import Terminal, counted
+from cardpit.support.records import Masks
 
 _RANK_WORDS = (*(f"{name}s" for name in RANK_NAMES[:-4]), "jacks", "queens", "kings", "aces")
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from cardpit.agents.loading import load_agent
 from cardpit.core.cards import parse_card
-from cardpit.core.errors import InputError
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTION_NAMES, DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT
 from cardpit.core.macao.view import MacaoView
-from cardpit.core.records import Masks
 from cardpit.play.macao.screen import MacaoScreen, request_words
 from cardpit.play.terminal import counted, number_in
+from cardpit.support.errors import InputError
+from cardpit.support.records import Masks
 
 ADVISER = "champion"
 _DRAW_WORDS = ("0", "d", "draw", "take", "wait", "keep", "end", "pass")

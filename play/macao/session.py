@@ -7,12 +7,12 @@ from typing import Any
 
 from cardpit.core.macao.table import DRAW
 from cardpit.core.macao.view import MacaoView, view_table
-from cardpit.core.records import Masks
 from cardpit.envs.macao.aec import MacaoEnv
 from cardpit.play.macao.screen import MacaoScreen
 from cardpit.play.macao.seat import MacaoSeat
 from cardpit.play.recording import Recorder
 from cardpit.play.terminal import PlayerLeft, Terminal, counted, printable
+from cardpit.support.records import Masks
 
 _AGAIN = {"1": True, "y": True, "yes": True, "0": False, "n": False, "no": False}
 

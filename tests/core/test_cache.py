@@ -31,7 +31,7 @@ def python(folder, code, **variables):
 
 
 def test_a_change_in_any_source_file_is_never_hidden_by_the_cache(copy):
-    probe = "from cardpit.core.jit import entry_point\nfrom cardpit.core.cards import rank_of\n"
+    probe = "from cardpit.support.compiled.jit import entry_point\nfrom cardpit.core.cards import rank_of\n"
     (copy / "cardpit/core/probe.py").write_text(probe + "@entry_point\ndef probe(): return rank_of(14)\n")
     code = "from cardpit.core.probe import probe; print(probe(), len(probe.stats.cache_hits))"
     assert [python(copy, code) for _ in range(2)] == [["1", "0"], ["1", "1"]]

@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
-from cardpit.core.threads import Threads
+from cardpit.support.compiled.threads import Threads
 
 TABLES = [
     ("SixDeckBlackjack-v0", {}),

@@ -6,7 +6,7 @@ from pydantic import Field
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn, VecEnvWrapper
 
-from cardpit.core.settings import Whole
+from cardpit.support.settings import Whole
 from cardpit.train.learner import Count, MethodSettings, Report, Share
 from cardpit.train.methods.sb3 import MAX_BUFFER, SB3Learner, SB3Settings
 

@@ -14,8 +14,8 @@ from cardpit.agents.blackjack.chart import COUNTING_TERMS, ChartAgent
 from cardpit.agents.stored import Weights
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.steps import seeded_tables
-from cardpit.core.records import FloatArray
-from cardpit.core.settings import Real, Whole
+from cardpit.support.records import FloatArray
+from cardpit.support.settings import Real, Whole
 from cardpit.train.learner import Learner, MethodSettings, Report, Share
 from cardpit.train.methods.played_rounds import DECISION, MAX_DECISIONS, calls_for, gather_moments
 

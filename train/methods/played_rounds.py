@@ -12,10 +12,10 @@ from cardpit.core.blackjack.game import begin_episode, deal_round, legal_moves, 
 from cardpit.core.blackjack.hands import hand_winnings, insurance_payout, is_natural
 from cardpit.core.blackjack.rules import MAX_HANDS
 from cardpit.core.blackjack.table import DEALER, INSURE, MAX_HAND_CARDS, SPLIT, STAND, Table
-from cardpit.core.intrinsics import count_bits
-from cardpit.core.jit import entry_point, kernel
-from cardpit.core.records import Flag, FloatArray, Int64, Tables, record_dtype
 from cardpit.core.rng import STRIDE, below, fraction, table_keys
+from cardpit.support.compiled.intrinsics import count_bits
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import Flag, FloatArray, Int64, Tables, record_dtype
 
 MAX_DECISIONS = MAX_HANDS * MAX_HAND_CARDS + 1
 _ROUNDS_A_CALL = 1 << 20

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
-from cardpit.core.settings import Whole
+from cardpit.support.settings import Whole
 from cardpit.train.learner import MethodSettings, Share
 from cardpit.train.methods.sb3 import MAX_BUFFER, SB3Learner, SB3Settings
 

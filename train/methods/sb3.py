@@ -11,12 +11,12 @@ from stable_baselines3.common.logger import Logger
 
 from cardpit.agents.stored import StoredAgent, Weights
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.core.setup import Setup
-from cardpit.core.threads import MAX_THREADS
 from cardpit.envs.batch import Batch
 from cardpit.envs.blackjack.batch import BlackjackBatch
 from cardpit.envs.vector import BatchEnv
+from cardpit.support.compiled.threads import MAX_THREADS
+from cardpit.support.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.train.export import network_of
 from cardpit.train.learner import MAX_DEPTH, Learner, MethodSettings, Report, Share, Width
 from cardpit.train.torch_state import Part, arrays_of, restore_parts

@@ -12,12 +12,12 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from cardpit.agents.macao import traits
 from cardpit.agents.macao.recall import recall
-from cardpit.core.intrinsics import count_bits, lowest_bit
-from cardpit.core.jit import entry_point
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, OVER
-from cardpit.core.records import IntArray, Observations, Tables
+from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
+from cardpit.support.compiled.jit import entry_point
+from cardpit.support.records import IntArray, Observations, Tables
 from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network
 
 

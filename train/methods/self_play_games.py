@@ -19,15 +19,15 @@ from cardpit.agents.macao.traits import (
 )
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE, SUITS
-from cardpit.core.intrinsics import copy_record, count_bits, lowest_bit
-from cardpit.core.jit import entry_point, kernel
 from cardpit.core.macao.game import reward, take_action
 from cardpit.core.macao.legal import legal_actions, of_suit, playable_cards
 from cardpit.core.macao.observation import observe
 from cardpit.core.macao.steps import new_game
 from cardpit.core.macao.table import ACTIONS, MAX_PLAYERS, OVER, Table
-from cardpit.core.records import IntArray, Observations, Tables
 from cardpit.core.rng import STRIDE, fraction
+from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import IntArray, Observations, Tables
 
 LEARNER, PAST_SELF, HEURISTIC = range(3)  # who plays a seat
 # The critic, which never plays, also sees the rivals' hands and who plays them.

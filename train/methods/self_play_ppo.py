@@ -10,8 +10,8 @@ from cardpit.agents.loading import load_agent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.stored import Weights
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.envs.batch import Batch
+from cardpit.support.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.train.learner import MacaoSettings, MethodSettings, Report, Share, Width
 from cardpit.train.methods.ppo import MaskablePpoLearner, PpoSettings
 from cardpit.train.methods.scorer_policy import ScorerPolicy

@@ -11,13 +11,13 @@ from cardpit.agents.loading import load_agent
 from cardpit.agents.macao.scorer import Layers, ScorerAgent, Workspace
 from cardpit.agents.macao.traits import POSITION_TRAITS
 from cardpit.agents.stored import Weights
-from cardpit.core.errors import InputError
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
-from cardpit.core.records import IntArray, Tables
-from cardpit.core.settings import Whole
-from cardpit.core.threads import MAX_THREADS
+from cardpit.support.compiled.threads import MAX_THREADS
+from cardpit.support.errors import InputError
+from cardpit.support.records import IntArray, Tables
+from cardpit.support.settings import Whole
 from cardpit.train.learner import Learner, MacaoSettings, MethodSettings, Report, Share, Width
 from cardpit.train.methods import self_play_games as games
 from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network

@@ -6,9 +6,9 @@ import numpy as np
 
 from cardpit.core.macao.seat_steps import CompiledTurns
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.records import FloatArray, IntArray
 from cardpit.envs.batch import Step
 from cardpit.envs.macao.batch import Opponent, SeatBatch
+from cardpit.support.records import FloatArray, IntArray
 
 
 class TrainingTables(SeatBatch):

@@ -8,7 +8,7 @@ from cardpit.agents.blackjack.cells import INSURANCE_ROW, ROWS, blank_chart, col
 from cardpit.agents.blackjack.solver.game import UNSPLIT, Game
 from cardpit.agents.blackjack.solver.situation import Situation, Strategy, best_of
 from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVES, SPLIT, STAND, SURRENDER
-from cardpit.core.records import BoolArray, FloatArray, IntArray
+from cardpit.support.records import BoolArray, FloatArray, IntArray
 
 _MAX_SWEEPS = 50
 _UNREACHED = 1e-9  # the weight of hands that the chart itself never makes, so that every cell is decided

@@ -12,7 +12,7 @@ from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import MOVES, SPLIT, STAND, TEN_VALUE, TWENTY_ONE, VALUES
-from cardpit.core.records import BoolArray, FloatArray, IntArray, snapshot
+from cardpit.support.records import BoolArray, FloatArray, IntArray, snapshot
 
 ALL_VALUES = range(1, VALUES + 1)
 UNSPLIT = 0  # in place of the value that was split

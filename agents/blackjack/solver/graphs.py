@@ -13,7 +13,7 @@ import numpy as np
 from cardpit.core.blackjack.hands import dealer_draws, with_card
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.table import MAX_HAND_CARDS, TWENTY_ONE, VALUES
-from cardpit.core.records import BoolArray, FloatArray, IntArray
+from cardpit.support.records import BoolArray, FloatArray, IntArray
 
 DEALER_NATURAL = BUST + 1
 OUTCOMES = DEALER_NATURAL + 1  # the dealer's final total, BUST or DEALER_NATURAL

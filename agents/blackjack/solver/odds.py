@@ -12,8 +12,8 @@ import numpy as np
 
 from cardpit.agents.blackjack.solver.graphs import DEALER_NATURAL, NO_HAND, OUTCOMES, Draws, Hands
 from cardpit.core.blackjack.table import DOUBLE, HIT, STAND, SURRENDER, VALUES
-from cardpit.core.jit import entry_point, kernel
-from cardpit.core.records import BoolArray, FloatArray
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import BoolArray, FloatArray
 
 LEFT, REFILLED = 0, 1  # the rows of a shoe: the cards left, and those with the discards shuffled back in
 

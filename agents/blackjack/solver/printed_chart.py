@@ -12,7 +12,7 @@ from cardpit.agents.blackjack.solver.best_chart import always_hitting, hand_rows
 from cardpit.agents.blackjack.solver.game import UNSPLIT
 from cardpit.agents.blackjack.solver.situation import Situation
 from cardpit.core.blackjack.table import DOUBLE, HIT, SPLIT, STAND, SURRENDER
-from cardpit.core.records import FloatArray
+from cardpit.support.records import FloatArray
 
 LETTERS = "SHDPU"
 LEGEND = "S stand, H hit, D double, P split, U surrender; a small letter is the move with three cards or more"

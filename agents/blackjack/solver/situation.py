@@ -13,7 +13,7 @@ from cardpit.agents.blackjack.solver.odds import Odds
 from cardpit.agents.blackjack.solver.splits import OTHER, PAIRED, split_weights
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.table import ACE_VALUE, MOVES, SPLIT, TEN_VALUE, TWENTY_ONE
-from cardpit.core.records import BoolArray, FloatArray
+from cardpit.support.records import BoolArray, FloatArray
 
 # From the value that was split (or UNSPLIT), and whether a pair may be split, to every hand's policy.
 Strategy: TypeAlias = Callable[[int, bool], FloatArray]

@@ -16,10 +16,10 @@ from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import MOVE_NAMES, SPLIT, STAND, VALUES
 from cardpit.core.cards import RANK_NAMES, parse_card
-from cardpit.core.errors import InputError, a_list, quoted, whole_number
-from cardpit.core.records import FloatArray
 from cardpit.core.rules import Rules
-from cardpit.core.settings import Source
+from cardpit.support.errors import InputError, a_list, quoted, whole_number
+from cardpit.support.records import FloatArray
+from cardpit.support.settings import Source
 
 _CARDS_DEALT = 4
 

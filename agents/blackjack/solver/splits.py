@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cardpit.core.records import FloatArray
+from cardpit.support.records import FloatArray
 
 OTHER, PAIRED = 0, 1  # what a hand that is played out got as its second card
 MOST_REMOVED = 5

@@ -8,8 +8,8 @@ from cardpit.core.blackjack.hands import CARD_VALUES
 from cardpit.core.blackjack.observation import observe
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import DEALER, INSURING, PLAYING, VALUES, Table
-from cardpit.core.jit import entry_point, kernel
-from cardpit.core.records import FloatArray, IntArray, Masks, Observations, Tables
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import FloatArray, IntArray, Masks, Observations, Tables
 
 _CARD_OF_VALUE = np.array([list(CARD_VALUES).index(value) for value in range(1, VALUES + 1)])
 

@@ -14,14 +14,14 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 import numba
 from numba.core import caching, config, event
 
-from cardpit.core.inlining import make_callable
+from cardpit.support.compiled.inlining import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Each may compile in code and constants from those before it.
-_COMPILED_LAYERS = ("core", "agents", "evaluate", "train")
+_COMPILED_LAYERS = ("support", "core", "agents", "evaluate", "train")
 
 
 def kernel(function: Function) -> Function:
@@ -61,7 +61,7 @@ class DirectEntryPoint(Generic[Arguments, Result]):
 
 @functools.cache
 def _sources_digest(layer: str) -> str:
-    root = Path(__file__).parent.parent
+    root = Path(__file__).parents[2]
     digest = hashlib.sha256()
     for name in _COMPILED_LAYERS[: _COMPILED_LAYERS.index(layer) + 1]:
         for source in sorted((root / name).rglob("*.py")):

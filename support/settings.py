@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from cardpit import configs
-from cardpit.core.errors import InputError, quoted, unknown
+from cardpit.support.errors import InputError, quoted, unknown
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 16

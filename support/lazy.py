@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from cardpit.core.errors import needs_extra
+from cardpit.support.errors import needs_extra
 
 
 def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:

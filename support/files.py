@@ -4,7 +4,7 @@ import os
 import uuid
 from pathlib import Path
 
-from cardpit.core.errors import InputError
+from cardpit.support.errors import InputError
 
 DRAFT_PATTERN = ".*.tmp"  # what a kill may leave behind
 

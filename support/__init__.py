@@ -1,0 +1,1 @@
+"""What knows no card: errors, settings, files, records, and the way to compiled code."""
