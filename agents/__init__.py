@@ -1,1 +1,1 @@
-"""All that chooses a move: baselines, the exact solver, search and trained policies."""
+"""All that chooses a move: baselines, search and trained policies."""

@@ -14,8 +14,8 @@ import workloads
 from timing import print_header, print_row, rates
 
 import cardpit
-from cardpit.agents.blackjack.solver.solution import Solution
 from cardpit.evaluate import evaluate_blackjack, evaluate_macao
+from cardpit.solver.solution import Solution
 
 FIRST_STEPS = {
     "`SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0'); env.reset(); env.step(0)",

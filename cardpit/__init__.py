@@ -8,10 +8,10 @@ from cardpit.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
-    from cardpit.agents.blackjack.solver.solution import solve
     from cardpit.agents.loading import load_agent
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
+    from cardpit.solver.solution import solve
 
 __all__ = ["Agent", "BlackjackRules", "InputError", "MacaoRules", "load_agent", "solve"]
 
@@ -21,7 +21,7 @@ __getattr__ = lazy_names(
     BlackjackRules="cardpit.core.blackjack.rules",
     MacaoRules="cardpit.core.macao.rules",
     load_agent="cardpit.agents.loading",
-    solve="cardpit.agents.blackjack.solver.solution",
+    solve="cardpit.solver.solution",
 )
 
 register_environments()

@@ -1,1 +1,1 @@
-"""Blackjack agents, and the solver that they are graded against."""
+"""Blackjack agents."""

@@ -3,13 +3,13 @@
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent, best_legal
-from cardpit.agents.blackjack.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, row_of
 from cardpit.agents.blackjack.chart import ChartAgent, plain_chart, seen_columns
-from cardpit.agents.blackjack.solver.graphs import player_hands
-from cardpit.agents.blackjack.solver.solution import chart_scores, situations, solve
 from cardpit.core.blackjack.hands import dealer_draws
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, INSURE, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
+from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, row_of
+from cardpit.solver.graphs import player_hands
+from cardpit.solver.solution import chart_scores, situations, solve
 from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, Masks, Observations, snapshot
 

@@ -11,7 +11,6 @@ from typing import ClassVar
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
-from cardpit.agents.blackjack.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
 from cardpit.core.blackjack.game import covers_bet, legal_moves
@@ -21,6 +20,7 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Table
 from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.setup import Setup
+from cardpit.solver.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observations

@@ -5,9 +5,7 @@ A floored true count reaches a whole index exactly when the unfloored one does, 
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import INSURANCE_ROW, PAIR_ROWS, column_of, row_of
 from cardpit.agents.blackjack.chart import COUNTING_TERMS, SHARE_TERMS, ChartAgent
-from cardpit.agents.blackjack.solver.solution import Solution, chart_scores, solve
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import (
@@ -23,6 +21,8 @@ from cardpit.core.blackjack.table import (
     Table,
 )
 from cardpit.core.cards import DECK_SIZE
+from cardpit.solver.cells import INSURANCE_ROW, PAIR_ROWS, column_of, row_of
+from cardpit.solver.solution import Solution, chart_scores, solve
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import FloatArray
 

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from cardpit.agents.blackjack.solver.printed_chart import COLOURS, LEGEND, Chart
+from cardpit.solver.printed_chart import COLOURS, LEGEND, Chart
 
 _LABEL_WIDTH = 8
 _COLUMNS_AT_ONCE = 11

@@ -18,9 +18,9 @@ def solve(
     as_json: AsJson = False,
 ) -> None:
     """Work out blackjack's exact house edge and best chart."""
-    from cardpit.agents.blackjack.solver import solution as solver
     from cardpit.cli.charts import print_charts
     from cardpit.core.blackjack.rules import BlackjackRules
+    from cardpit.solver import solution as solver
 
     file_format = picture_format(picture) if picture else ""
     announce_compiling()

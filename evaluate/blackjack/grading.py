@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cardpit.agents.agent import Agent
-from cardpit.agents.blackjack.cells import cards_name, row_name, value_name
-from cardpit.agents.blackjack.solver.best_chart import hand_rows
-from cardpit.agents.blackjack.solver.game import UNSPLIT
-from cardpit.agents.blackjack.solver.printed_chart import Chart, chart_of
-from cardpit.agents.blackjack.solver.situation import Situation
-from cardpit.agents.blackjack.solver.solution import situations, solve
-from cardpit.agents.blackjack.solver.staging import staged
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND
+from cardpit.solver.best_chart import hand_rows
+from cardpit.solver.cells import cards_name, row_name, value_name
+from cardpit.solver.game import UNSPLIT
+from cardpit.solver.printed_chart import Chart, chart_of
+from cardpit.solver.situation import Situation
+from cardpit.solver.solution import situations, solve
+from cardpit.solver.staging import staged
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 

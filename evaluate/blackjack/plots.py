@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import column_of, row_of, value_name
 from cardpit.agents.blackjack.chart import SHARE_TERMS, ChartAgent
 from cardpit.agents.blackjack.hi_lo import TAGS
-from cardpit.agents.blackjack.solver.game import ALL_VALUES
-from cardpit.agents.blackjack.solver.printed_chart import COLOURS, LEGEND, Chart
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
 from cardpit.evaluate.plots import new_figure, picture_of
+from cardpit.solver.cells import column_of, row_of, value_name
+from cardpit.solver.game import ALL_VALUES
+from cardpit.solver.printed_chart import COLOURS, LEGEND, Chart
 
 _CELL_INCHES = 0.45, 0.24
 _TOTALS = range(12, TWENTY_ONE)  # below, hitting cannot bust; at 21 the hand stands by itself

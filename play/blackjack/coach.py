@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import cards_name
-from cardpit.agents.blackjack.solver.solution import solve
 from cardpit.core.blackjack.hands import CARD_VALUES
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, STAND, VALUES
 from cardpit.core.blackjack.view import BlackjackView
 from cardpit.play.terminal import Terminal, counted
+from cardpit.solver.cells import cards_name
+from cardpit.solver.solution import solve
 from cardpit.support.records import Masks
 
 _TOO_SMALL_TO_MENTION = 1e-9

@@ -21,7 +21,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Each may compile in code and constants from those before it.
-_COMPILED_LAYERS = ("support", "core", "agents", "evaluate", "train")
+_COMPILED_LAYERS = ("support", "core", "solver", "agents", "evaluate", "train")
 
 
 def kernel(function: Function) -> Function:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LAYERS = ["configs", "support", "core", "envs", "agents", "evaluate", "train", "play"]
+LAYERS = ["configs", "support", "core", "envs", "solver", "agents", "evaluate", "train", "play"]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
 

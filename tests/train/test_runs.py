@@ -11,9 +11,9 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from cardpit import InputError, configs, load_agent, solve
-from cardpit.agents.blackjack.cells import PAIR_ROWS, column_of, row_of
 from cardpit.core.blackjack.table import HIT, SPLIT
 from cardpit.evaluate import grade
+from cardpit.solver.cells import PAIR_ROWS, column_of, row_of
 from cardpit.train import train
 from cardpit.train.recipe import load_recipe
 

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.blackjack.solver.graphs import DEALER_NATURAL, NO_HAND, OUTCOMES, Draws, Hands
 from cardpit.core.blackjack.table import DOUBLE, HIT, STAND, SURRENDER, VALUES
+from cardpit.solver.graphs import DEALER_NATURAL, NO_HAND, OUTCOMES, Draws, Hands
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import BoolArray, FloatArray
 

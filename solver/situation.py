@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from cardpit.agents.blackjack.solver import odds as kernels
-from cardpit.agents.blackjack.solver.game import UNSPLIT, Game
-from cardpit.agents.blackjack.solver.graphs import DEALER_NATURAL, EMPTY_HAND, NO_HAND, OUTCOMES, dealer_hands
-from cardpit.agents.blackjack.solver.odds import Odds
-from cardpit.agents.blackjack.solver.splits import OTHER, PAIRED, split_weights
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.table import ACE_VALUE, MOVES, SPLIT, TEN_VALUE, TWENTY_ONE
+from cardpit.solver import odds as kernels
+from cardpit.solver.game import UNSPLIT, Game
+from cardpit.solver.graphs import DEALER_NATURAL, EMPTY_HAND, NO_HAND, OUTCOMES, dealer_hands
+from cardpit.solver.odds import Odds
+from cardpit.solver.splits import OTHER, PAIRED, split_weights
 from cardpit.support.records import BoolArray, FloatArray
 
 # From the value that was split (or UNSPLIT), and whether a pair may be split, to every hand's policy.

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import COLUMNS, PAIR_ROWS, blank_chart, cards_name, column_of, row_name
-from cardpit.agents.blackjack.solver.best_chart import always_hitting, hand_rows
-from cardpit.agents.blackjack.solver.game import UNSPLIT
-from cardpit.agents.blackjack.solver.situation import Situation
 from cardpit.core.blackjack.table import DOUBLE, HIT, SPLIT, STAND, SURRENDER
+from cardpit.solver.best_chart import always_hitting, hand_rows
+from cardpit.solver.cells import COLUMNS, PAIR_ROWS, blank_chart, cards_name, column_of, row_name
+from cardpit.solver.game import UNSPLIT
+from cardpit.solver.situation import Situation
 from cardpit.support.records import FloatArray
 
 LETTERS = "SHDPU"

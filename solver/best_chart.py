@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import INSURANCE_ROW, ROWS, blank_chart, column_of, row_of
-from cardpit.agents.blackjack.solver.game import UNSPLIT, Game
-from cardpit.agents.blackjack.solver.situation import Situation, Strategy, best_of
 from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVES, SPLIT, STAND, SURRENDER
+from cardpit.solver.cells import INSURANCE_ROW, ROWS, blank_chart, column_of, row_of
+from cardpit.solver.game import UNSPLIT, Game
+from cardpit.solver.situation import Situation, Strategy, best_of
 from cardpit.support.records import BoolArray, FloatArray, IntArray
 
 _MAX_SWEEPS = 50

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from cardpit.agents.blackjack.cells import COLUMNS, column_of
-from cardpit.agents.blackjack.solver.best_chart import best_chart, chart_strategy
-from cardpit.agents.blackjack.solver.game import UNSPLIT, Game
-from cardpit.agents.blackjack.solver.graphs import NO_HAND
-from cardpit.agents.blackjack.solver.printed_chart import Chart, chart_of
-from cardpit.agents.blackjack.solver.situation import Situation
 from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import MOVE_NAMES, SPLIT, STAND, VALUES
 from cardpit.core.cards import RANK_NAMES, parse_card
 from cardpit.core.rules import Rules
+from cardpit.solver.best_chart import best_chart, chart_strategy
+from cardpit.solver.cells import COLUMNS, column_of
+from cardpit.solver.game import UNSPLIT, Game
+from cardpit.solver.graphs import NO_HAND
+from cardpit.solver.printed_chart import Chart, chart_of
+from cardpit.solver.situation import Situation
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
 from cardpit.support.records import FloatArray
 from cardpit.support.settings import Source

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardpit.agents.blackjack.solver.graphs import DEALER_NATURAL, EMPTY_HAND, OUTCOMES, player_hands
-from cardpit.agents.blackjack.solver.odds import LEFT, REFILLED, Terms
-from cardpit.agents.blackjack.solver.staging import staged
 from cardpit.core.blackjack.hands import DECK_BY_VALUE, insurance_payout, payout, showdown, surrender_payout
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import MOVES, SPLIT, STAND, TEN_VALUE, TWENTY_ONE, VALUES
+from cardpit.solver.graphs import DEALER_NATURAL, EMPTY_HAND, OUTCOMES, player_hands
+from cardpit.solver.odds import LEFT, REFILLED, Terms
+from cardpit.solver.staging import staged
 from cardpit.support.records import BoolArray, FloatArray, IntArray, snapshot
 
 ALL_VALUES = range(1, VALUES + 1)
