@@ -27,16 +27,16 @@ class FunctionAgent(Agent):
         if not self._takes_mask and not _accepts(policy, 1):
             raise InputError("A policy must take (observation, action_mask), or the observation alone.")
 
-    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
+    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
         observations = map(tuple, rows.astype(int).tolist()) if self.setup.observation == "tuple" else rows
-        chances = np.zeros(masks.shape)
-        for observation, mask, row in zip(observations, masks.copy(), chances, strict=True):
+        probabilities = np.zeros(masks.shape)
+        for observation, mask, row in zip(observations, masks.copy(), probabilities, strict=True):
             answer = self._policy(observation, mask) if self._takes_mask else self._policy(observation)
             if isinstance(answer, list | tuple) or np.ndim(answer):
-                row[:] = _checked_chances(answer, len(mask))
+                row[:] = _checked_probabilities(answer, len(mask))
             else:
                 row[whole_number("The policy's action", answer, 0, len(mask) - 1)] = 1
-        return chances
+        return probabilities
 
 
 class ModelAgent(DeterministicAgent):
@@ -85,14 +85,16 @@ def _accepts(function: Callable[..., Any], arguments: int) -> bool:
     return True
 
 
-def _checked_chances(answer: Any, actions: int) -> FloatArray:
+def _checked_probabilities(answer: Any, actions: int) -> FloatArray:
     try:
-        chances = np.asarray(answer, np.float64)
+        probabilities = np.asarray(answer, np.float64)
     except (TypeError, ValueError):
-        chances = np.empty(0)
-    if chances.shape != (actions,) or not (chances.min() >= 0 and abs(chances.sum() - 1) < _SUM_TOLERANCE):
+        probabilities = np.empty(0)
+    if probabilities.shape != (actions,) or not (
+        probabilities.min() >= 0 and abs(probabilities.sum() - 1) < _SUM_TOLERANCE
+    ):
         raise InputError(
             f"A policy must return an action, or {actions} probabilities that add up to 1, "
             f"not {quoted(answer)}."
         )
-    return np.asarray(chances / chances.sum())
+    return np.asarray(probabilities / probabilities.sum())

@@ -14,6 +14,10 @@ from cardpit.support.records import FloatArray, IntArray, Masks, Observations
 class Agent(ABC):
     """A policy for one kind of table. Get one from `cardpit.load_agent`."""
 
+    def __init_subclass__(cls) -> None:
+        if "_chances" in vars(cls):  # the method that subclasses written for the first release override
+            cls._probabilities = vars(cls)["_chances"]  # type: ignore[method-assign]
+
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.seed(None)
@@ -29,16 +33,16 @@ class Agent(ABC):
         return actions if batched else int(actions[0])
 
     def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
-        """The chance with which `act` takes each action."""
+        """The probability with which `act` takes each action."""
         rows, masks, batched = self._checked(observation, action_mask)
-        chances = self._chances(rows, masks)
-        return chances if batched else chances[0]
+        probabilities = self._probabilities(rows, masks)
+        return probabilities if batched else probabilities[0]
 
     @abstractmethod
-    def _chances(self, rows: Observations, masks: Masks) -> FloatArray: ...
+    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray: ...
 
     def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        totals = self._chances(rows, masks).cumsum(axis=1)
+        totals = self._probabilities(rows, masks).cumsum(axis=1)
         drawn = self._generator.random((len(rows), 1)) * totals[:, -1:]
         return np.asarray((totals > drawn).argmax(axis=1), np.int64)
 
@@ -66,16 +70,16 @@ class DeterministicAgent(Agent):
     @abstractmethod
     def _actions(self, rows: Observations, masks: Masks) -> IntArray: ...
 
-    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
-        chances = np.zeros(masks.shape)
-        chances[np.arange(len(masks)), self._actions(rows, masks)] = 1
-        return chances
+    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
+        probabilities = np.zeros(masks.shape)
+        probabilities[np.arange(len(masks)), self._actions(rows, masks)] = 1
+        return probabilities
 
 
 class RandomAgent(Agent):
     """Uniform over the legal actions."""
 
-    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
+    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
         return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float64)
 
 
@@ -96,4 +100,4 @@ class Seated:
         return getattr(self._agent, "_compiled_turns", None)
 
     def action_probabilities(self, observation: Observations, action_mask: Masks) -> FloatArray:
-        return self._agent._chances(observation, action_mask)
+        return self._agent._probabilities(observation, action_mask)

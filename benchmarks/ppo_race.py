@@ -35,7 +35,7 @@ class OnBlackjackV1(PpoLearner):
         model, setup = self.model, BlackjackSetup("sutton-barto", observation="tuple")
 
         class Flattened(cardpit.Agent):
-            def _chances(self, rows: Any, masks: Any) -> Any:
+            def _probabilities(self, rows: Any, masks: Any) -> Any:
                 one_hots = [
                     np.eye(int(most) + 1)[column.astype(int)]
                     for column, most in zip(rows.T, setup.layout.high(), strict=True)

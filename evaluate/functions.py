@@ -39,7 +39,7 @@ class Comparison(Generic[Summary]):
 
 def grade(agent: AgentSource, rules: Source | Rules | None = None, **options: Any) -> Grade:
     """A blackjack policy's exact value off a full shoe, its regret, chart and mistakes."""
-    setup = blackjack_table(agent, rules, options)
+    setup = blackjack_setup(agent, rules, options)
     return grade_agent(load_agent(agent, setup), setup)
 
 
@@ -55,7 +55,7 @@ def evaluate_blackjack(
     **options: Any,
 ) -> simulation.Simulation:
     """A blackjack agent's results over `rounds` rounds from lasting shoes, with or without betting."""
-    setup = blackjack_table(agent, rules, options)
+    setup = blackjack_setup(agent, rules, options)
     return simulation.simulate(load_agent(agent, setup), setup, rounds, Job(seed, workers, ray, progress))
 
 
@@ -71,9 +71,9 @@ def compare_blackjack(
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison[simulation.Simulation]:
-    """Two agents on the same shoes, in the same order at each of many tables."""
+    """Two agents on common random numbers: the same shoes, in the same order at each of many tables."""
     setup, job = (
-        blackjack_table(_with_own_table(first, second), rules, options),
+        blackjack_setup(_with_own_setup(first, second), rules, options),
         Job(seed, workers, ray, progress),
     )
     agents = [load_agent(agent, setup) for agent in (first, second)]
@@ -96,7 +96,7 @@ def evaluate_macao(
     **options: Any,
 ) -> matches.Match:
     """A Macao agent's win rate against `opponents`, one for each other seat (by default `greedy`)."""
-    setup, others = _macao_table(agent, opponents, rules, options)
+    setup, others = _macao_setup(agent, opponents, rules, options)
     return matches.match([load_agent(agent, setup), *others], setup, games, Job(seed, workers, ray, progress))
 
 
@@ -113,8 +113,8 @@ def compare_macao(
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison[matches.Match]:
-    """Two agents in the same seats of the same deals, against the same opponents."""
-    setup, others = _macao_table(_with_own_table(first, second), opponents, rules, options)
+    """Two agents on common random numbers: the same seats of the same deals, and the same opponents."""
+    setup, others = _macao_setup(_with_own_setup(first, second), opponents, rules, options)
     whole_number("games", games, 2 * setup.num_players)  # an interval takes two deals
     agents, job = [load_agent(agent, setup) for agent in (first, second)], Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
@@ -139,24 +139,24 @@ def tournament(
     return round_robin(named_entrants(entrants), setup, games, Job(seed, workers, ray, progress))
 
 
-def blackjack_table(
+def blackjack_setup(
     agent: AgentSource, rules: Source | Rules | None, options: Mapping[str, Any]
 ) -> BlackjackSetup:
     return BlackjackSetup(**own_options(agent, BlackjackSetup, rules, options))
 
 
-def _macao_table(
+def _macao_setup(
     agent: AgentSource,
     opponents: Sequence[AgentSource] | None,
     rules: Source | Rules | None,
     options: Mapping[str, Any],
 ) -> tuple[MacaoSetup, list[Agent]]:
-    table = own_options(agent, MacaoSetup, rules, options)
+    keywords = own_options(agent, MacaoSetup, rules, options)
     if opponents is not None and "num_players" not in options:
-        table.pop("num_players", None)
-    return seat_opponents(opponents, table)
+        keywords.pop("num_players", None)
+    return seat_opponents(opponents, keywords)
 
 
-def _with_own_table(first: AgentSource, second: AgentSource) -> AgentSource:
+def _with_own_setup(first: AgentSource, second: AgentSource) -> AgentSource:
     """The agent whose table two compared agents share: the first, unless it is a bot's name."""
     return second if isinstance(first, str) and agent_path(first) is None else first

@@ -45,9 +45,9 @@ def play_blackjack(
     seed = _chosen(seed)
     rounds = Rounds(persons_env(setup.rules, setup.betting), seed)
     rivals = [Rival(name, agent, setup, seed) for name, agent in opponents]
-    table = dict(setup.rules) | {"betting": setup.betting}
+    options = dict(setup.rules) | {"betting": setup.betting}
     recorder = Recorder(
-        record, Recording(game="blackjack", table=table, seed=seed, players=["player"], actions=[])
+        record, Recording(game="blackjack", table=options, seed=seed, players=["player"], actions=[])
     )
     screen = BlackjackScreen(terminal, setup.rules, card_style=card_style, totals=totals)
     BlackjackSession(rounds, screen, rivals).play(recorder, Coach(terminal, setup.rules) if coached else None)

@@ -27,7 +27,7 @@ def hand_rows(game: Game, split_value: int = UNSPLIT, may_split: bool = True) ->
 
 
 def always_hitting(situation: Situation) -> FloatArray:
-    """The chance of each hand for a player who never stops: a weight for hands that a policy never makes."""
+    """Each hand's probability for a player who never stops: a weight for hands that a policy never makes."""
     legal = situation.game.legal[UNSPLIT]
     return situation.reach(best_of(np.eye(MOVES)[HIT], legal), situation.dealt)
 
@@ -65,7 +65,7 @@ def _best_column(situation: Situation) -> FloatArray:
 
 
 def _rank_moves(weighted: FloatArray, legal: BoolArray, rows: IntArray, total_rows: IntArray) -> FloatArray:
-    """Order each row's moves. `weighted` is each move's value times the chance of the hand.
+    """Order each row's moves. `weighted` is each move's value times the probability of the hand.
 
     Doubling, splitting and surrender are weighed on the hands that have them, and the choice between
     hitting and standing on the hands that are left to make it.

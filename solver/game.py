@@ -51,13 +51,13 @@ class Game:
         return legal
 
     def without(self, terms: Terms, values: Sequence[int]) -> tuple[Terms, float]:
-        """The shoe once these cards are drawn, and the chance of drawing them in this order."""
-        shoe, chance = terms.shoe.copy(), 1.0
+        """The shoe once these cards are drawn, and the probability of drawing them in this order."""
+        shoe, probability = terms.shoe.copy(), 1.0
         for value in values:
             row = shoe[LEFT if shoe[LEFT].sum() > 0.5 else REFILLED]
-            chance *= max(row[value - 1], 0) / row.sum()
+            probability *= max(row[value - 1], 0) / row.sum()
             shoe[:, value - 1] -= terms.removal
-        return terms._replace(shoe=shoe), chance
+        return terms._replace(shoe=shoe), probability
 
     def lacks(self, values: Sequence[int]) -> bool:
         """Whether no order of draws could take these cards from the shoe."""

@@ -1,6 +1,6 @@
 """Every hand that the player or the dealer can hold, as graphs whose edges are drawn cards.
 
-A node is a multiset of card values, since the order of the cards changes neither a total nor a chance.
+A node is a multiset of card values, since the order of the cards changes neither a total nor a probability.
 """
 
 import functools

@@ -1,6 +1,6 @@
-"""The chances and payoffs of every hand against one dealer's show, and the values that follow.
+"""The probabilities and payoffs of every hand against one dealer's show, and the values that follow.
 
-The hole card is counted as if drawn after the player's cards, which changes no chance. Where the
+The hole card is counted as if drawn after the player's cards, which changes no probability. Where the
 dealer peeks, a value is an expectation over the rounds with no dealer natural, not yet divided by
 their share, `live`. That keeps values additive, which the split formula relies on.
 """
@@ -29,12 +29,12 @@ class Terms(NamedTuple):
 
 
 class Odds(NamedTuple):
-    draws: FloatArray  # by hand, the chance of each next value
-    live: FloatArray  # the chance that the peek, if any, finds no natural
+    draws: FloatArray  # by hand, the probability of each next value
+    live: FloatArray  # the probability that the peek, if any, finds no natural
     busts: FloatArray  # the part of drawing's value that comes from going bust
     stands: FloatArray  # the value of standing, or NaN until it is needed
     pool: FloatArray  # scratch: the shoe less one hand
-    reach: FloatArray  # scratch: the chance of each dealer's hand
+    reach: FloatArray  # scratch: the probability of each dealer's hand
 
     @classmethod
     def sized_for(cls, hands: Hands, dealer: Draws) -> Self:
@@ -62,7 +62,7 @@ def _source(left: float, refilled: float) -> tuple[int, float]:
 
 @kernel
 def _dealer_outcomes(terms: Terms, dealer: Draws, counts: FloatArray, odds: Odds) -> None:
-    """Leaves the chance of each outcome at the front of `odds.reach`."""
+    """Leaves the probability of each outcome at the front of `odds.reach`."""
     pool, reach = odds.pool, odds.reach
     left, refilled = _take_out(terms, counts, pool)
     for node in range(len(reach)):
@@ -156,7 +156,7 @@ def back_up(
 
 @entry_point
 def spread(hands: Hands, odds: Odds, policy: FloatArray, reach: FloatArray) -> None:
-    """Carry the chances in `reach` on to the hands that hitting makes of them."""
+    """Carry the probabilities in `reach` on to the hands that hitting makes of them."""
     for node in range(len(hands.sizes)):
         hits = reach[node] * policy[node, HIT]
         if hits:
@@ -169,7 +169,7 @@ def spread(hands: Hands, odds: Odds, policy: FloatArray, reach: FloatArray) -> N
 def reached_value(
     terms: Terms, hands: Hands, dealer: Draws, odds: Odds, policy: FloatArray, reach: FloatArray
 ) -> float:
-    """The value of split hands met with these chances. Only hands that stand cost a dealer's draw."""
+    """The value of split hands met with these probabilities. Only hands that stand cost a dealer's draw."""
     value = 0.0
     for node in range(len(hands.sizes)):
         if not reach[node]:

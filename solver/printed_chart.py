@@ -48,7 +48,7 @@ def chart_of(policies: Sequence[tuple[Situation, FloatArray]]) -> Chart:
     shown = game.rules.dealer_cards_shown
     first, later = blank_chart(shown), blank_chart(shown)
     for situation, policy in policies:
-        weighted = (situation.chance * always_hitting(situation) * legal[:, HIT])[:, None] * policy
+        weighted = (situation.probability * always_hitting(situation) * legal[:, HIT])[:, None] * policy
         np.add.at(first[column_of(situation.shown)], rows[opens], weighted[opens])
         np.add.at(later[column_of(situation.shown)], rows[~opens], weighted[~opens])
     filled = np.asarray((first + later).any(axis=2))

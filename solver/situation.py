@@ -29,17 +29,17 @@ class Situation:
         rules, hands = game.rules, game.hands
         self.game, self.shown = game, shown
         self.terms, in_order = game.without(game.terms, shown)
-        self.chance = float(in_order) * len(set(shown))  # two different cards come in either order
+        self.probability = float(in_order) * len(set(shown))  # two different cards come in either order
         self.dealer = dealer_hands(shown, rules.soft_aces, rules.dealer_stands_on, rules.dealer_hits_soft_17)
         self.odds = odds = Odds.sized_for(hands, self.dealer)
         kernels.work_out(self.terms, hands, self.dealer, odds)
         kernels.work_out_stands(self.terms, hands, self.dealer, odds)
         self.natural = game.hands.children[game.single_cards[ACE_VALUE - 1], TEN_VALUE - 1]
 
-        self.dealt = np.zeros(len(hands.sizes))  # the chance of each two-card hand
+        self.dealt = np.zeros(len(hands.sizes))  # the probability of each two-card hand
         seconds = hands.children[game.single_cards]
-        chances = odds.draws[EMPTY_HAND][:, None] * odds.draws[game.single_cards]
-        np.add.at(self.dealt, seconds[seconds != NO_HAND], chances[seconds != NO_HAND])
+        probabilities = odds.draws[EMPTY_HAND][:, None] * odds.draws[game.single_cards]
+        np.add.at(self.dealt, seconds[seconds != NO_HAND], probabilities[seconds != NO_HAND])
 
         peeked = 1 - odds.live
         payoffs = game.payoffs[hands.totals, DEALER_NATURAL] * peeked
@@ -47,7 +47,7 @@ class Situation:
         self.natural_value = float(self.dealer_outcomes(self.natural) @ game.natural_payoffs)
         payoffs[self.natural] = self.natural_value - odds.stands[self.natural]
         self._decided = (
-            self.dealt @ payoffs + chances[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
+            self.dealt @ payoffs + probabilities[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
         )
         self.offers_insurance = rules.insurance and shown[0] == ACE_VALUE
         lost, won = game.insurance_payoffs
@@ -55,7 +55,7 @@ class Situation:
         self._resplits: dict[int, bool] = {}
 
     def dealer_outcomes(self, node: int) -> FloatArray:
-        """The chance of each of the dealer's final totals, with this hand out of the shoe."""
+        """The probability of each of the dealer's final totals, with this hand out of the shoe."""
         kernels.dealer_outcomes(self.terms, self.dealer, self.game.hands.counts[node], self.odds)
         return self.odds.reach[:OUTCOMES].copy()
 
@@ -64,7 +64,7 @@ class Situation:
         return float(self.dealt @ hand_values + self._decided)
 
     def reach(self, policy: FloatArray, dealt: FloatArray) -> FloatArray:
-        """The chance of each unsplit hand under a policy."""
+        """The probability of each unsplit hand under a policy."""
         reach = dealt.copy()
         kernels.spread(self.game.hands, self.odds, policy, reach)
         return reach
@@ -111,7 +111,7 @@ class Situation:
         return values
 
     def split_values(self, value: int, policy: FloatArray, resplits: tuple[float, ...]) -> list[float]:
-        """The value of splitting for each chance of resplitting. `policy` itself never splits."""
+        """The value of splitting for each probability of resplitting. `policy` itself never splits."""
         game, hands = self.game, self.game.hands
         weights = np.array([split_weights(game.rules.max_hands, resplit) for resplit in resplits])
         first, pair = game.single_cards[value - 1], game.pair(value)
@@ -120,7 +120,7 @@ class Situation:
         played = np.zeros(weights.shape[1:])
         after_pair, _ = game.without(self.terms, [value, value])
         for removed in np.flatnonzero(weights.any(axis=(0, 2))):
-            if not (chance := game.without(after_pair, [value] * removed)[1]):
+            if not (probability := game.without(after_pair, [value] * removed)[1]):
                 break
             terms, _ = game.without(self.terms, [value] * (removed + 1))  # the hand counts its own first card
             kernels.work_out(terms, hands, self.dealer, odds)
@@ -128,7 +128,7 @@ class Situation:
                 reach = np.zeros(len(hands.sizes))
                 reach[seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
                 kernels.spread(hands, odds, policy, reach)
-                played[removed, kind] = chance * kernels.reached_value(
+                played[removed, kind] = probability * kernels.reached_value(
                     terms, hands, self.dealer, odds, policy, reach
                 )
         return [float(total) for total in (weights * played).sum(axis=(1, 2))]

@@ -36,7 +36,8 @@ class Solution:
     def ev(self) -> float:
         """The value of a round under best play for the cards in hand."""
         return sum(
-            each.chance * (each.round_value(each.best.hands) + float(each.dealt @ each.insurance.clip(min=0)))
+            each.probability
+            * (each.round_value(each.best.hands) + float(each.dealt @ each.insurance.clip(min=0)))
             for each in situations(self)
         )
 
@@ -47,7 +48,7 @@ class Solution:
         for each in situations(self):
             strategy = chart_strategy(self._game, self._scores[column_of(each.shown)])
             insurance = max(float(each.dealt @ each.insurance), 0)
-            value += each.chance * (each.round_value(each.values_of(strategy).hands) + insurance)
+            value += each.probability * (each.round_value(each.values_of(strategy).hands) + insurance)
         return value
 
     @functools.cached_property

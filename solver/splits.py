@@ -20,16 +20,16 @@ MOST_REMOVED = 5
 
 @functools.lru_cache(maxsize=256)
 def split_weights(max_hands: int, resplit: float) -> FloatArray:
-    """By Ps removed and kind of second card, the weight of one hand. `resplit` is a chance."""
+    """By Ps removed and kind of second card, the weight of one hand. `resplit` is a probability."""
     weights = np.zeros((MOST_REMOVED, 2))
-    for chance, resplits, paired, other, unplayed in _second_cards(max_hands, resplit, 0, 0, 0):
+    for probability, resplits, paired, other, unplayed in _second_cards(max_hands, resplit, 0, 0, 0):
         pairs = resplits + paired
         hands = [(paired, PAIRED, pairs - 1, other), (other, OTHER, pairs, other - 1)]
         hands += [(unplayed, kind, pairs, other) for kind in (OTHER, PAIRED)]
         for count, kind, pairs_gone, others_gone in hands:
             for swapped in range(others_gone + 1 if count else 0):
                 weights[pairs_gone + swapped, kind] += (
-                    chance * count * (-1) ** swapped * math.comb(others_gone, swapped)
+                    probability * count * (-1) ** swapped * math.comb(others_gone, swapped)
                 )
     return weights
 
@@ -44,10 +44,10 @@ def _second_cards(
     if not unplayed or 2 + resplits == max_hands or not resplit:
         yield 1.0, resplits, paired, other, unplayed
         return
-    for chance, counts in (
+    for probability, counts in (
         (1.0, (resplits, paired, other + 1)),
         (resplit, (resplits + 1, paired, other)),
         (1 - resplit, (resplits, paired + 1, other)),
     ):
-        for rest in _second_cards(max_hands, resplit, *counts) if chance else ():
-            yield (chance * rest[0], *rest[1:])
+        for rest in _second_cards(max_hands, resplit, *counts) if probability else ():
+            yield (probability * rest[0], *rest[1:])

@@ -37,12 +37,12 @@ def _play_turns(tables: Tables, which: IntArray, places: int) -> None:
 
 
 @entry_point
-def _fill_chances(masks: Masks, chances: FloatArray) -> None:
+def _fill_probabilities(masks: Masks, probabilities: FloatArray) -> None:
     for row in range(len(masks)):
         wanted = _wanted(action_set(masks[row]))
         share = 1 / count_bits(wanted)
         for action in range(ACTIONS):
-            chances[row, action] = share if holds(wanted, action) else 0.0
+            probabilities[row, action] = share if holds(wanted, action) else 0.0
 
 
 class GreedyAgent(Agent):
@@ -55,7 +55,7 @@ class GreedyAgent(Agent):
         _choose(masks, self._generator.random(len(masks)), actions)
         return actions
 
-    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
-        chances = np.empty(masks.shape)
-        _fill_chances(masks, chances)
-        return chances
+    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
+        probabilities = np.empty(masks.shape)
+        _fill_probabilities(masks, probabilities)
+        return probabilities

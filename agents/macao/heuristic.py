@@ -32,7 +32,7 @@ NEARLY_OUT = 2  # cards in the next player's hand
 NEVER = -1000
 
 
-class Tastes(NamedTuple):
+class ScoreWeights(NamedTuple):
     """What each consideration adds to a score."""
 
     same_suit: int  # for each card that we keep in the suit
@@ -54,7 +54,7 @@ class Tastes(NamedTuple):
 
 # Tuned against greedy. In short: stay in the longest suit, shed plain cards first, and keep the
 # cards with an effect until the next player is nearly out or they can end the game.
-HEURISTIC = Tastes(
+HEURISTIC = ScoreWeights(
     same_suit=12,
     they_lack_it=1,
     same_rank=-4,
@@ -72,7 +72,7 @@ HEURISTIC = Tastes(
     gone=2,
 )
 # An untuned player for the scorer to train against. The champion's recipe depends on these very numbers.
-SPARRING = Tastes(
+SPARRING = ScoreWeights(
     same_suit=4,
     they_lack_it=6,
     same_rank=-2,
@@ -92,46 +92,46 @@ SPARRING = Tastes(
 
 
 @kernel
-def _suit_score(table: Table, tastes: Tastes, hand: int, suit: int, rival: int) -> int:
+def _suit_score(table: Table, weights: ScoreWeights, hand: int, suit: int, rival: int) -> int:
     """Stay in a suit that we are long in, and that the next player has drawn on."""
     they_lack_it = 2 * table.suit_limits[rival, suit] < hand_size(table, rival)
-    score = tastes.same_suit * count_bits(hand & of_suit(suit))
-    score += tastes.gone * count_bits(table.pile & of_suit(suit))
-    return score + (tastes.they_lack_it if they_lack_it else 0)
+    score = weights.same_suit * count_bits(hand & of_suit(suit))
+    score += weights.gone * count_bits(table.pile & of_suit(suit))
+    return score + (weights.they_lack_it if they_lack_it else 0)
 
 
 @kernel
-def _card_score(table: Table, tastes: Tastes, card: int, rival: int) -> int:
+def _card_score(table: Table, weights: ScoreWeights, card: int, rival: int) -> int:
     rest = table.hands[table.turn] & ~(1 << card)
-    score = _suit_score(table, tastes, rest, suit_of(card), rival)
+    score = _suit_score(table, weights, rest, suit_of(card), rival)
     of_its_rank = count_bits(rest & of_rank(rank_of(card)))
-    score += of_its_rank * (tastes.shed_with_it if table.several_of_a_rank else tastes.same_rank)
+    score += of_its_rank * (weights.shed_with_it if table.several_of_a_rank else weights.same_rank)
     threatened = hand_size(table, rival) <= NEARLY_OUT
     if holds(war_cards(table), card):  # worth more as a defence, until someone is about to go out
-        return score + (tastes.attack if threatened else tastes.war_card)
+        return score + (weights.attack if threatened else weights.war_card)
     if holds(FOURS, card):
         moves_again = table.players - table.players_out == 2 and rest & matching(card) != 0
-        return score + (tastes.useful_four if moves_again or threatened else tastes.four)
+        return score + (weights.useful_four if moves_again or threatened else weights.four)
     if count_bits(rest) == 1 and holds(ACES | JACKS if rest & PLAIN_CARDS else ACES, card):
-        score += tastes.closing
+        score += weights.closing
     if holds(JACKS, card):  # a request is hard to answer, and helps us if we hold the rank
-        return score + (tastes.useful_jack if threatened or rest & PLAIN_CARDS else tastes.jack)
+        return score + (weights.useful_jack if threatened or rest & PLAIN_CARDS else weights.jack)
     if holds(ACES, card):
-        return score + tastes.ace
+        return score + weights.ace
     if holds(QUEEN_OF_HEARTS, card):
-        return score + tastes.queen_of_hearts
-    return score + tastes.wild_queen if table.wild_queens and holds(QUEENS, card) else score
+        return score + weights.queen_of_hearts
+    return score + weights.wild_queen if table.wild_queens and holds(QUEENS, card) else score
 
 
 @kernel
-def _score(table: Table, tastes: Tastes, action: int, rival: int) -> int:
+def _score(table: Table, weights: ScoreWeights, action: int, rival: int) -> int:
     hand = table.hands[table.turn]
     if action < DRAW:
-        return _card_score(table, tastes, action, rival)
+        return _card_score(table, weights, action, rival)
     if action == DRAW:
         return NEVER
     if action < REQUEST_RANK:
-        return _suit_score(table, tastes, hand, action - REQUEST_SUIT, rival)
+        return _suit_score(table, weights, hand, action - REQUEST_SUIT, rival)
     if action == REQUEST_NOTHING:
         return SUITS  # above any rank that we lack, below any that we hold
     rank = of_rank(action - REQUEST_RANK + FIVE)
@@ -139,7 +139,7 @@ def _score(table: Table, tastes: Tastes, action: int, rival: int) -> int:
 
 
 @kernel
-def heuristic_action(table: Table, tastes: Tastes, legal: int) -> int:
+def heuristic_action(table: Table, weights: ScoreWeights, legal: int) -> int:
     """Reads the mover's own hand and what is public, so rollouts can call it for every seat."""
     best, best_score = lowest_bit(legal), NEVER
     if legal & (legal - 1) == 0:
@@ -147,7 +147,7 @@ def heuristic_action(table: Table, tastes: Tastes, legal: int) -> int:
     rival = neighbour(table, table.turn, 1)
     while legal:
         action = lowest_bit(legal)
-        score = _score(table, tastes, action, rival)
+        score = _score(table, weights, action, rival)
         if score > best_score:
             best, best_score = action, score
         legal &= legal - 1

@@ -1,4 +1,4 @@
-"""The champion's network, which scores each legal action from its traits and the position's.
+"""The champion's network, which scores each legal action from its features and the position's.
 
     position -> relu -> a shift and a weighting
     action, plus the shift -> relu -> relu -> dot the weighting
@@ -10,15 +10,15 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.recall import action_set, check_recallable, recall
-from cardpit.agents.macao.traits import (
-    ACTION_TRAITS,
+from cardpit.agents.macao.features import (
+    ACTION_FEATURES,
     ODDS_SHAPE,
-    POSITION_TRAITS,
-    action_traits,
+    POSITION_FEATURES,
+    action_features,
     estimate_hands,
-    position_traits,
+    position_features,
 )
+from cardpit.agents.macao.recall import action_set, check_recallable, recall
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
 from cardpit.core.macao.setup import MacaoSetup
@@ -43,30 +43,30 @@ class Layers(NamedTuple):
 
 def layer_shapes(position_width: int, action_width: int) -> dict[str, tuple[int, int]]:
     return {
-        "position": (POSITION_TRAITS + 1, position_width),
+        "position": (POSITION_FEATURES + 1, position_width),
         "context": (position_width + 1, 2 * action_width),
-        "action": (ACTION_TRAITS + 1, action_width),
+        "action": (ACTION_FEATURES + 1, action_width),
         "hidden": (action_width + 1, action_width),
     }
 
 
 class Workspace(NamedTuple):
     odds: Observations
-    position: Observations  # the position's traits
-    actions: Observations  # a row of traits for each legal action, in order
+    position: Observations  # the position's features
+    actions: Observations  # a row of features for each legal action, in order
     scores: Observations
     units: Observations  # a row for each layer's outputs
 
     @classmethod
     def for_layers(cls, *networks: Layers) -> Self:
         units = (len(Layers._fields), max(layer.shape[1] for layers in networks for layer in layers))
-        shapes = (ODDS_SHAPE, POSITION_TRAITS, (ACTIONS, ACTION_TRAITS), ACTIONS, units)
+        shapes = (ODDS_SHAPE, POSITION_FEATURES, (ACTIONS, ACTION_FEATURES), ACTIONS, units)
         return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
 @kernel
 def _apply(layer: Observations, inputs: Observations, outputs: Observations) -> None:
-    """A linear layer on the positive part of its inputs. Traits are never negative."""
+    """A linear layer on the positive part of its inputs. Features are never negative."""
     count, width = layer.shape[0] - 1, layer.shape[1]
     for unit in range(width):
         outputs[unit] = layer[count, unit]
@@ -79,16 +79,16 @@ def _apply(layer: Observations, inputs: Observations, outputs: Observations) -> 
 
 @kernel
 def score_actions(layers: Layers, scratch: Tables, row: Observations, legal: int, work: Workspace) -> None:
-    """Fill in the workspace's traits and scores. `scratch` is two tables, the first with the rules."""
+    """Fill in the workspace's features and scores. `scratch` is two tables, the first with the rules."""
     recall(row, scratch[0])
     estimate_hands(scratch[0], work.odds)
-    position_traits(scratch[0], work.odds, work.position)
+    position_features(scratch[0], work.odds, work.position)
     position, context, first, second = work.units[0], work.units[1], work.units[2], work.units[3]
     _apply(layers.position, work.position, position)
     _apply(layers.context, position, context)
     width = layers.action.shape[1]
     for choice in range(count_bits(legal)):
-        action_traits(scratch[0], scratch[1], work.odds, lowest_bit(legal), work.actions[choice])
+        action_features(scratch[0], scratch[1], work.odds, lowest_bit(legal), work.actions[choice])
         legal &= legal - 1
         _apply(layers.action, work.actions[choice], first)
         for unit in range(width):
@@ -131,7 +131,7 @@ class ScorerAgent(StoredAgent):
         check_shapes(weights, layer_shapes(*widths))
         self._layers = Layers(**self.weights)
 
-    def _chances(self, rows: Observations, masks: Masks) -> FloatArray:
+    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
         check_recallable(rows, masks)
         scores = np.zeros(masks.shape)
         _score_all(

@@ -1,7 +1,7 @@
-"""Monte Carlo search: deal the hidden cards at random, try each action, and play the game out.
+"""Monte Carlo search by determinization: deal the hidden cards at random, and play each action out.
 
-The budget goes by successive halving. In each pass the surviving actions meet the same deals, and
-the worse half is dropped. Rollouts play every seat by the heuristic.
+The budget goes by successive halving. In each pass the surviving actions meet the same deals
+(common random numbers), and the worse half is dropped. Rollouts play every seat by the heuristic.
 """
 
 import numpy as np

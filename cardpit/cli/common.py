@@ -51,7 +51,7 @@ def parse_changes(changes: Sequence[str] | None) -> dict[str, Any]:
     return parsed
 
 
-def table_options(rules: str | None, changes: Sequence[str] | None) -> dict[str, Any]:
+def env_options(rules: str | None, changes: Sequence[str] | None) -> dict[str, Any]:
     return ({} if rules is None else {"rules": rules}) | parse_changes(changes)
 
 

@@ -14,9 +14,9 @@ from cardpit.cli.common import (
     Seed,
     WorkerCount,
     announce_compiling,
+    env_options,
     playing,
     split_names,
-    table_options,
 )
 from cardpit.cli.output import Output
 from cardpit.cli.policies import find_policy
@@ -42,9 +42,7 @@ def blackjack_options(rules: str | None, changes: list[str] | None, **flags: Any
     from cardpit.core.blackjack.setup import BlackjackSetup
 
     given = {name: value for name, value in flags.items() if value is not None and value is not False}
-    return BlackjackSetup.keywords(table_options(rules, changes)) | (
-        {"betting": True} | given if given else {}
-    )
+    return BlackjackSetup.keywords(env_options(rules, changes)) | ({"betting": True} | given if given else {})
 
 
 def macao_options(rules: str | None, changes: list[str] | None, opponents: str | None) -> dict[str, Any]:
@@ -53,7 +51,7 @@ def macao_options(rules: str | None, changes: list[str] | None, opponents: str |
     others = (
         {} if opponents is None else {"opponents": [find_policy(name) for name in split_names(opponents)]}
     )
-    return MacaoSetup.keywords(table_options(rules, changes)) | others
+    return MacaoSetup.keywords(env_options(rules, changes)) | others
 
 
 @app.command()
@@ -78,12 +76,12 @@ def blackjack(
     """Grade a blackjack agent against the exact optimum, and simulate it."""
     from cardpit.agents.loading import load_agent
     from cardpit.cli import reports
-    from cardpit.evaluate.functions import blackjack_table, evaluate_blackjack, grade
+    from cardpit.evaluate.functions import blackjack_setup, evaluate_blackjack, grade
 
     announce_compiling()
     output, policy = Output(as_json, as_csv), find_policy(agent)
     options = blackjack_options(rules, changes, betting=betting, chips=bankroll, max_rounds=sitting)
-    setup = blackjack_table(policy, options.pop("rules", None), options)
+    setup = blackjack_setup(policy, options.pop("rules", None), options)
     player = load_agent(policy, setup)
     with playing(rounds) as progress:
         simulation = evaluate_blackjack(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cardpit.cli.common import Changes, Rules, table_options
+from cardpit.cli.common import Changes, Rules, env_options
 from cardpit.support.errors import InputError, needs_extra, one_of
 
 
@@ -30,7 +30,7 @@ def export(
         raise InputError(f"{out} exists already. Remove it, or choose another --out.")
     from cardpit.core.games import SETUPS
 
-    setup = SETUPS[one_of("game", game, SETUPS)].from_settings(table_options(rules, changes))
+    setup = SETUPS[one_of("game", game, SETUPS)].from_settings(env_options(rules, changes))
     with needs_extra("train", "cardpit export"):
         from cardpit.train.export import export_model, load_zip
     export_model(load_zip(model), out, setup)

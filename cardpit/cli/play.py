@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cardpit.cli.common import Changes, Rules, announce_compiling, split_names, table_options
+from cardpit.cli.common import Changes, Rules, announce_compiling, env_options, split_names
 from cardpit.cli.policies import find_policy
 from cardpit.support.errors import one_of
 
@@ -45,7 +45,7 @@ def blackjack(
     style = one_of("card style", cards.lower(), DECKS)
     play_blackjack(
         _terminal(fast),
-        table_options(rules, changes),
+        env_options(rules, changes),
         _opponents(opponents),
         seed,
         record,
@@ -82,7 +82,7 @@ def macao(
     people = [] if names is None else split_names(names)
     play_macao(
         _terminal(fast),
-        table_options(rules, changes),
+        env_options(rules, changes),
         _opponents(opponents),
         seed,
         record,

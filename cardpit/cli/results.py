@@ -79,8 +79,8 @@ def _betting(rounds: int, workers: int) -> Rows:
     from cardpit.evaluate import compare_blackjack, evaluate_blackjack
 
     yield "agent", "chips a round", "standard deviation"
-    table: dict[str, Any] = {"rules": "casino", "betting": True, "rounds": rounds, "workers": workers}
-    basic, paired = evaluate_blackjack("basic", **table), compare_blackjack("counter", "hi-lo", **table)
+    options: dict[str, Any] = {"rules": "casino", "betting": True, "rounds": rounds, "workers": workers}
+    basic, paired = evaluate_blackjack("basic", **options), compare_blackjack("counter", "hi-lo", **options)
     for bot, played in (("basic", basic), ("hi-lo", paired.second), ("counter", paired.first)):
         yield f"`{bot}`", _plus_minus(played.mean, played.ci95, "+.4f"), f"{played.standard_deviation:.1f}"
     yield "`counter` less `hi-lo`", _plus_minus(paired.difference, paired.ci95, "+.4f"), ""

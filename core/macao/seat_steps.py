@@ -67,14 +67,14 @@ def make_forced_moves(tables: Tables, which: IntArray) -> None:
 
 
 @entry_point
-def draw_actions(tables: Tables, which: IntArray, chances: FloatArray, actions: IntArray) -> None:
+def draw_actions(tables: Tables, which: IntArray, probabilities: FloatArray, actions: IntArray) -> None:
     for row, index in enumerate(which):
         left = fraction(next_choice(tables[index]))
         actions[row] = DRAW
         for action in range(ACTIONS):
-            if chances[row, action] > 0 and left >= 0:
+            if probabilities[row, action] > 0 and left >= 0:
                 actions[row] = action
-                left -= chances[row, action]
+                left -= probabilities[row, action]
 
 
 @entry_point

@@ -27,7 +27,7 @@ class Opponent(Protocol):
         ...
 
     def action_probabilities(self, observation: Observations, action_mask: Masks) -> FloatArray:
-        """A row of chances for each row of a batch. The table draws the action from its own stream."""
+        """A row of probabilities for each row of a batch. The table draws the action from its own stream."""
         ...
 
 
@@ -115,9 +115,11 @@ class SeatBatch(Batch):
     def _choose(self, opponent: Opponent, which: IntArray) -> IntArray:
         rows, masks = self.setup.empty_observations(len(which))
         steps.observe_movers(self.tables, which, rows, masks)
-        chances = np.ascontiguousarray(opponent.action_probabilities(rows, masks), np.float64)
-        if chances.shape != masks.shape:
-            raise InputError(f"An opponent gave probabilities of shape {chances.shape}, not {masks.shape}.")
+        probabilities = np.ascontiguousarray(opponent.action_probabilities(rows, masks), np.float64)
+        if probabilities.shape != masks.shape:
+            raise InputError(
+                f"An opponent gave probabilities of shape {probabilities.shape}, not {masks.shape}."
+            )
         actions = np.empty_like(which)
-        seat_steps.draw_actions(self.tables, which, chances, actions)
+        seat_steps.draw_actions(self.tables, which, probabilities, actions)
         return actions

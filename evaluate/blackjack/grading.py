@@ -1,7 +1,7 @@
 """The exact value of any blackjack policy, and where it loses against best play.
 
 The policy is asked about every hand that it could hold off a full shoe. Its regret is then the sum,
-over those hands, of the chance that it gets there times what its choice there gives away.
+over those hands, of the probability that it gets there times what its choice there gives away.
 """
 
 import functools
@@ -69,10 +69,10 @@ def grade_agent(agent: Agent, setup: BlackjackSetup) -> Grade:
     costs: dict[tuple[str, str, str, str], float] = defaultdict(float)
     for marking in marked:
         for (hand, played, best), cost in marking.costs.items():
-            costs[hand, cards_name(marking.situation.shown), played, best] += marking.chance * cost
+            costs[hand, cards_name(marking.situation.shown), played, best] += marking.probability * cost
     mistakes = [Mistake(*where, cost) for where, cost in costs.items() if abs(cost) > _ROUNDING]
     return Grade(
-        ev=sum(marking.chance * marking.value for marking in marked),
+        ev=sum(marking.probability * marking.value for marking in marked),
         best_ev=solution.ev,
         chart=chart_of(
             [(marking.situation, marking.policy(UNSPLIT, True, insured=False)) for marking in marked]
@@ -90,7 +90,7 @@ class _Marking:
         self, agent: Agent, setup: BlackjackSetup, situation: Situation, shown: tuple[int, ...]
     ) -> None:
         self.agent, self.setup, self.situation, self.shown = agent, setup, situation, shown
-        self.chance = situation.chance / len(set(shown))
+        self.probability = situation.probability / len(set(shown))
         self.game = situation.game
         self.policy = functools.cache(self._policy)
         self.costs: dict[tuple[str, str, str], float] = defaultdict(float)
@@ -138,7 +138,7 @@ class _Marking:
         return np.where(pair[:, None], unsplittable, self.policy(split_value, True, insured=insured))
 
     def _ask(self, hands: BoolArray, split_value: int, **staging: bool) -> FloatArray:
-        """The agent's chances for these hands.
+        """The agent's probabilities for these hands.
 
         The rest stand, as does an illegal choice, like at the table.
         """

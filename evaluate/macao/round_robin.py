@@ -1,7 +1,7 @@
 """A Macao round robin: each entrant alone against a table of each other one, and ratings from that.
 
-Ratings follow Luce's model, in which a seat wins in proportion to its strength. They are on Elo's
-scale, 400 points for ten times the strength, and average 0.
+Ratings follow the Bradley–Terry model (Luce's, beyond two seats): a seat wins in proportion to its
+strength. They are on Elo's scale, 400 points for ten times the strength, and average 0.
 """
 
 import itertools
@@ -112,8 +112,8 @@ def _ratings(wins: FloatArray, finished: FloatArray, rivals: int) -> FloatArray:
     wins, finished = wins + pairings / (rivals + 1), finished + pairings
     strengths = np.zeros(len(wins))
     for _ in range(_NEWTON_STEPS):
-        chances = 1 / (1 + rivals * np.exp(strengths - strengths[:, None]))
-        surplus, weights = wins - finished * chances, finished * chances * (1 - chances)
+        probabilities = 1 / (1 + rivals * np.exp(strengths - strengths[:, None]))
+        surplus, weights = wins - finished * probabilities, finished * probabilities * (1 - probabilities)
         weights = weights + weights.T
         # Adding 1 everywhere pins the mean, which the games leave open.
         step = np.linalg.solve(

@@ -40,7 +40,7 @@ def test_compiled_simulation_plays_exactly_as_the_agent_does(name, table):
     agent = load_agent(name, BlackjackSetup(**table))
 
     class FromObservations(cardpit.Agent):
-        _chances = staticmethod(agent.action_probabilities)
+        _probabilities = staticmethod(agent.action_probabilities)
 
     compiled, observed = (
         evaluate_blackjack(each, rounds=8000) for each in (agent, FromObservations(agent.setup))

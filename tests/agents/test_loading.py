@@ -45,11 +45,11 @@ def test_every_bot_acts_legally_alone_and_in_a_batch_to_the_last_observation(gam
     agent, (rows, info) = load_agent(name + ":4" * (name == "search"), envs, seed=0), envs.reset(seed=0)
     for _ in range(60):
         masks = info["action_mask"]
-        chances = agent.action_probabilities(rows, masks)
-        assert chances.sum(axis=1) == pytest.approx(1)
-        assert not chances[masks == 0].any()
+        probabilities = agent.action_probabilities(rows, masks)
+        assert probabilities.sum(axis=1) == pytest.approx(1)
+        assert not probabilities[masks == 0].any()
         assert type(single := agent.act(rows[0], masks[0].astype(bool))) is int
-        assert chances[0, single] > 0
+        assert probabilities[0, single] > 0
         rows, *_, info = envs.step(agent.act(rows, masks))
 
 

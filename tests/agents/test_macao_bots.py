@@ -20,7 +20,7 @@ def test_the_length_of_greedy_games(players, steps, deviation):
 
 
 def test_greedy_is_uniform_over_cards_and_draws_only_when_it_must():
-    def chances(name, game):
+    def probabilities(name, game):
         observed = game.env.observe(game.env.agent_selection)
         row = load_agent(name, game.env).action_probabilities(
             observed["observation"], observed["action_mask"]
@@ -28,9 +28,9 @@ def test_greedy_is_uniform_over_cards_and_draws_only_when_it_must():
         return {game.env.setup.action_names[action]: row[action] for action in np.flatnonzero(row)}
 
     game = Macao("5S 9D 2C 3C 4C", "2D 3D 4D 6D 7D", top="9S")
-    assert chances("greedy", game) == {"9D": 0.5, "5S": 0.5}
-    assert chances("random", game) == dict.fromkeys(["9D", "5S", "draw"], 1 / 3)
-    assert chances("greedy", game.play("5S")) == {"draw": 1}
+    assert probabilities("greedy", game) == {"9D": 0.5, "5S": 0.5}
+    assert probabilities("random", game) == dict.fromkeys(["9D", "5S", "draw"], 1 / 3)
+    assert probabilities("greedy", game.play("5S")) == {"draw": 1}
 
 
 @pytest.mark.parametrize("bot", BOTS)

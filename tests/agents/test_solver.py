@@ -25,8 +25,8 @@ def test_casino_rules(options, ev):
 
 def test_the_dealers_final_totals():
     against = {each.shown[0]: each.dealer_outcomes(EMPTY_HAND) for each in situations(solve("six-deck"))}
-    for up_card, chances in reference.DEALER_TOTALS.items():
-        assert against[up_card][17 : DEALER_NATURAL + 1] == pytest.approx(chances, abs=1e-11)
+    for up_card, probabilities in reference.DEALER_TOTALS.items():
+        assert against[up_card][17 : DEALER_NATURAL + 1] == pytest.approx(probabilities, abs=1e-11)
 
 
 def test_the_six_deck_chart():

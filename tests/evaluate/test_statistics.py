@@ -53,7 +53,7 @@ def test_rounds_are_counted_over_as_many_sittings_as_it_takes():
     assert played.ruin.sittings > 64_001 / 50
 
 
-def test_the_risk_of_ruin_of_a_one_round_sitting_is_the_chance_of_losing():
+def test_the_risk_of_ruin_of_a_one_round_sitting_is_the_probability_of_losing():
     ruin = evaluate_blackjack(
         "basic", betting=True, chips=2, max_rounds=1, ties="dealer", rounds=200_000
     ).ruin

@@ -21,7 +21,7 @@ class DqnSettings(SB3Settings):
     target_update_interval: Count = 20_000
     """Steps between copies to the target network."""
     explore: Share = 0.5
-    """The chance of a random action. DQN learns off policy, so it need not fall."""
+    """The probability of a random action. DQN learns off policy, so it need not fall."""
 
 
 class _SmallRewards(VecEnvWrapper):

@@ -24,7 +24,7 @@ _MOMENTS = (COUNTING_TERMS + 1, COUNTING_TERMS)
 
 class LinearCountSettings(MethodSettings):
     explore: Share = 0.7
-    """In every other round, the chance that a decision is made at random."""
+    """In every other round, the probability that a decision is made at random."""
     ridge: Annotated[Real, Field(gt=0)] = 2.0
     """Pulls weights towards 0, so that rare hands are played without regard to the shoe."""
     forget_stages: Annotated[Whole, Field(ge=0)] = 2

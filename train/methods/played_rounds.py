@@ -27,7 +27,9 @@ class Decision:
     move: Int64
     hand: Int64
     insurance: Flag
-    weight: Annotated[float, np.float64]  # one over the chance of the chart's move if that was made, else 0
+    weight: Annotated[
+        float, np.float64
+    ]  # one over the probability of the chart's move if that was made, else 0
     best_score: Annotated[float, np.float64]
 
 

@@ -9,9 +9,9 @@ from cardpit.agents.stored import Weights
 CRITIC_WIDTH, CRITIC_OUTPUTS = 128, 64
 
 
-def critic_network(traits: int) -> torch.nn.Sequential:
+def critic_network(features: int) -> torch.nn.Sequential:
     """All of a critic but its last, linear layer."""
-    first, second = torch.nn.Linear(traits, CRITIC_WIDTH), torch.nn.Linear(CRITIC_WIDTH, CRITIC_OUTPUTS)
+    first, second = torch.nn.Linear(features, CRITIC_WIDTH), torch.nn.Linear(CRITIC_WIDTH, CRITIC_OUTPUTS)
     return torch.nn.Sequential(first, torch.nn.ReLU(inplace=True), second, torch.nn.ReLU(inplace=True))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-from cardpit.agents.macao import traits
+from cardpit.agents.macao import features
 from cardpit.agents.macao.recall import recall
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.setup import MacaoSetup
@@ -31,20 +31,20 @@ def _read_positions(scratch: Tables, rows: Observations, odds: Observations, pos
             scratch[row].phase == OVER
         ):  # it ended before the learner had a choice, and there is no rival to read
             continue
-        traits.estimate_hands(scratch[row], odds[row])
-        traits.position_traits(scratch[row], odds[row], positions[row])
+        features.estimate_hands(scratch[row], odds[row])
+        features.position_features(scratch[row], odds[row], positions[row])
         choices += count_bits(legal_actions(scratch[row]))
     return choices
 
 
 @entry_point
 def _read_actions(scratch: Tables, odds: Observations, actions: Observations, slots: IntArray) -> None:
-    """Every legal action's traits, and its slot in the flattened logits. The last table is a spare."""
+    """Every legal action's features, and its slot in the flattened logits. The last table is a spare."""
     choice = 0
     for row in range(len(odds)):
         legal = legal_actions(scratch[row])
         while legal:
-            traits.action_traits(
+            features.action_features(
                 scratch[row], scratch[len(odds)], odds[row], lowest_bit(legal), actions[choice]
             )
             slots[choice] = row * ACTIONS + lowest_bit(legal)
@@ -61,17 +61,20 @@ class _Heads(torch.nn.Module):
         super().__init__()
         self.setup = setup
         self.scorer = Scorer(position_width, action_width)
-        self.critic = critic_network(traits.POSITION_TRAITS)
+        self.critic = critic_network(features.POSITION_FEATURES)
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         rows = observations.contiguous().numpy()
         scratch, odds = (
             self.setup.new_tables(len(rows) + 1),
-            np.empty((len(rows), *traits.ODDS_SHAPE), np.float32),
+            np.empty((len(rows), *features.ODDS_SHAPE), np.float32),
         )
-        positions = torch.zeros(len(rows), traits.POSITION_TRAITS)
+        positions = torch.zeros(len(rows), features.POSITION_FEATURES)
         choices = _read_positions(scratch, rows, odds, positions.numpy())
-        actions, slots = torch.empty(choices, traits.ACTION_TRAITS), torch.empty(choices, dtype=torch.int64)
+        actions, slots = (
+            torch.empty(choices, features.ACTION_FEATURES),
+            torch.empty(choices, dtype=torch.int64),
+        )
         _read_actions(scratch, odds, actions.numpy(), slots.numpy())
         logits = torch.zeros(len(rows) * ACTIONS).index_put(
             (slots,), self.scorer(positions, actions, slots // ACTIONS)

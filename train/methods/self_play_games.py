@@ -5,18 +5,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
-from cardpit.agents.macao.scorer import Layers, Workspace, score_actions
-from cardpit.agents.macao.traits import (
-    ACTION_TRAITS,
+from cardpit.agents.macao.features import (
+    ACTION_FEATURES,
     KINDS,
-    POSITION_TRAITS,
+    POSITION_FEATURES,
     RIVALS,
     few,
     put,
     put_kinds,
     rival_seat,
 )
+from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
+from cardpit.agents.macao.scorer import Layers, Workspace, score_actions
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE, SUITS
 from cardpit.core.macao.game import reward, take_action
@@ -31,18 +31,18 @@ from cardpit.support.records import IntArray, Observations, Tables
 
 LEARNER, PAST_SELF, HEURISTIC = range(3)  # who plays a seat
 # The critic, which never plays, also sees the rivals' hands and who plays them.
-CRITIC_TRAITS = POSITION_TRAITS + RIVALS * (len(KINDS) + 5)
-_ROOM_PER_DECISION = 8  # rows of action traits; a log that runs out of them ends early
+CRITIC_FEATURES = POSITION_FEATURES + RIVALS * (len(KINDS) + 5)
+_ROOM_PER_DECISION = 8  # rows of action features; a log that runs out of them ends early
 
 
 class Log(NamedTuple):
     """The learner's decisions, in the order made. Forced moves are left out."""
 
-    positions: Observations  # the critic's traits, which begin with the position's
-    actions: Observations  # traits of every legal action
+    positions: Observations  # the critic's features, which begin with the position's
+    actions: Observations  # features of every legal action
     first_action: IntArray  # each decision's first row in `actions`; one more entry closes the last
     choices: IntArray  # the row that was chosen
-    log_chances: Observations
+    log_probabilities: Observations
     following: IntArray  # the same seat's next decision, or NONE
     outcomes: Observations  # from 0 to 1, where no decision follows
 
@@ -50,8 +50,8 @@ class Log(NamedTuple):
     def with_room(cls, decisions: int, max_steps: int) -> Self:
         rows = decisions + max_steps
         return cls(
-            np.zeros((rows, CRITIC_TRAITS), np.float32),
-            np.zeros((decisions * _ROOM_PER_DECISION + max_steps * ACTIONS, ACTION_TRAITS), np.float32),
+            np.zeros((rows, CRITIC_FEATURES), np.float32),
+            np.zeros((decisions * _ROOM_PER_DECISION + max_steps * ACTIONS, ACTION_FEATURES), np.float32),
             np.zeros(rows + 1, np.int64),
             np.zeros(rows, np.int64),
             np.zeros(rows, np.float32),
@@ -61,25 +61,25 @@ class Log(NamedTuple):
 
 
 @kernel
-def _put_hidden(table: Table, players: IntArray, traits: Observations) -> None:
-    at = POSITION_TRAITS
+def _put_hidden(table: Table, players: IntArray, features: Observations) -> None:
+    at = POSITION_FEATURES
     for rival in range(RIVALS):
         seat = rival_seat(table, table.turn, rival)
         hand = 0 if seat == NONE else table.hands[seat]
-        at = put_kinds(traits, at, hand)
+        at = put_kinds(features, at, hand)
         longest = suits = 0
         for suit in range(SUITS):
             longest = max(longest, count_bits(hand & of_suit(suit)))
             suits += hand & of_suit(suit) != 0
         for count in (longest, suits, count_bits(hand & playable_cards(table))):
-            at = put(traits, at, few(count))
+            at = put(features, at, few(count))
         for player in (PAST_SELF, HEURISTIC):
-            at = put(traits, at, 1.0 * (seat != NONE and players[seat] == player))
+            at = put(features, at, 1.0 * (seat != NONE and players[seat] == player))
 
 
 @kernel
 def _sample(table: Table, scores: Observations, count: int) -> tuple[int, float]:
-    """A choice drawn from the softmax of the scores, and the logarithm of its chance."""
+    """A choice drawn from the softmax of the scores, and the logarithm of its probability."""
     highest = scores[0]
     for choice in range(count):
         highest = max(highest, scores[choice])
@@ -98,11 +98,11 @@ def _sample(table: Table, scores: Observations, count: int) -> tuple[int, float]
 @kernel
 def _record(log: Log, decision: int, work: Workspace, count: int, choice: int) -> None:
     first = log.first_action[decision]
-    for trait in range(POSITION_TRAITS):
-        log.positions[decision, trait] = work.position[trait]
+    for feature in range(POSITION_FEATURES):
+        log.positions[decision, feature] = work.position[feature]
     for row in range(count):
-        for trait in range(ACTION_TRAITS):
-            log.actions[first + row, trait] = work.actions[row, trait]
+        for feature in range(ACTION_FEATURES):
+            log.actions[first + row, feature] = work.actions[row, feature]
     log.first_action[decision + 1] = first + count
     log.choices[decision] = first + choice
     log.following[decision] = NONE
@@ -151,12 +151,12 @@ def play_games(
             else:
                 observe(table, seat, row)
                 score_actions(learner if player == LEARNER else past_self, scratch, row, legal, work)
-                choice, log_chance = _sample(table, work.scores, count)
+                choice, log_probability = _sample(table, work.scores, count)
                 action = nth_bit(legal, choice)
                 if player == LEARNER:
                     _record(log, decisions, work, count, choice)
                     _put_hidden(table, players[games], log.positions[decisions])
-                    log.log_chances[decisions] = log_chance
+                    log.log_probabilities[decisions] = log_probability
                     if latest[seat] != NONE:
                         log.following[latest[seat]] = decisions
                     latest[seat] = decisions

@@ -31,7 +31,7 @@ class SelfPlayPpoSettings(PpoSettings, MacaoSettings):
     step_cost: Share = 0.001
     """Taken from the reward at each step. With a truncated game counted as lost, stalling never pays."""
     shaping: Share = 0.03
-    """Reward for each card that the learner sheds or a rival takes, paid back at the end of the game."""
+    """Potential-based shaping: a reward for each card that the learner sheds or a rival takes."""
     net_arch: Annotated[list[Width], AS_LIST, Field(min_length=2, max_length=2)] = [128, 64]  # noqa: RUF012
     """The scorer's hidden units: for the position, and for each action."""
     activation: Annotated[Literal["relu"], ANY_CASE] = "relu"

@@ -8,8 +8,8 @@ import torch
 from pydantic import Field
 
 from cardpit.agents.loading import load_agent
+from cardpit.agents.macao.features import POSITION_FEATURES
 from cardpit.agents.macao.scorer import Layers, ScorerAgent, Workspace
-from cardpit.agents.macao.traits import POSITION_TRAITS
 from cardpit.agents.stored import Weights
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
@@ -72,7 +72,7 @@ class SelfPlayScorerLearner(Learner):
         torch.manual_seed(self.stage_seed(0) % 2**32)
         self.scorer = Scorer(settings.position_width, settings.action_width)
         self.critic = torch.nn.Sequential(
-            *critic_network(games.CRITIC_TRAITS), torch.nn.Linear(CRITIC_OUTPUTS, 1), torch.nn.Flatten(0)
+            *critic_network(games.CRITIC_FEATURES), torch.nn.Linear(CRITIC_OUTPUTS, 1), torch.nn.Flatten(0)
         )
         parameters = [*self.scorer.parameters(), *self.critic.parameters()]
         matrices = [each for each in parameters if each.ndim == 2 and len(each) > 1]
@@ -84,7 +84,7 @@ class SelfPlayScorerLearner(Learner):
         }
         self.pool = [self._rival() if settings.rival else self.scorer.weights()]
         self.log = games.Log.with_room(settings.rollout, setup.max_steps)
-        self.kinds_of_table, self.table_shares = self._kinds_of_table()
+        self.blank_tables, self.table_shares = self._blank_tables()
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
         generator = np.random.default_rng(self.stage_seed(stage))
@@ -123,7 +123,7 @@ class SelfPlayScorerLearner(Learner):
             raise InputError(f"rival must be a scorer, such as champion, not {self.settings.rival!r}.")
         return rival.weights
 
-    def _kinds_of_table(self) -> tuple[Tables, list[float]]:
+    def _blank_tables(self) -> tuple[Tables, list[float]]:
         """Tables to draw each game's from, and how often."""
         if not self.settings.all_tables:
             return self.setup.new_tables(1), [1.0]
@@ -152,7 +152,7 @@ class SelfPlayScorerLearner(Learner):
 
     def _play(self, generator: np.random.Generator) -> tuple[int, Tables]:
         count = self.settings.rollout // _FEWEST_DECISIONS
-        tables = self.kinds_of_table[generator.choice(len(self.kinds_of_table), count, p=self.table_shares)]
+        tables = self.blank_tables[generator.choice(len(self.blank_tables), count, p=self.table_shares)]
         tables["key"] = generator.integers(2**64, size=count, dtype=np.uint64)
         learner, past_self = (
             Layers(**self.scorer.weights()),
@@ -207,15 +207,15 @@ class SelfPlayScorerLearner(Learner):
         offsets = log.first_action[batch] - (counts.cumsum() - counts)  # from rows here to rows of the log
         owners = torch.from_numpy(np.repeat(np.arange(len(batch)), counts))
         actions = torch.from_numpy(log.actions[np.arange(counts.sum()) + np.repeat(offsets, counts)])
-        scores = self.scorer(positions[:, :POSITION_TRAITS], actions, owners)
+        scores = self.scorer(positions[:, :POSITION_FEATURES], actions, owners)
         highest = torch.zeros(len(batch)).scatter_reduce(
             0, owners, scores.detach(), "amax", include_self=False
         )
         scores = scores - highest[owners]
-        log_chances = scores - torch.zeros(len(batch)).index_add(0, owners, scores.exp()).log()[owners]
-        entropy = -(log_chances.exp() * log_chances).sum() / len(batch)
-        chosen = log_chances[torch.from_numpy(log.choices[batch] - offsets)]
-        ratio = (chosen - torch.from_numpy(log.log_chances[batch])).exp()
+        log_probabilities = scores - torch.zeros(len(batch)).index_add(0, owners, scores.exp()).log()[owners]
+        entropy = -(log_probabilities.exp() * log_probabilities).sum() / len(batch)
+        chosen = log_probabilities[torch.from_numpy(log.choices[batch] - offsets)]
+        ratio = (chosen - torch.from_numpy(log.log_probabilities[batch])).exp()
         clipped = ratio.clamp(1 - _CLIP_RANGE, 1 + _CLIP_RANGE)
         gain: torch.Tensor = torch.min(ratio * advantages, clipped * advantages).mean() + ent_coef * entropy
         return -gain

@@ -15,7 +15,7 @@ from cardpit.train.methods.played_rounds import DECISION, MAX_DECISIONS, calls_f
 
 class TabularSettings(MethodSettings):
     explore: Share = 0.5
-    """The chance that a decision is made at random. The values learned are still those of greedy play."""
+    """The probability of a random move. The values learned are still those of greedy play."""
 
 
 class MonteCarloLearner(Learner):

@@ -32,7 +32,7 @@ class TrainingTables(SeatBatch):
         lead = self._lead()
         step = super().step(actions)
         done = step.terminated | step.truncated
-        # Over a whole game this adds up to a constant, so the best policy stays the same.
+        # Potential-based shaping: over a game it adds up to a constant, so the best policy is the same.
         shaped = self._shaping * (np.where(done, 0, self._lead()) - lead)
         lost = -1 if self.setup.rules.play_for_places else -1 / (self.setup.num_players - 1)
         rewards = np.where(step.truncated, lost, step.rewards) + shaped - self._step_cost

@@ -1,4 +1,4 @@
-"""The scorer's inputs: suit-blind traits of a position, and of each action in it.
+"""The scorer's inputs: suit-blind features of a position, and of each action in it.
 
 They are read off a recalled table, where the mover sits at seat 0. Stored scorers depend on their
 order and scale, so a change here needs a new kind of agent beside the old one.
@@ -42,7 +42,7 @@ from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Observations
 
-POSITION_TRAITS, ACTION_TRAITS = 109, 64
+POSITION_FEATURES, ACTION_FEATURES = 109, 64
 KINDS = np.array(
     [
         of_rank(TWO),
@@ -58,14 +58,14 @@ KINDS = np.array(
         ACES,
     ]
 )
-SMALL_HAND = 5  # hands up to this size each have a trait of their own
+SMALL_HAND = 5  # hands up to this size each have a feature of their own
 RIVALS = MAX_PLAYERS - 1  # the next seat, the one across a table of four, and the previous one
 ODDS_SHAPE = (MAX_PLAYERS, DECK_SIZE)
 
 
 @kernel
-def put(traits: Observations, at: int, value: float) -> int:
-    traits[at] = value
+def put(features: Observations, at: int, value: float) -> int:
+    features[at] = value
     return at + 1
 
 
@@ -118,21 +118,21 @@ def holds_any(odds: Observations, seat: int, cards: int) -> float:
 
 
 @kernel
-def put_kinds(traits: Observations, at: int, cards: int) -> int:
+def put_kinds(features: Observations, at: int, cards: int) -> int:
     for kind in range(len(KINDS)):
-        at = put(traits, at, few(count_bits(cards & KINDS[kind])))
+        at = put(features, at, few(count_bits(cards & KINDS[kind])))
     return at
 
 
 @kernel
-def _put_size(traits: Observations, at: int, size: int) -> int:
+def _put_size(features: Observations, at: int, size: int) -> int:
     for small in range(1, SMALL_HAND + 1):
-        at = put(traits, at, 1.0 * (size == small))
-    return put(traits, at, size / DECK_SIZE * SUITS)
+        at = put(features, at, 1.0 * (size == small))
+    return put(features, at, size / DECK_SIZE * SUITS)
 
 
 @kernel
-def _put_shape(traits: Observations, at: int, hand: int) -> int:
+def _put_shape(features: Observations, at: int, hand: int) -> int:
     """How well a hand hangs together: its suits, its sets, and its cards that match no other."""
     suits = longest = ranks = pairs = loners = 0
     for suit in range(SUITS):
@@ -146,13 +146,13 @@ def _put_shape(traits: Observations, at: int, hand: int) -> int:
         loners += count_bits(hand & matching(lowest_bit(cards))) == 1
         cards &= cards - 1
     for count in (suits, longest, ranks, pairs, loners):
-        at = put(traits, at, few(count))
+        at = put(features, at, few(count))
     return at
 
 
 @kernel
-def position_traits(table: Table, odds: Observations, traits: Observations) -> int:
-    """Returns how many traits it wrote."""
+def position_features(table: Table, odds: Observations, features: Observations) -> int:
+    """Returns how many features it wrote."""
     hand, unseen = table.hands[0], unseen_cards(table)
     at = 0
     for flag in (
@@ -171,35 +171,37 @@ def position_traits(table: Table, odds: Observations, traits: Observations) -> i
         table.king_player != NONE,
         cards_left(table) == 0,
     ):
-        at = put(traits, at, 1.0 * flag)
+        at = put(features, at, 1.0 * flag)
     for phase in range(OVER):
-        at = put(traits, at, 1.0 * (table.phase == phase))
+        at = put(features, at, 1.0 * (table.phase == phase))
     for playing in range(MIN_PLAYERS, MAX_PLAYERS + 1):
-        at = put(traits, at, 1.0 * (table.players - table.players_out == playing))
-    at = put(traits, at, min(table.war, DECK_SIZE) / RANKS)
-    at = put(traits, at, table.fours / SUITS)
-    at = put(traits, at, cards_left(table) / DECK_SIZE * 2)
-    at = put(traits, at, count_bits(table.pile) / DECK_SIZE * 2)
-    at = put(traits, at, few(count_bits(hand & playable_cards(table))))
-    at = put(traits, at, few(count_bits(hand & of_suit(HEARTS))))
-    at = put(traits, at, few(count_bits(hand & war_cards(table))))
-    at = _put_size(traits, at, count_bits(hand))
-    at = _put_shape(traits, at, hand)
+        at = put(features, at, 1.0 * (table.players - table.players_out == playing))
+    at = put(features, at, min(table.war, DECK_SIZE) / RANKS)
+    at = put(features, at, table.fours / SUITS)
+    at = put(features, at, cards_left(table) / DECK_SIZE * 2)
+    at = put(features, at, count_bits(table.pile) / DECK_SIZE * 2)
+    at = put(features, at, few(count_bits(hand & playable_cards(table))))
+    at = put(features, at, few(count_bits(hand & of_suit(HEARTS))))
+    at = put(features, at, few(count_bits(hand & war_cards(table))))
+    at = _put_size(features, at, count_bits(hand))
+    at = _put_shape(features, at, hand)
     for cards in (hand, unseen, table.known_held):
-        at = put_kinds(traits, at, cards)
+        at = put_kinds(features, at, cards)
     for rival in range(RIVALS):
         seat = rival_seat(table, 0, rival)
-        at = _put_size(traits, at, 0 if seat == NONE else hand_size(table, seat))
-        at = put(traits, at, 0.0 if seat == NONE else few(table.waits[seat]))
-        at = put(traits, at, 0.0 if seat == NONE else few(table.held_back[seat]))
+        at = _put_size(features, at, 0 if seat == NONE else hand_size(table, seat))
+        at = put(features, at, 0.0 if seat == NONE else few(table.waits[seat]))
+        at = put(features, at, 0.0 if seat == NONE else few(table.held_back[seat]))
         for cards in (war_cards(table), FOURS, JACKS, QUEEN_OF_HEARTS):
-            at = put(traits, at, holds_any(odds, seat, cards))
+            at = put(features, at, holds_any(odds, seat, cards))
     return at
 
 
 @kernel
-def action_traits(table: Table, after: Table, odds: Observations, action: int, traits: Observations) -> int:
-    """`after` is scratch, for the table as the action leaves it. Returns how many traits it wrote."""
+def action_features(
+    table: Table, after: Table, odds: Observations, action: int, features: Observations
+) -> int:
+    """`after` is scratch, for the table as the action leaves it. Returns how many features it wrote."""
     copy_record(table, after)
     played = 1 << action if action < DRAW else 0
     if played:
@@ -216,7 +218,7 @@ def action_traits(table: Table, after: Table, odds: Observations, action: int, t
 
     at = 0
     for kind in range(len(KINDS)):
-        at = put(traits, at, 1.0 * (played & KINDS[kind] != 0))
+        at = put(features, at, 1.0 * (played & KINDS[kind] != 0))
     for flag in (
         action == DRAW,
         REQUEST_SUIT <= action < REQUEST_RANK,
@@ -227,7 +229,7 @@ def action_traits(table: Table, after: Table, odds: Observations, action: int, t
         hand == 0,
         hand & answers == 0,
     ):
-        at = put(traits, at, 1.0 * flag)
+        at = put(features, at, 1.0 * flag)
     for cards in (
         hand & answers,
         hand & in_rank,
@@ -244,26 +246,26 @@ def action_traits(table: Table, after: Table, odds: Observations, action: int, t
         unseen & in_suit & attacks,
         unseen & in_suit & (FOURS | JACKS | ACES),
     ):
-        at = put(traits, at, few(count_bits(cards)))
-    at = put(traits, at, count_bits(unseen & answers) / max(count_bits(unseen), 1))
-    at = _put_shape(traits, at, hand)
-    at = _put_links(traits, at, hand, in_suit, in_rank)
+        at = put(features, at, few(count_bits(cards)))
+    at = put(features, at, count_bits(unseen & answers) / max(count_bits(unseen), 1))
+    at = _put_shape(features, at, hand)
+    at = _put_links(features, at, hand, in_suit, in_rank)
     for rival in range(RIVALS):
         seat = rival_seat(table, 0, rival)
-        at = put(traits, at, holds_any(odds, seat, unseen & answers))
-        at = put(traits, at, holds_any(odds, seat, unseen & in_suit))
-        at = put(traits, at, holds_any(odds, seat, unseen & answers & (attacks | FOURS)))
-        at = put(traits, at, 0.0 if seat == NONE else few(table.suit_limits[seat, suit]))
+        at = put(features, at, holds_any(odds, seat, unseen & answers))
+        at = put(features, at, holds_any(odds, seat, unseen & in_suit))
+        at = put(features, at, holds_any(odds, seat, unseen & answers & (attacks | FOURS)))
+        at = put(features, at, 0.0 if seat == NONE else few(table.suit_limits[seat, suit]))
         request = NONE if seat == NONE else table.last_request[seat]
-        at = put(traits, at, 1.0 * (request == REQUEST_SUIT + suit))
-        at = put(traits, at, 1.0 * (request >= REQUEST_RANK and request == REQUEST_RANK + rank - FIVE))
+        at = put(features, at, 1.0 * (request == REQUEST_SUIT + suit))
+        at = put(features, at, 1.0 * (request >= REQUEST_RANK and request == REQUEST_RANK + rank - FIVE))
         last = NONE if seat == NONE else table.last_played[seat]
-        at = put(traits, at, 1.0 * (last != NONE and suit_of(last) == suit))
+        at = put(features, at, 1.0 * (last != NONE and suit_of(last) == suit))
     return at
 
 
 @kernel
-def _put_links(traits: Observations, at: int, hand: int, in_suit: int, in_rank: int) -> int:
+def _put_links(features: Observations, at: int, hand: int, in_suit: int, in_rank: int) -> int:
     """The ways out of the suit and rank that an action leaves on top, through our own cards."""
     by_rank = by_suit = 0
     for rank in range(RANKS):
@@ -271,5 +273,5 @@ def _put_links(traits: Observations, at: int, hand: int, in_suit: int, in_rank: 
     for suit in range(SUITS):
         by_suit |= of_suit(suit) if hand & in_rank & of_suit(suit) else 0
     for cards in (hand & by_rank & ~in_suit, hand & by_suit & ~in_rank, hand & by_suit & (FOURS | JACKS)):
-        at = put(traits, at, few(count_bits(cards)))
-    return put(traits, at, few(count_bits(hand & ~(by_rank | by_suit | in_suit | in_rank))))
+        at = put(features, at, few(count_bits(cards)))
+    return put(features, at, few(count_bits(hand & ~(by_rank | by_suit | in_suit | in_rank))))
