@@ -38,7 +38,7 @@ from cardpit.core.macao.table import (
     Table,
 )
 from cardpit.core.shoe import cards_left
-from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Observations
 
@@ -202,7 +202,7 @@ def action_features(
     table: Table, after: Table, odds: Observations, action: int, features: Observations
 ) -> int:
     """`after` is scratch, for the table as the action leaves it. Returns how many features it wrote."""
-    copy_record(table, after)
+    copy_fields(table, after)
     played = 1 << action if action < DRAW else 0
     if played:
         put_on_pile(after, action)

@@ -14,7 +14,7 @@ from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.table import ACTIONS, OVER, Table
 from cardpit.core.rng import derive, table_keys
 from cardpit.core.setup import Setup
-from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import whole_number
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations, Tables
@@ -53,13 +53,13 @@ def _search(scratch: Tables, actions: int, rollouts: int, key: np.uint64, return
     deal = 0
     for _ in range(passes):
         for _ in range(max(rollouts // (passes * count_bits(actions)), 1)):
-            copy_record(scratch[_SEEN], scratch[_DEALT])
+            copy_fields(scratch[_SEEN], scratch[_DEALT])
             scratch[_DEALT].stream = derive(key, deal)
             deal += 1
             resample(scratch[_DEALT])
             untried = actions
             while untried:
-                copy_record(scratch[_DEALT], scratch[_PLAYED])
+                copy_fields(scratch[_DEALT], scratch[_PLAYED])
                 returns[lowest_bit(untried)] += _rollout(scratch[_PLAYED], lowest_bit(untried))
                 untried &= untried - 1
         for _ in range(count_bits(actions) // 2):

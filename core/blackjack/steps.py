@@ -15,7 +15,7 @@ from cardpit.core.blackjack.observation import observe
 from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, OVER, STAND, TABLE, Table
 from cardpit.core.rng import table_keys
 from cardpit.support.compiled.intrinsics import prefetch
-from cardpit.support.compiled.jit import DirectEntryPoint, entry_point, kernel
+from cardpit.support.compiled.jit import DirectCall, entry_point, kernel
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 
 _AHEAD = 4  # tables
@@ -61,13 +61,15 @@ def seeded_tables(tables: Tables, seed: int, first: int = 0) -> Tables:
     return tables
 
 
-@DirectEntryPoint
+@DirectCall
+@entry_point
 def reset_one(tables: Tables, bet_sizes: IntArray, row: Observations, mask: Masks) -> None:
     begin_episode(tables[0])
     observe(tables[0], bet_sizes, row, mask)
 
 
-@DirectEntryPoint
+@DirectCall
+@entry_point
 def step_one(
     tables: Tables, bet_sizes: IntArray, action: int, row: Observations, mask: Masks
 ) -> tuple[float, bool, bool, bool]:

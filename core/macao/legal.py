@@ -1,5 +1,9 @@
 """Which Macao actions are legal, as sets of bits."""
 
+from typing import cast
+
+import numpy as np
+
 from cardpit.core.bits import holds
 from cardpit.core.cards import (
     ACE,
@@ -58,7 +62,7 @@ WAR_CARDS = of_rank(TWO) | of_rank(THREE) | KING_OF_HEARTS
 
 _SUIT_REQUESTS = ((1 << SUITS) - 1) << REQUEST_SUIT
 _RANK_REQUESTS = ((1 << PLAIN_RANKS) - 1) << REQUEST_RANK
-_NO_REQUEST = -(1 << REQUEST_NOTHING)  # bit 63 is an int64's sign
+_NO_REQUEST = cast(int, np.int64(1) << REQUEST_NOTHING)  # the sign bit, which plain Python must wrap too
 
 
 @kernel

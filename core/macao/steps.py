@@ -9,7 +9,7 @@ from cardpit.core.macao.table import DRAW, OVER, Table
 from cardpit.core.rng import derive
 from cardpit.core.shoe import fresh_shoe, stack
 from cardpit.support.compiled.intrinsics import lowest_bit
-from cardpit.support.compiled.jit import DirectEntryPoint, entry_point, kernel
+from cardpit.support.compiled.jit import DirectCall, entry_point, kernel
 from cardpit.support.records import BoolArray, IntArray, Masks, Observations, Tables
 
 
@@ -33,14 +33,16 @@ def deal_games(tables: Tables, which: IntArray, cards: IntArray) -> None:
         new_game(tables[index], cards)
 
 
-@DirectEntryPoint
+@DirectCall
+@entry_point
 def observe_seat(tables: Tables, index: int, seat: int, row: Observations, mask: Masks) -> None:
     table = tables[index]
     observe(table, seat, row)
     write_mask(legal_actions(table) if seat == table.turn else 0, mask)
 
 
-@DirectEntryPoint
+@DirectCall
+@entry_point
 def step_one(tables: Tables, action: int, fall_back: bool) -> tuple[bool, int, int]:
     """Whether the action was illegal, the seat to move (NONE at the end), and how many are out."""
     table = tables[0]

@@ -1,27 +1,62 @@
-"""Single machine operations that Numba does not offer. Only compiled code can call them."""
+"""Single machine operations that Numba does not offer. Only compiled code calls them.
+
+Each is a Python function, which says what it does and runs under `NUMBA_DISABLE_JIT=1`, and the LLVM
+code that stands in for it.
+"""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from cardpit.support.compiled.jit import IS_PLAIN, Function
+from cardpit.support.compiled.plain import Record
+
+_BIT, _BYTE, _INT32, _INT64 = map(ir.IntType, (1, 8, 32, 64))
+_WORD = (1 << 64) - 1
+_RECORD_ALIGNMENT = 16
+
+
+def compiled_as(typed: Callable[..., Any]) -> Callable[[Function], Function]:
+    return lambda plain: plain if IS_PLAIN else cast(Function, intrinsic(typed))
+
+
+def call_llvm(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(
+        builder.module.globals.get(name) or ir.Function(builder.module, kind, name), arguments
+    )
+
+
+def _byte_at(builder: Any, pointer: Any, offset: Any) -> Any:
+    return builder.gep(builder.bitcast(pointer, _BYTE.as_pointer()), [offset])
 
 
 def _count_bits(_typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-def _lowest_bit(_typing: Any, bits: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.false_bit)
+@compiled_as(_count_bits)
+def count_bits(bits: int) -> int:
+    return (int(bits) & _WORD).bit_count()
 
-    return types.int64(types.int64), generate
+
+def _lowest_bit(_typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _signature, args: builder.cttz(
+        args[0], _BIT(0)
+    )
+
+
+@compiled_as(_lowest_bit)
+def lowest_bit(bits: int) -> int:
+    return count_bits((int(bits) & -int(bits)) - 1)
 
 
 def _as_record(_typing: Any, row: Any, dtype: Any) -> Any:
-    if row.layout != "C" or row.dtype != types.float32:
+    if row.layout != "C":
         return None  # no match: the fields would not line up
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
@@ -31,59 +66,110 @@ def _as_record(_typing: Any, row: Any, dtype: Any) -> Any:
     return dtype.dtype(row, dtype), generate
 
 
-def _copy_record(_typing: Any, source: Any, target: Any) -> Any:
-    if source != target:
+@compiled_as(_as_record)
+def as_record(row: np.ndarray, dtype: np.dtype[np.void]) -> Any:
+    """The start of a contiguous row, seen through a record's named fields."""
+    return Record(row.view(np.uint8)[: dtype.itemsize].view(dtype)[0])
+
+
+def _local_record(_typing: Any, dtype: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        with builder.goto_block(builder.function.entry_basic_block):
+            builder.position_at_start(builder.block)
+            room = builder.alloca(ir.ArrayType(_BYTE, dtype.dtype.size))
+        room.align = _RECORD_ALIGNMENT
+        return builder.bitcast(room, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(dtype), generate
+
+
+@compiled_as(_local_record)
+def local_record(dtype: np.dtype[np.void]) -> Any:
+    """A record on the stack, with nothing in it yet. It is gone when the kernel that made it returns."""
+    return Record(np.zeros(1, dtype)[0])
+
+
+def _shared_runs(source: Any, target: Any) -> list[list[int]]:
+    """The start in each record, and the length, of every stretch of fields that lie alike in both."""
+    runs: list[list[int]] = []
+    follows = False
+    for name in sorted(target.fields, key=target.offset):
+        if name not in source.fields:
+            follows = False
+            continue
+        here, there = source.offset(name), target.offset(name)
+        if not follows or here - runs[-1][0] != there - runs[-1][1]:
+            runs.append([here, there, 0])
+        runs[-1][2] = there + target.dtype[name].itemsize - runs[-1][1]
+        follows = True
+    return runs
+
+
+def _copy_fields(_typing: Any, source: Any, target: Any) -> Any:
+    if any(
+        source.typeof(name) != target.typeof(name) for name in source.fields.keys() & target.fields.keys()
+    ):
         return None
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        cgutils.raw_memcpy(builder, args[1], args[0], cgutils.intp_t(source.size), 1)
+        for here, there, length in _shared_runs(source, target):
+            ends = [_byte_at(builder, args[1], _INT64(there)), _byte_at(builder, args[0], _INT64(here))]
+            call_llvm(builder, "llvm.memcpy.p0.p0.i64", ir.VoidType(), [*ends, _INT64(length), _BIT(0)])
 
     return types.void(source, target), generate
 
 
+@compiled_as(_copy_fields)
+def copy_fields(source: Any, target: Any) -> None:
+    """Copy every field that both records have."""
+    for name in set(source.fields.dtype.names) & set(target.fields.dtype.names):
+        target.fields[name] = source.fields[name]
+
+
 def _prefetch(_typing: Any, record: Any, offset: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        address = builder.gep(builder.bitcast(args[0], cgutils.voidptr_t), [args[1]])
-        for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
-        hints = [address, for_writing, into_every_cache, as_data]
-        kind = ir.FunctionType(ir.VoidType(), [hint.type for hint in hints])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), hints)
+        for_writing, into_every_cache, as_data = map(_INT32, (1, 3, 1))
+        hints = [_byte_at(builder, *args), for_writing, into_every_cache, as_data]
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), hints)
 
     return types.void(record, types.int64), generate
 
 
-def _whole_row(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Any, int, int], None]:
+@compiled_as(_prefetch)
+def prefetch(record: Any, offset: int) -> None:
+    """Start to bring that byte's line into the processor's cache."""
+
+
+def _whole_row(combine: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
     """Byte by byte, each read would wait on the write before it; LLVM will not join such short loops."""
 
     def change_row(_typing: Any, grid: Any, _row: Any, _number: Any) -> Any:
         if not isinstance(grid, types.NestedArray) or grid.dtype != types.int8:
             return None
-        vector = ir.VectorType(cgutils.int8_t, grid.shape[1])
+        vector = ir.VectorType(_BYTE, grid.shape[1])
 
         def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
             data = context.make_array(grid)(context, builder, args[0]).data
             start = builder.gep(data, [builder.mul(args[1], args[1].type(vector.count))])
             place, numbers = builder.bitcast(start, vector.as_pointer()), vector(None)
             for lane in range(vector.count):
-                numbers = builder.insert_element(numbers, args[2], cgutils.int32_t(lane))
+                numbers = builder.insert_element(numbers, args[2], _INT32(lane))
             builder.store(combine(builder, builder.load(place, align=1, typ=vector), numbers), place, align=1)
 
         return types.void(grid, types.int64, types.int8), generate
 
-    compiled: Callable[[Any, int, int], None] = intrinsic(change_row)
-    return compiled
+    return change_row
 
 
-count_bits: Callable[[int], int] = intrinsic(_count_bits)
-lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
-# as_record(row, dtype): a contiguous float32 row, seen through a record's named fields.
-as_record: Callable[[Any, Any], Any] = intrinsic(_as_record)
-# copy_record(source, target): a complete snapshot, where the records are tables.
-copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
-# prefetch(record, offset): start to bring that byte's line into the processor's cache.
-prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
-# add_to_row(grid, row, number) and cap_row(grid, row, most): for a record's two-dimensional int8 field.
-add_to_row = _whole_row(lambda builder, row, numbers: builder.add(row, numbers))
-cap_row = _whole_row(
-    lambda builder, row, most: builder.select(builder.icmp_signed("<", row, most), row, most)
+@compiled_as(_whole_row(lambda builder, row, numbers: builder.add(row, numbers)))
+def add_to_row(grid: Any, row: int, number: int) -> None:
+    """For a record's two-dimensional int8 field."""
+    grid[row] = np.add(list(grid[row]), number)
+
+
+@compiled_as(
+    _whole_row(lambda builder, row, most: builder.select(builder.icmp_signed("<", row, most), row, most))
 )
+def cap_row(grid: Any, row: int, most: int) -> None:
+    """For a record's two-dimensional int8 field."""
+    grid[row] = np.minimum(list(grid[row]), most)

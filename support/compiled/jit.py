@@ -1,111 +1,99 @@
-"""The decorators through which all of cardpit's code is compiled.
+"""The decorators through which all of cardpit's code is compiled, by one of three routes.
 
-Compiled code allocates nothing: its callers own every array. That lets Numba leave out
-reference counting, which would otherwise cost more than the rules do.
+Compiled code allocates nothing: its callers own every array.
 """
 
 import contextlib
 import functools
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import caching, config, event
-
-from cardpit.support.compiled.inlining import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+TESTED_NUMBA = ("0.68",)  # add a version once the tests pass with it here
+IS_PLAIN = bool(numba.config.DISABLE_JIT)
 # Each may compile in code and constants from those before it.
 _COMPILED_LAYERS = ("support", "core", "solver", "agents", "evaluate", "train")
+
+route: ModuleType
+if IS_PLAIN:
+    from cardpit.support.compiled import plain as route
+elif ".".join(numba.__version__.split(".")[:2]) in TESTED_NUMBA:
+    from cardpit.support.compiled import internals as route
+else:
+    from cardpit.support.compiled import public as route
 
 
 def kernel(function: Function) -> Function:
     """Mark a function that compiled code calls. It is inlined there, and stays plain Python for others."""
-    make_callable(function, inlined=True)
+    route.make_callable(function, inlined=True)
     return function
 
 
 def rare_kernel(function: Function) -> Function:
     """A kernel that is seldom reached, and so is kept out of its callers' way rather than inlined."""
-    make_callable(function, inlined=False)
+    route.make_callable(function, inlined=False)
     return function
 
 
-def entry_point(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
-    # Numba raises RuntimeError where no cache folder is writable; the function then goes uncached.
-    with contextlib.suppress(RuntimeError):
-        compiled._cache = _SourceKeyedCache(function)
-    return cast(Function, compiled)
+def entry_point(function: Function, also_from: Iterable[str] = ()) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk.
+
+    `also_from` names modules whose code it takes in without importing them.
+    """
+    return cast(Function, route.compiled_call(function, _sources([function.__module__, *also_from])))
 
 
-class DirectEntryPoint(Generic[Arguments, Result]):
-    """An entry point whose `call` skips Numba's look at the arguments' types, which costs more than a step.
+class DirectCall(Generic[Arguments, Result]):
+    """An entry point's `call` without Numba's look at the arguments' types, which costs more than a step.
 
     Every call must pass the types of the first.
     """
 
-    def __init__(self, function: Callable[Arguments, Result]) -> None:
+    def __init__(self, compiled: Callable[Arguments, Result]) -> None:
         def first_call(*arguments: Any) -> Any:
-            self.call = cast(Any, entry_point(function)).compile(tuple(map(numba.typeof, arguments)))
+            self.call = route.direct_call(compiled, arguments)
             return cast(Any, self.call)(*arguments)
 
         self.call = cast(Callable[Arguments, Result], first_call)
 
 
+def _sources(modules: list[str]) -> str | None:
+    """A digest of all that these modules can depend on, or None if one is from outside the package."""
+    layers = [module.removeprefix("cardpit.").partition(".")[0] for module in modules]
+    if not all(module.startswith("cardpit.") for module in modules) or set(layers) - set(_COMPILED_LAYERS):
+        return None
+    return _digest_up_to(max(map(_COMPILED_LAYERS.index, layers)))
+
+
 @functools.cache
-def _sources_digest(layer: str) -> str:
-    root = Path(__file__).parents[2]
-    digest = hashlib.sha256()
-    for name in _COMPILED_LAYERS[: _COMPILED_LAYERS.index(layer) + 1]:
-        for source in sorted((root / name).rglob("*.py")):
-            digest.update(source.read_bytes())
+def _digest_up_to(layer: int) -> str:
+    digest = hashlib.sha256(_digest_up_to(layer - 1).encode() if layer else b"")
+    for source in sorted((Path(__file__).parents[2] / _COMPILED_LAYERS[layer]).rglob("*.py")):
+        digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
-
-
-class _SourceKeyedCache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own cache watches one file, so it would keep a callee's old rules after an upgrade."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        digest = _sources_digest(function.__module__.split(".")[1])
-        self._function_name = f"{function.__module__}.{function.__name__}"
-        self._current_name = f"{self._function_name}-{digest}"
-        checked = "-checked" if config.BOUNDSCHECK else ""
-        self._cache_file = caching.IndexDataCacheFile(
-            self.cache_path, f"{self._current_name}{checked}-{self._impl.filename_base}", digest
-        )
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import all that it can compile, a fifth of the start-up, which loading never uses.
-        with contextlib.suppress(OSError):
-            return self._load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk costs the cache, not the game
-            super().save_overload(sig, data)
-            for stored in Path(self.cache_path).glob(f"{self._function_name}-*.nb[ic]"):
-                if not stored.name.startswith(self._current_name):
-                    stored.unlink()
 
 
 def on_first_compile(announce: Callable[[], None]) -> None:
     """Call `announce` once, if anything has to be compiled because the cache lacks it."""
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        def on_start(self, compiling: Any) -> None:
-            if not announced and compiling.data["dispatcher"].py_func.__module__.startswith("cardpit."):
-                announced.append(True)
-                announce()
-
-        def on_end(self, compiling: Any) -> None:
-            pass
-
     announced: list[bool] = []
-    event.register("numba:compile", Announcer())
+    with contextlib.suppress(ImportError):  # Numba documents its events, but a notice is not worth a crash
+        from numba.core import event
+
+        class Announcer(event.Listener):  # type: ignore[misc]
+            def on_start(self, compiling: Any) -> None:
+                if not announced and compiling.data["dispatcher"].py_func.__module__.startswith("cardpit."):
+                    announced.append(True)
+                    announce()
+
+            def on_end(self, compiling: Any) -> None:
+                pass
+
+        event.register("numba:compile", Announcer())

@@ -25,7 +25,7 @@ from cardpit.core.macao.observation import observe
 from cardpit.core.macao.steps import new_game
 from cardpit.core.macao.table import ACTIONS, MAX_PLAYERS, OVER, Table
 from cardpit.core.rng import STRIDE, fraction
-from cardpit.support.compiled.intrinsics import copy_record, count_bits, lowest_bit
+from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import IntArray, Observations, Tables
 
@@ -138,7 +138,7 @@ def play_games(
     ):
         table = tables[games]
         new_game(table, latest[:0])
-        copy_record(table, scratch[0])  # for its rules; recall overwrites the rest
+        copy_fields(table, scratch[0])  # for its rules; recall overwrites the rest
         for seat in range(MAX_PLAYERS):
             latest[seat] = NONE
         while table.phase != OVER:

@@ -1,0 +1,78 @@
+"""The route under `NUMBA_DISABLE_JIT=1`: kernels run as the Python that they are, for a debugger.
+
+NumPy's own records have no attributes, and their narrow integers would overflow where compiled code
+widens them. So kernels get records whose fields read as Python numbers.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+
+class Record:
+    fields: np.void
+
+    def __init__(self, fields: np.void) -> None:
+        vars(self)["fields"] = fields
+
+    def __getattr__(self, name: str) -> Any:
+        return _read(self.fields[name])
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.fields[name] = value
+
+    def __repr__(self) -> str:
+        return repr({name: self.fields[name].tolist() for name in self.fields.dtype.names or ()})
+
+
+class _Array:
+    def __init__(self, array: np.ndarray) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(_read, self._array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return _read(self._array[index])
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._array[index] = value
+
+    def __repr__(self) -> str:
+        return repr(self._array)
+
+
+def _read(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return _Array(value)
+    if isinstance(value, np.void):
+        return Record(value)
+    return value if isinstance(value, np.uint64) else value.item()  # a random stream must wrap round
+
+
+def _passed(argument: Any) -> Any:
+    if isinstance(argument, tuple) and hasattr(argument, "_make"):
+        return argument._make(map(_passed, argument))
+    return _Array(argument) if isinstance(argument, np.ndarray) and argument.dtype.names else argument
+
+
+def make_callable(function: Callable[..., Any], inlined: bool) -> None:
+    """Python can call it as it is."""
+
+
+def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        with np.errstate(over="ignore"):
+            return function(*map(_passed, arguments))
+
+    return call
+
+
+def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> Any:
+    return compiled

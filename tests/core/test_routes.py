@@ -1,0 +1,55 @@
+"""Each route to compiled code plays the release's games."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PLAY = """
+import runpy, sys, numba
+numba.__version__ = sys.argv[1] or numba.__version__
+games = runpy.run_path(sys.argv[2])
+for name in sys.argv[3:]:
+    assert games["digest"](games["CASES"][name]()) == games["DIGESTS"][name], name
+from cardpit.core import rng
+from cardpit.support.compiled import jit
+cached = len(rng._derive_all.stats.cache_hits) if hasattr(rng._derive_all, "stats") else None
+print(jit.route.__name__.split(".")[-1], "cardpit.support.compiled.internals" in sys.modules, cached)
+"""
+GAMES = Path(__file__).parents[1] / "released/test_seeded_games.py"
+UNTESTED = "99.0.0"
+
+
+def played(version, *names, **variables):
+    command = [sys.executable, "-c", PLAY, version, GAMES, *names]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert not done.stderr
+    return done.stdout.split()
+
+
+def test_the_installed_numba_is_among_those_tested():
+    from cardpit.support.compiled import jit
+
+    assert jit.route.__name__.endswith("internals")
+
+
+def test_an_untested_numba_takes_the_public_route(tmp_path):
+    where = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_BOUNDSCHECK": "0"}
+    assert played(UNTESTED, "macao polish 3", **where) == ["public", "False", "0"]
+    stored = sorted(tmp_path.rglob("*.nbc"))
+    assert played(UNTESTED, "macao polish 3", **where) == ["public", "False", "1"]
+    assert sorted(tmp_path.rglob("*.nbc")) == stored
+
+
+@pytest.mark.slow
+def test_the_public_route_plays_every_game_and_bot(tmp_path):
+    names = ["casino tuple betting batched", "blackjack counter-v0", "macao mixed seats", "macao mixed match"]
+    assert played(UNTESTED, *names, NUMBA_CACHE_DIR=str(tmp_path))[0] == "public"
+
+
+def test_with_the_compiler_off_the_rules_run_as_plain_python():
+    names = ["casino features betting", "sutton-barto tuple batched", "macao polish 3 against heuristic"]
+    assert played("", *names, "macao places 4", NUMBA_DISABLE_JIT="1") == ["plain", "False", "None"]
