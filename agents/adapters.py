@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from cardpit.agents.agent import Agent, DeterministicAgent
+from cardpit.agents.decisions import Decisions
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, quoted, whole_number
-from cardpit.support.records import FloatArray, IntArray, Masks, Observations
+from cardpit.support.records import FloatArray, IntArray
 
 _SUM_TOLERANCE = 1e-4
 
@@ -27,8 +28,8 @@ class FunctionAgent(Agent):
         if not self._takes_mask and not _accepts(policy, 1):
             raise InputError("A policy must take (observation, action_mask), or the observation alone.")
 
-    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
-        observations = map(tuple, rows.astype(int).tolist()) if self.setup.observation == "tuple" else rows
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        observations, masks = self.setup.form.each(decisions.rows), decisions.masks
         probabilities = np.zeros(masks.shape)
         for observation, mask, row in zip(observations, masks.copy(), probabilities, strict=True):
             answer = self._policy(observation, mask) if self._takes_mask else self._policy(observation)
@@ -48,9 +49,9 @@ class ModelAgent(DeterministicAgent):
         self._model = model
         self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
 
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        extras = {"action_masks": masks.astype(np.bool_)} if self._takes_masks else {}
-        return np.asarray(self._model.predict(rows, deterministic=True, **extras)[0], np.int64)
+    def _actions(self, decisions: Decisions) -> IntArray:
+        extras = {"action_masks": decisions.masks.astype(np.bool_)} if self._takes_masks else {}
+        return np.asarray(self._model.predict(decisions.rows, deterministic=True, **extras)[0], np.int64)
 
 
 def check_model_fits(model: Any, setup: Setup) -> None:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cardpit.agents.decisions import Decisions
 from cardpit.core.setup import Setup
+from cardpit.core.turns import Player
 from cardpit.support.errors import InputError, whole_number
-from cardpit.support.records import FloatArray, IntArray, Masks, Observations
+from cardpit.support.records import FloatArray, IntArray, Masks
 
 
 class Agent(ABC):
@@ -16,7 +18,7 @@ class Agent(ABC):
 
     def __init_subclass__(cls) -> None:
         if "_chances" in vars(cls):  # the method that subclasses written for the first release override
-            cls._probabilities = vars(cls)["_chances"]  # type: ignore[method-assign]
+            cls._probabilities = _by_chances  # type: ignore[method-assign, assignment]
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -28,26 +30,30 @@ class Agent(ABC):
 
     def act(self, observation: Any, action_mask: ArrayLike) -> Any:
         """A legal action, or an array of them for a batch."""
-        rows, masks, batched = self._checked(observation, action_mask)
-        actions = self._actions(rows, masks)
+        decisions, batched = self._checked(observation, action_mask)
+        actions = self._actions(decisions)
         return actions if batched else int(actions[0])
 
     def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
         """The probability with which `act` takes each action."""
-        rows, masks, batched = self._checked(observation, action_mask)
-        probabilities = self._probabilities(rows, masks)
+        decisions, batched = self._checked(observation, action_mask)
+        probabilities = self._probabilities(decisions)
         return probabilities if batched else probabilities[0]
 
     @abstractmethod
-    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray: ...
+    def _probabilities(self, decisions: Decisions) -> FloatArray: ...
 
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        totals = self._probabilities(rows, masks).cumsum(axis=1)
-        drawn = self._generator.random((len(rows), 1)) * totals[:, -1:]
+    def _actions(self, decisions: Decisions) -> IntArray:
+        totals = self._probabilities(decisions).cumsum(axis=1)
+        drawn = self._generator.random((len(decisions), 1)) * totals[:, -1:]
         return np.asarray((totals > drawn).argmax(axis=1), np.int64)
 
-    def _checked(self, observation: Any, action_mask: ArrayLike) -> tuple[Observations, Masks, bool]:
-        rows = self.setup.layout.rows(observation)
+    def _compiled_player(self) -> Player | None:
+        """A player that makes the same moves without leaving compiled code, if there is one."""
+        return None
+
+    def _checked(self, observation: Any, action_mask: ArrayLike) -> tuple[Decisions, bool]:
+        rows = self.setup.form.rows(observation)
         given = np.asarray(action_mask)
         expected = (*rows.shape[:-1], len(self.setup.action_names))
         if given.shape != expected or given.dtype.kind not in "biuf":
@@ -61,43 +67,26 @@ class Agent(ABC):
             raise InputError(f"The action mask{row} allows no action: that seat is not to move.")
         if not np.isfinite(rows).all():
             raise InputError("The observation holds a NaN or an infinity.")
-        return np.atleast_2d(rows), masks.view(np.int8), rows.ndim == 2
+        return Decisions(self.setup, np.atleast_2d(rows), masks.view(np.int8)), rows.ndim == 2
+
+
+def _by_chances(agent: Any, decisions: Decisions) -> Any:
+    return agent._chances(decisions.rows, decisions.masks)
 
 
 class DeterministicAgent(Agent):
     """An agent whose action follows from the observation and the mask."""
 
     @abstractmethod
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray: ...
+    def _actions(self, decisions: Decisions) -> IntArray: ...
 
-    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
-        probabilities = np.zeros(masks.shape)
-        probabilities[np.arange(len(masks)), self._actions(rows, masks)] = 1
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        probabilities = np.zeros(decisions.masks.shape)
+        probabilities[np.arange(len(decisions)), self._actions(decisions)] = 1
         return probabilities
-
-
-class RandomAgent(Agent):
-    """Uniform over the legal actions."""
-
-    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
-        return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float64)
 
 
 def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
     """The legal action with the highest score, in each row."""
     finite = np.nan_to_num(np.asarray(scores))
     return np.asarray(np.where(masks, finite, -np.inf).argmax(axis=1), np.int64)
-
-
-class Seated:
-    """An agent as a table's opponent. The table made the observations, so they are not checked again."""
-
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
-
-    @property
-    def compiled_turns(self) -> Any:
-        return getattr(self._agent, "_compiled_turns", None)
-
-    def action_probabilities(self, observation: Observations, action_mask: Masks) -> FloatArray:
-        return self._agent._probabilities(observation, action_mask)

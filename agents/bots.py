@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from cardpit.agents.agent import Agent, RandomAgent
+from cardpit.agents.agent import Agent
 from cardpit.agents.blackjack import baselines
 from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.blackjack.hi_lo import hi_lo
@@ -14,6 +14,7 @@ from cardpit.agents.macao.heuristic import HeuristicAgent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.macao.search import SearchAgent
 from cardpit.agents.stored import warn_of_changes
+from cardpit.agents.uniform import RandomAgent
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 
@@ -38,9 +39,10 @@ def _champion_v0(setup: MacaoSetup) -> Agent:
     return ScorerAgent(setup, read_agent(BUNDLED / "champion-v0.safetensors").agent.weights)
 
 
+_ANY_GAME = {"random": Bot(RandomAgent, "uniform over the legal actions")}
 BOTS: dict[str, dict[str, Bot]] = {
     "blackjack": {
-        "random": Bot(RandomAgent, "uniform over the legal actions"),
+        **_ANY_GAME,
         "dealer": Bot(baselines.dealer, "plays as the dealer does"),
         "basic": Bot(baselines.basic, "the best chart by total"),
         "optimal": Bot(baselines.OptimalAgent, "best play for the cards in hand"),
@@ -49,7 +51,7 @@ BOTS: dict[str, dict[str, Bot]] = {
         "counter-v0": Bot(_counter_v0, "a card counter learned from played casino rounds"),
     },
     "macao": {
-        "random": Bot(RandomAgent, "uniform over the legal actions"),
+        **_ANY_GAME,
         "greedy": Bot(GreedyAgent, "a uniform legal card or request; draws only when it must"),
         "heuristic": Bot(HeuristicAgent, "rules of thumb"),
         "search": Bot(
@@ -59,3 +61,7 @@ BOTS: dict[str, dict[str, Bot]] = {
         "champion-v0": Bot(_champion_v0, "a network trained by self-play"),
     },
 }
+
+
+def bots_of(game: str) -> dict[str, Bot]:
+    return BOTS.get(game, _ANY_GAME)

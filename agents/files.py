@@ -13,8 +13,7 @@ from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.network import ReluNetwork, TanhNetwork
 from cardpit.agents.stored import StoredAgent, Weights
-from cardpit.core.games import SETUPS
-from cardpit.core.setup import Setup
+from cardpit.core.games import setup_class
 from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.files import write_whole
 
@@ -36,7 +35,7 @@ def save_agent(agent: StoredAgent, path: Path, recipe: dict[str, Any] | None = N
     description = {
         "format_version": FORMAT_VERSION,
         "kind": agent.kind,
-        "game": agent.setup.game,
+        "game": agent.setup.game.name,
         "observation_version": agent.setup.observation_version,
         "table": agent.setup.options(),
         "recipe": recipe,
@@ -48,11 +47,11 @@ def read_agent(path: Path) -> AgentFile:
     weights, description = read_arrays(path, "agent file", FORMAT_VERSION, MAX_FILE_BYTES)
     try:
         kind = _KINDS[one_of("kind of agent", description["kind"], _KINDS)]
-        setup: Setup = SETUPS[one_of("game", description["game"], SETUPS)](None, **description["table"])
+        setup = setup_class(description["game"])(None, **description["table"])
         if description["observation_version"] != setup.observation_version:
             raise InputError(
                 f"it was made for observation version {quoted(description['observation_version'])}, "
-                f"and this cardpit's {setup.game} tables give version {setup.observation_version}"
+                f"and this cardpit's {setup.game.name} tables give version {setup.observation_version}"
             )
         if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in weights.values()):
             raise InputError("its weights are not all finite floats")

@@ -1,27 +1,22 @@
 """From a bot's name, an agent file or a user's policy to an agent that fits a table."""
 
-import contextlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardpit.agents.adapters import adapted
 from cardpit.agents.agent import Agent
-from cardpit.agents.bots import BOTS
+from cardpit.agents.bots import BOTS, bots_of
 from cardpit.agents.files import read_agent
 from cardpit.agents.stored import StoredAgent, warn_of_changes
-from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import MAX_PLAYERS
-from cardpit.core.rules import Rules
 from cardpit.core.setup import Setup
-from cardpit.support.errors import InputError, a_list, quoted, unknown, whole_number
-from cardpit.support.settings import Source, names_a_file
+from cardpit.support.errors import InputError, quoted, unknown
+from cardpit.support.settings import names_a_file
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
 
 AGENT_FILE_NAME = "agent.safetensors"
-DEFAULT_OPPONENTS = ("greedy",)
 
 
 def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> Agent:
@@ -37,7 +32,7 @@ def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> 
     elif setup is None:
         raise InputError(f"load_agent needs the environment that {quoted(agent)} is to play in.")
     elif isinstance(agent, str):
-        loaded = _bot(agent, setup)
+        loaded = _bot(agent, setup.without_history())
     elif isinstance(agent, Agent):
         loaded = _refitted(agent, setup, "The agent")
     else:
@@ -57,25 +52,6 @@ def agent_path(agent: AgentSource) -> Path | None:
     return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
 
 
-def own_options(
-    agent: AgentSource, kind: type[Setup], rules: Source | Rules | None, options: Mapping[str, Any]
-) -> dict[str, Any]:
-    """Keywords for a table: `rules` and `options`, or without `rules`, `options` on top of the agent's
-    own.
-    """
-    if rules is None and (path := agent_path(agent)) is not None:
-        agent = read_agent(path).agent
-    elif hasattr(agent, "get_env"):  # a Stable-Baselines3 model
-        with contextlib.suppress(InputError):
-            agent = adapted(agent, setup_of(agent.get_env()))
-    if rules is not None or not isinstance(agent, Agent) or not isinstance(agent.setup, kind):
-        return {"rules": rules, **options}
-    own = {name: value for name, value in agent.setup.options().items() if name in kind.keyword_types}
-    if "betting" in options and options["betting"] != own.get("betting"):
-        own = {"observation": own["observation"]} if "observation" in own else own
-    return {"rules": agent.setup.rules, **own, **options}
-
-
 def setup_of(env: Any) -> Setup:
     inner = getattr(env, "unwrapped", env)
     if hasattr(inner, "get_attr") and not hasattr(
@@ -91,23 +67,6 @@ def setup_of(env: Any) -> Setup:
     return setup
 
 
-def seat_opponents(
-    opponents: Sequence[AgentSource] | None, options: Mapping[str, Any]
-) -> tuple[MacaoSetup, list[Agent]]:
-    """A Macao table for one player and these opponents, and the opponents as agents."""
-    if opponents is None:
-        players = whole_number("num_players", options.get("num_players", 2), 2, MAX_PLAYERS)
-        opponents = DEFAULT_OPPONENTS * (players - 1)
-    listed = a_list("opponents", opponents, "['greedy', 'heuristic']")
-    players = 1 + whole_number("The number of opponents", len(listed), 1, MAX_PLAYERS - 1)
-    if options.get("num_players", players) != players:
-        raise InputError(
-            f"num_players={quoted(options['num_players'])}, but opponents makes a table of {players}."
-        )
-    setup = MacaoSetup(**{**options, "num_players": players})
-    return setup, [load_agent(opponent, setup) for opponent in listed]
-
-
 def _bot_name(text: str) -> tuple[str, str]:
     name, _, budget = text.strip().lower().replace("_", "-").partition(":")
     return name, budget
@@ -115,12 +74,14 @@ def _bot_name(text: str) -> tuple[str, str]:
 
 def _bot(text: str, setup: Setup) -> Agent:
     name, budget = _bot_name(text)
-    bots = BOTS[setup.game]
+    bots = bots_of(setup.game.name)
     if name not in bots:
         for game in BOTS:
             if name in BOTS[game]:
-                raise InputError(f"{name} plays {game}, and this table is {setup.game}.")
-        raise InputError(f"{unknown(f'{setup.game} bot', text, bots)} A path to an agent file works too.")
+                raise InputError(f"{name} plays {game}, and this table is {setup.game.name}.")
+        raise InputError(
+            f"{unknown(f'{setup.game.name} bot', text, bots)} A path to an agent file works too."
+        )
     if not budget:
         return bots[name].make(setup)
     if not bots[name].takes_budget:
@@ -132,22 +93,20 @@ def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
     """The agent at another table, if only the rules differ."""
     own = agent.setup
     if own.game != setup.game:
-        raise InputError(f"{name} plays {own.game}, and this table is {setup.game}.")
+        raise InputError(f"{name} plays {own.game.name}, and this table is {setup.game.name}.")
     if own.action_names != setup.action_names:
         raise InputError(
             f"{name} has the actions {_listed(own.action_names)}; "
             f"this table has {_listed(setup.action_names)}."
         )
     reads_any = isinstance(agent, StoredAgent) and agent.reads_any_observation
-    if not reads_any and own.layout.slices != setup.layout.slices:
-        raise InputError(f"{name} observes {_observed(own)}; this table gives {_observed(setup)}.")
-    warn_of_changes(name, own.options() | {"observation": setup.observation}, setup.options())
+    if not own.form.moves:
+        setup = setup.without_history()
+    if not reads_any and (own.layout.slices, own.form.moves) != (setup.layout.slices, setup.form.moves):
+        raise InputError(f"{name} observes {own.form}; this table gives {setup.form}.")
+    warn_of_changes(name, own.options() | {"observation": setup.form.name}, setup.options())
     return type(agent)(setup, agent.weights) if isinstance(agent, StoredAgent) else agent
 
 
 def _listed(names: Sequence[str], most: int = 16) -> str:
     return f"[{', '.join(names[:most])}{', ...' if len(names) > most else ''}]"
-
-
-def _observed(setup: Setup) -> str:
-    return f"the tuple ({', '.join(setup.layout.fields)})" if setup.observation == "tuple" else "features"

@@ -6,9 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent, best_legal
+from cardpit.agents.decisions import Decisions
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.setup import Setup
-from cardpit.support.records import IntArray, Masks, Observations
+from cardpit.support.records import IntArray, Observations
 
 
 class NetworkAgent(StoredAgent, DeterministicAgent):
@@ -37,8 +38,8 @@ class NetworkAgent(StoredAgent, DeterministicAgent):
             rows = rows @ self.weights[f"{layer}.weight"].T + self.weights[f"{layer}.bias"]
         return rows
 
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        return best_legal(self.outputs(rows), masks)
+    def _actions(self, decisions: Decisions) -> IntArray:
+        return best_legal(self.outputs(decisions.rows), decisions.masks)
 
 
 class TanhNetwork(NetworkAgent):

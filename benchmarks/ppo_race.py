@@ -35,7 +35,8 @@ class OnBlackjackV1(PpoLearner):
         model, setup = self.model, BlackjackSetup("sutton-barto", observation="tuple")
 
         class Flattened(cardpit.Agent):
-            def _probabilities(self, rows: Any, masks: Any) -> Any:
+            def _probabilities(self, decisions: Any) -> Any:
+                rows = decisions.rows
                 one_hots = [
                     np.eye(int(most) + 1)[column.astype(int)]
                     for column, most in zip(rows.T, setup.layout.high(), strict=True)

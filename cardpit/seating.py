@@ -5,10 +5,11 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
-from cardpit.agents.agent import Seated
-from cardpit.agents.loading import AgentSource, seat_opponents
+from cardpit.agents.loading import AgentSource
+from cardpit.agents.players import seated
+from cardpit.agents.seating import seat_opponents
 from cardpit.envs.checks import OnIllegal
-from cardpit.envs.macao.batch import SeatBatch
+from cardpit.envs.seat import SeatBatch
 from cardpit.envs.single import SingleEnv
 from cardpit.envs.vector import BatchEnv
 
@@ -22,7 +23,7 @@ def make_seat(
     **options: Any,
 ) -> SingleEnv:
     setup, agents = seat_opponents(opponents, options)
-    return SingleEnv(SeatBatch(setup, 1, list(map(Seated, agents)), seat), on_illegal, render_mode)
+    return SingleEnv(SeatBatch(setup, 1, list(map(seated, agents)), seat), on_illegal, render_mode)
 
 
 def make_seats(
@@ -38,7 +39,7 @@ def make_seats(
 ) -> BatchEnv:
     setup, agents = seat_opponents(opponents, options)
     return BatchEnv(
-        SeatBatch(setup, num_envs, list(map(Seated, agents)), seat, threads),
+        SeatBatch(setup, num_envs, list(map(seated, agents)), seat, threads),
         autoreset_mode,
         on_illegal,
         render_mode,

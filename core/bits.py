@@ -1,7 +1,12 @@
 """Sets held as integers, with a bit for each member."""
 
+import numpy as np
+
 from cardpit.support.compiled.intrinsics import lowest_bit
 from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import Masks
+
+BITS = 64
 
 
 @kernel
@@ -15,3 +20,18 @@ def nth_bit(members: int, position: int) -> int:
     for _ in range(position):
         members &= members - 1
     return lowest_bit(members)
+
+
+@kernel
+def write_mask(actions: int, mask: Masks) -> None:
+    """For a game of exactly 64 actions."""
+    for action in range(BITS):
+        mask[action] = (actions >> action) & 1
+
+
+@kernel
+def action_set(mask: Masks) -> int:
+    actions = np.int64(0)
+    for action in range(BITS):
+        actions |= np.int64(mask[action] != 0) << action
+    return actions  # type: ignore[return-value]

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, get_type_hints
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cardpit.core.cards import NONE
-from cardpit.support.errors import InputError
 from cardpit.support.records import Observations
 
 
@@ -55,30 +54,8 @@ class Layout:
             high[self.slices[name]] = field.most / field.unit
         return high
 
-    def rows(self, observation: Any) -> Observations:
-        """One observation or a batch, as float32 with the entries along the last axis."""
-        if isinstance(observation, Mapping):
-            raise InputError("Pass the two entries of the observed dict: 'observation' and 'action_mask'.")
-        try:
-            rows = np.asarray(observation, np.float32)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"An observation must be an array of numbers: {error}") from None
-        if isinstance(observation, tuple):  # a batch of tuples is a tuple of arrays
-            rows = rows.T
-        if rows.ndim not in (1, 2) or rows.shape[-1] != self.size:
-            raise InputError(
-                f"An observation of this table has shape ({self.size},), or (n, {self.size}) "
-                f"for a batch, not {rows.shape}."
-            )
-        return np.ascontiguousarray(rows)
-
-    def decode(self, observation: ArrayLike) -> dict[str, NDArray[Any]]:
-        """Every field in cards, chips and totals. A one-hot field gives its value, or -1 if blank."""
-        rows = self.rows(observation)
-        return {name: self.read(name, rows) for name in self.fields}
-
     def read(self, name: str, rows: Observations) -> NDArray[Any]:
-        """One decoded field of observations that `rows()` has checked."""
+        """One decoded field of observations that a form has checked."""
         field = self.fields[name]
         stored = rows[..., self.slices[name]].reshape(rows.shape[:-1] + field.shape)
         if field.one_hot_from is not None:

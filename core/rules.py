@@ -10,8 +10,8 @@ from cardpit.support.settings import Settings, Source, as_choice, find_file, pla
 class Rules(Settings):
     """One game's rule options."""
 
-    game: ClassVar[str]
-    default_preset: ClassVar[str]
+    game: ClassVar[str] = "card game"
+    default_preset: ClassVar[str | None] = None  # a game may have no presets
 
     @classmethod
     def load(cls, rules: "Source | Rules | None" = None, /, **options: Any) -> Self:
@@ -22,7 +22,8 @@ class Rules(Settings):
                 raise InputError(f"These are {rules.game} rules, and the game is {cls.game}.")
             preset, chosen = dict(rules), {}
         else:
-            preset, chosen = cls._read(cls.default_preset if rules is None else rules)
+            source = cls.default_preset if rules is None else rules
+            preset, chosen = ({}, {}) if source is None else cls._read(source)
         chosen |= plain_keys(options)
         return cls.checked(preset | cls._implied_by(chosen) | chosen, f"{cls.game} rule option")
 

@@ -1,35 +1,50 @@
 """What environments and agents must agree on: the game, its rules, observations and actions."""
 
 import contextlib
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+import copy
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
+from cardpit.core.cards import DECK_SIZE, parse_stack
+from cardpit.core.contract import Game
+from cardpit.core.forms import Form, Writer
 from cardpit.core.layout import Layout
 from cardpit.core.rules import Rules
+from cardpit.support.compiled.generics import specialised
+from cardpit.support.compiled.jit import Arguments, DirectCall, Function, Result
 from cardpit.support.errors import unknown
-from cardpit.support.records import IntArray, Masks, Observations, Tables
-from cardpit.support.settings import plain_keys
+from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations, Tables
+from cardpit.support.settings import Source, plain_keys
 
 MAX_TABLES = 1 << 22
 
 
-class Setup(ABC):
-    """Everything about a table that stays the same from game to game."""
+class Setup:
+    """Everything about a table that stays the same from game to game. Each game has a subclass."""
 
-    game: ClassVar[str]
+    game: ClassVar[Game]
     observation_version: ClassVar[int] = 0  # the N of the environments' -vN
-
-    rules_class: ClassVar[type[Rules]]
-    keyword_types: ClassVar[dict[str, Any]]  # of the keywords that are not rule options
+    rules_class: ClassVar[type[Rules]] = Rules
+    keyword_types: ClassVar[dict[str, Any]] = {}  # of the keywords that are not rule options
 
     rules: Rules
-    observation: str  # the observation's form
-    layout: Layout
+    form: Form
     action_names: tuple[str, ...]
+    num_players: int = 1
+    bet_sizes: IntArray = np.empty(0, np.int64)
+    reward_parts: int = 1  # in a reward of 1; whole parts keep the difference of two results exact
+
+    def __init__(self, rules: Source | Rules | None = None, **options: Any) -> None:
+        self.rules = self.rules_class.load(rules, **options)
+
+    @property
+    def layout(self) -> Layout:
+        return self.form.layout
 
     @classmethod
     def option_names(cls) -> list[str]:
@@ -45,26 +60,62 @@ class Setup(ABC):
         options = plain_keys(values)
         for name in options:
             if name not in cls.option_names():
-                raise unknown(f"{cls.game} option", name, cls.option_names())
+                raise unknown(f"{cls.game.name} option", name, cls.option_names())
             if name in cls.keyword_types:
                 with contextlib.suppress(ValidationError):  # the constructor says what is wrong
                     options[name] = TypeAdapter(cls.keyword_types[name]).validate_python(options[name])
         return options
 
-    def empty_observations(self, count: int) -> tuple[Observations, Masks]:
-        """Room for the observations and masks of `count` tables."""
-        return np.empty((count, self.layout.size), np.float32), np.empty(
-            (count, len(self.action_names)), np.int8
-        )
-
-    @abstractmethod
     def options(self) -> dict[str, Any]:
         """Keywords, fit for JSON, that build this setup again."""
+        return dict(self.rules)
 
-    @abstractmethod
+    def without_history(self) -> Self:
+        plain = copy.copy(self)
+        plain.form = self.form.without_history()
+        return plain
+
+    def compiled(self, function: Function, **parts: Any) -> Function:
+        """A generic function's entry point, for this game and form."""
+        return _compiled(function, self.game, self.form.write, **parts)  # type: ignore[no-any-return]
+
+    def table_fields(self) -> dict[str, Any]:
+        """The fields of a table that the rules fix."""
+        return {}
+
     def new_tables(self, count: int) -> Tables:
         """Records with the rules filled in, not yet seeded or dealt."""
+        return np.tile(self._blank_table, count).view(self.game.table)
 
-    @abstractmethod
+    @functools.cached_property
+    def _blank_table(self) -> NDArray[np.uint8]:
+        table = np.zeros(1, self.game.table)
+        for name, value in ({"players": self.num_players} | self.table_fields()).items():
+            table[name] = value
+        return table.view(np.uint8)  # NumPy copies records field by field, and bytes at once
+
+    def empty_observations(self, count: int) -> tuple[Observations, Masks]:
+        """Room for the observations and masks of `count` tables."""
+        return np.empty((count, self.form.size), ROW_TYPE), np.empty(
+            (count, len(self.action_names)), MASK_TYPE
+        )
+
     def parse_stack(self, names: object) -> IntArray:
         """The numbers of cards to be dealt first, if this game's shoe holds them."""
+        return parse_stack(names, copies=1, most=DECK_SIZE)
+
+
+@functools.cache
+def _compiled(function: Any, game: Game, write_row: Writer, **parts: Any) -> Any:
+    return specialised(function, game=game, write_row=write_row, **parts)
+
+
+class DirectStep(DirectCall[Arguments, Result]):
+    """A generic function that Python calls for every single move, always with the same types."""
+
+    def __init__(self, setup: Setup, function: Callable[Arguments, Result]) -> None:
+        super().__init__(setup.compiled(function))
+        self._made_from = setup, function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._made_from

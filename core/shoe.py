@@ -1,4 +1,4 @@
-"""The face-down cards of either game: blackjack's shoe and Macao's stock.
+"""The face-down cards of any game, such as blackjack's shoe and Macao's stock.
 
 Shuffling is Fisher-Yates, done only just ahead of the deal, so cards that are never dealt cost nothing.
 """
@@ -9,6 +9,7 @@ import numpy as np
 
 from cardpit.core.cards import DECK_SIZE
 from cardpit.core.rng import STRIDE, below, derive
+from cardpit.support.compiled.intrinsics import lowest_bit
 from cardpit.support.compiled.jit import kernel, rare_kernel
 from cardpit.support.records import Int16, Int64, IntArray, Ints, UInt64
 
@@ -16,7 +17,7 @@ _SHUFFLED_AHEAD = 16  # swaps in one tight loop overlap in the processor; one fo
 
 
 class Shoe:
-    """The fields with which both games' tables begin."""
+    """The fields of a table that the deal depends on."""
 
     key: UInt64  # from the seed and the table's number
     stream: UInt64  # the random state of this shoe
@@ -29,9 +30,25 @@ class Shoe:
 
 
 @kernel
-def fresh_shoe(shoe: Shoe, decks: int) -> None:
+def next_stream(shoe: Shoe) -> None:
+    """The stream of shoe k depends on the key and k alone."""
     shoe.stream = derive(shoe.key, shoe.shoes)
     shoe.shoes += 1
+
+
+@kernel
+def lay_out(shoe: Shoe, cards: int) -> None:
+    """Make a shuffled stock of a set of cards."""
+    shoe.dealt = shoe.stacked = shoe.shoe_size = 0
+    while cards:
+        shoe.cards[shoe.shoe_size] = lowest_bit(cards)
+        shoe.shoe_size += 1
+        cards &= cards - 1
+
+
+@kernel
+def fresh_shoe(shoe: Shoe, decks: int) -> None:
+    next_stream(shoe)
     shoe.shoe_size = decks * DECK_SIZE
     shoe.dealt = 0
     shoe.stacked = 0

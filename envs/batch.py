@@ -1,18 +1,15 @@
-"""Many tables played from one seat each: what the Gymnasium and SB3 adapters need of a game."""
+"""Many tables played from one seat each, the learner's: what the Gymnasium and SB3 adapters drive."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from gymnasium import spaces
-from numpy.typing import NDArray
 
+from cardpit.core.pit import Pit
 from cardpit.core.setup import MAX_TABLES, Setup
 from cardpit.support.compiled.threads import MAX_THREADS, Threads
 from cardpit.support.errors import whole_number
-from cardpit.support.records import BoolArray, FloatArray, HoldsTables, IntArray, Masks, Observations
-
-NO_CARDS: IntArray = np.empty(0, np.int64)
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
 
 
 class Step(NamedTuple):
@@ -24,19 +21,12 @@ class Step(NamedTuple):
     illegal: BoolArray
 
 
-class Batch(HoldsTables, ABC):
-    """Trusts its arguments. Every array that it returns is new."""
+class Batch(Pit, ABC):
+    """Every array that it returns is new."""
 
     def __init__(self, setup: Setup, size: int, threads: int = 1) -> None:
-        self.setup = setup
-        self.size = whole_number("num_envs", size, 1, MAX_TABLES)
+        super().__init__(setup, setup.new_tables(whole_number("num_envs", size, 1, MAX_TABLES)))
         self.threads = Threads(self.size, whole_number("threads", threads, 1, MAX_THREADS))
-        self.tables = setup.new_tables(self.size)
-        self.every_table: IntArray = np.arange(self.size, dtype=np.int64)
-
-    def seed(self, which: IntArray, keys: NDArray[np.uint64]) -> None:
-        self.tables["key"][which] = keys
-        self.tables["shoes"][which] = 0
 
     @abstractmethod
     def reset(self, which: IntArray, cards: IntArray | None = None) -> None:
@@ -51,11 +41,9 @@ class Batch(HoldsTables, ABC):
         """A finished table's mask allows one action, so that a policy can run over a whole batch."""
 
     @abstractmethod
-    def text(self, index: int) -> str:
-        """What the seat at one table sees."""
+    def learner(self, index: int) -> int:
+        """The learner's seat at one table."""
 
-
-def observation_space(setup: Setup) -> spaces.Space[Any]:
-    if setup.observation == "tuple":
-        return spaces.Tuple(spaces.Discrete(int(most) + 1) for most in setup.layout.high())
-    return spaces.Box(0, setup.layout.high(), dtype=np.float32)
+    def empty_step(self) -> Step:
+        rows, masks = self.setup.empty_observations(self.size)
+        return Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))

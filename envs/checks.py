@@ -33,6 +33,16 @@ def checked_render_mode(render_mode: str | None) -> str | None:
     return None
 
 
+def setup_with_cycles(kind: type[Setup], max_cycles: object, options: Mapping[str, Any]) -> Setup:
+    """PettingZoo's `max_cycles` is a limit of so many steps for each player."""
+    setup = kind(**options)
+    if max_cycles is None:
+        return setup
+    if "max_steps" in options:
+        raise InputError("max_cycles and max_steps both set the step limit; give only one.")
+    return kind(**options, max_steps=whole_number("max_cycles", max_cycles, 1) * setup.num_players)
+
+
 def stacked_cards(setup: Setup, options: object, also_known: Sequence[str] = ()) -> IntArray | None:
     """The cards that reset options ask for. Unknown options only warn: PettingZoo's tests pass one."""
     if options is None:
@@ -88,6 +98,13 @@ def checked_actions(actions: Any, tables: int, count: int) -> IntArray:
 def illegal_action(setup: Setup, action: int, mask: Masks, where: str = "") -> InputError:
     legal = ", ".join(f"{each} ({setup.action_names[each]})" for each in np.flatnonzero(mask))
     return InputError(f"Action {action} ({setup.action_names[action]}) is illegal{where}. Legal: {legal}.")
+
+
+def refuse_illegal(setup: Setup, actions: IntArray, masks: Masks, playing: BoolArray | bool = True) -> None:
+    illegal = (masks[np.arange(len(masks)), actions] == 0) & playing
+    if illegal.any():
+        table = illegal.argmax()
+        raise illegal_action(setup, actions[table], masks[table], f" at table {table}")
 
 
 def reset_needed(started: bool, where: str = "") -> ResetNeeded:

@@ -3,7 +3,19 @@
 They are the same, since the environment checks its own input and needs no wrappers.
 """
 
-from cardpit.envs.macao.aec import MacaoEnv
+from typing import Any
+
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.envs.aec import GameEnv
+
+
+class MacaoEnv(GameEnv):
+    setup: MacaoSetup
+    metadata = GameEnv.metadata | {"name": "macao_v0"}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("macao", **options)
+
 
 env = raw_env = MacaoEnv
 

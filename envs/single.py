@@ -1,4 +1,4 @@
-"""What both games' single Gymnasium environments share: spaces, seeding, checks and rendering."""
+"""One seat of any game as a Gymnasium environment: spaces, seeding, checks and rendering."""
 
 from typing import Any
 
@@ -6,9 +6,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from cardpit.core.pit import Pit
 from cardpit.core.rng import table_keys
+from cardpit.core.steps import NO_CARDS
 from cardpit.envs import checks
-from cardpit.envs.batch import NO_CARDS, Batch, observation_space
+from cardpit.envs.batch import Batch
+from cardpit.envs.spaces import space_of
+from cardpit.envs.texts import text_of
 from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, IntArray, Masks, Observations
 
@@ -24,10 +28,9 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self.batch = batch
         self.setup = batch.setup
         self.render_mode = checks.checked_render_mode(render_mode)
-        self._row_size, self._action_count = self.setup.layout.size, len(self.setup.action_names)
+        self._row_size, self._action_count = self.setup.form.size, len(self.setup.action_names)
         self.action_space = gymnasium.spaces.Discrete(self._action_count)
-        self.observation_space = observation_space(self.setup)
-        self._as_tuple = self.setup.observation == "tuple"
+        self.observation_space = space_of(self.setup.form)
         self._raises = checks.raises_on_illegal(on_illegal)
         self._started = self._playing = False
 
@@ -43,7 +46,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self._started = self._playing = True
         if self.render_mode == "human":
             self.render()
-        return tuple(map(int, row.tolist())) if self._as_tuple else row, {"action_mask": mask}
+        return self.setup.form.one(row), {"action_mask": mask}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -55,7 +58,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self._playing = not (terminated or truncated)
         if self.render_mode == "human":
             self.render()
-        observation = tuple(map(int, row.tolist())) if self._as_tuple else row
+        observation = self.setup.form.one(row)
         return observation, reward, terminated, truncated, {"action_mask": mask, "illegal_action": illegal}
 
     def action_masks(self) -> BoolArray:
@@ -67,12 +70,15 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
     def decode(self, observation: Any) -> dict[str, NDArray[Any]]:
         """An observation's fields by name."""
-        return self.setup.layout.decode(observation)
+        return self.setup.form.decode(observation)
 
     def render(self) -> Any:
+        return checks.rendered(self.render_mode, text_of(self.current_pit(), 0, self.batch.learner(0)))
+
+    def current_pit(self) -> Pit:
         if not self._started:
             raise checks.reset_needed(started=False)
-        return checks.rendered(self.render_mode, self.batch.text(0))
+        return self.batch
 
     def _seed(self, seed: int | None) -> None:
         if seed is None:

@@ -1,4 +1,4 @@
-"""Gymnasium's vector interface over a batch of either game."""
+"""Gymnasium's vector interface over a batch of any game."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +10,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from cardpit.core.pit import Pit
+from cardpit.core.steps import NO_CARDS
 from cardpit.envs import checks
-from cardpit.envs.batch import NO_CARDS, Batch, Step, observation_space
+from cardpit.envs.batch import Batch, Step
+from cardpit.envs.spaces import space_of
+from cardpit.envs.texts import text_of
 from cardpit.support.errors import InputError, quoted, unknown
-from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
+from cardpit.support.records import BoolArray, FloatArray, Masks, Observations
 
 
 class BatchEnv(VectorEnv[Any, Any, Any]):
@@ -35,7 +39,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
             "autoreset_mode": self.autoreset_mode,
         }
         self.single_action_space = Discrete(len(self.setup.action_names))
-        self.single_observation_space = observation_space(self.setup)
+        self.single_observation_space = space_of(self.setup.form)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self._raises = checks.raises_on_illegal(on_illegal)
@@ -59,7 +63,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         rows, masks = self.batch.observe()
         if self.render_mode == "human":
             self.render()
-        return self._formed(rows), self._info(action_mask=masks)
+        return self.setup.form.many(rows), self._info(action_mask=masks)
 
     def step(self, actions: Any) -> tuple[Any, FloatArray, BoolArray, BoolArray, dict[str, Any]]:
         step = self.advance(actions)
@@ -70,7 +74,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if self.render_mode == "human":
             self.render()
         info = self._info(action_mask=masks, illegal_action=illegal) | final
-        return self._formed(rows), step.rewards, step.terminated, step.truncated, info
+        return self.setup.form.many(rows), step.rewards, step.terminated, step.truncated, info
 
     def advance(self, actions: Any) -> Step:
         """A checked step, without the same-step restart. For adapters to other vector interfaces."""
@@ -80,7 +84,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if self.autoreset_mode is AutoresetMode.DISABLED and self._over.any():
             raise checks.reset_needed(started=True, where=f" at table {self._over.argmax()}")
         if self._raises:
-            self._refuse_illegal(checked)
+            checks.refuse_illegal(self.setup, checked, self.batch.observe()[1], ~self._over)
         step = self.batch.step(checked)
         self._over = step.terminated | step.truncated
         return step
@@ -99,13 +103,17 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     def decode(self, observation: Any) -> dict[str, NDArray[Any]]:
         """The observations' fields by name."""
-        return self.setup.layout.decode(observation)
+        return self.setup.form.decode(observation)
 
     def render(self) -> Any:
+        pit = self.current_pit()
+        texts = tuple(text_of(pit, index, self.batch.learner(index)) for index in range(self.num_envs))
+        return texts if checks.rendered(self.render_mode, "\n\n".join(texts)) else None
+
+    def current_pit(self) -> Pit:
         if not self._started:
             raise checks.reset_needed(started=False)
-        texts = tuple(self.batch.text(index) for index in range(self.num_envs))
-        return texts if checks.rendered(self.render_mode, "\n\n".join(texts)) else None
+        return self.batch
 
     def _checked_reset_mask(self, reset_mask: object) -> BoolArray:
         if reset_mask is None:
@@ -117,26 +125,15 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
             raise InputError("The first reset must cover every table, so it cannot take this reset_mask.")
         return chosen
 
-    def _refuse_illegal(self, actions: IntArray) -> None:
-        masks = self.batch.observe()[1]
-        illegal = (masks[self.batch.every_table, actions] == 0) & ~self._over
-        if illegal.any():
-            table = illegal.argmax()
-            raise checks.illegal_action(self.setup, actions[table], masks[table], f" at table {table}")
-
-    def _formed(self, rows: Observations) -> Any:
-        return tuple(rows.T.astype(np.int64, order="C")) if self.setup.observation == "tuple" else rows
-
     def _info(self, present: BoolArray | None = None, **entries: Any) -> dict[str, Any]:
         """Gymnasium pairs each entry with a mask of the tables that it holds for."""
         present = np.ones(self.num_envs, np.bool_) if present is None else present
         return entries | {f"_{name}": present.copy() for name in entries}
 
     def _final_info(self, step: Step) -> dict[str, Any]:
-        rows = step.observations[self._over]
-        finals = map(tuple, rows.astype(np.int64).tolist()) if self.setup.observation == "tuple" else rows
+        finals = self.setup.form.each(step.observations[self._over])
         final_obs = np.full(self.num_envs, None, object)
-        final_obs[self._over] = np.fromiter(finals, object, len(rows))
+        final_obs[self._over] = np.fromiter(finals, object, len(finals))
         final_masks: Masks = step.masks * self._over[:, None]
         final_info = self._info(self._over, action_mask=final_masks, illegal_action=step.illegal & self._over)
         return self._info(self._over, final_obs=final_obs, final_info=final_info)

@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from cardpit.agents.agent import Agent
-from cardpit.agents.loading import AgentSource, agent_path, load_agent, own_options, seat_opponents
+from cardpit.agents.loading import AgentSource, agent_path, load_agent
+from cardpit.agents.seating import own_options, seat_opponents
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.rules import Rules
+from cardpit.evaluate import matches
 from cardpit.evaluate.blackjack import simulation
 from cardpit.evaluate.blackjack.grading import Grade, grade_agent
 from cardpit.evaluate.intervals import Interval, mean_interval
 from cardpit.evaluate.job import Job, Progress
-from cardpit.evaluate.macao import matches
-from cardpit.evaluate.macao.round_robin import Tournament, named_entrants, round_robin
+from cardpit.evaluate.round_robin import Tournament, named_entrants, round_robin
 from cardpit.support.errors import whole_number
 from cardpit.support.settings import Source
 

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.contract import seat_name
 from cardpit.core.macao.view import view_table
-from cardpit.envs.blackjack.env import BlackjackEnv
-from cardpit.envs.macao.aec import MacaoEnv
-from cardpit.envs.macao.text import seat_name
+from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.envs.single import SingleEnv
 from cardpit.play.blackjack.screen import BlackjackScreen
 from cardpit.play.blackjack.seat import BlackjackSeat
@@ -17,6 +15,7 @@ from cardpit.play.macao.screen import MacaoScreen
 from cardpit.play.macao.seat import MacaoSeat
 from cardpit.play.terminal import Terminal
 from cardpit.support.errors import InputError, quoted
+from cardpit.support.records import Masks
 
 
 class Human:
@@ -34,10 +33,18 @@ class Human:
             raise InputError(
                 f"The action mask must have {len(env.setup.action_names)} entries and allow an action."
             )
-        if isinstance(env, BlackjackEnv):
-            return BlackjackSeat(env, BlackjackScreen(self._terminal, env.setup.rules)).act(observation, mask)
-        assert isinstance(env.setup, MacaoSetup)
-        tables = env.tables if isinstance(env, MacaoEnv) else env.batch.tables
-        seat = int(tables["turn" if isinstance(env, MacaoEnv) else "learner"][0])
-        screen = MacaoScreen(self._terminal, [seat_name(each) for each in range(tables["players"][0])])
-        return MacaoSeat(env.setup, screen).choose(view_table(tables, 0, seat), observation, mask)
+        return _ASKS[env.setup.game.name](self._terminal, env, observation, mask)
+
+
+def _ask_blackjack(terminal: Terminal, env: Any, observation: Any, mask: Masks) -> int:
+    return BlackjackSeat(env, BlackjackScreen(terminal, env.setup.rules)).act(observation, mask)
+
+
+def _ask_macao(terminal: Terminal, env: Any, observation: Any, mask: Masks) -> int:
+    tables = env.current_pit().tables
+    seat = int(tables["turn"][0]) if isinstance(env, MacaoEnv) else env.batch.learner(0)
+    screen = MacaoScreen(terminal, [seat_name(each) for each in range(env.setup.num_players)])
+    return MacaoSeat(env.setup, screen).choose(view_table(tables, 0, seat), observation, mask)
+
+
+_ASKS = {"blackjack": _ask_blackjack, "macao": _ask_macao}

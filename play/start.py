@@ -9,7 +9,7 @@ from cardpit.agents.loading import AgentSource, load_agent
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
-from cardpit.envs.macao.aec import MacaoEnv
+from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.blackjack.coach import Coach
 from cardpit.play.blackjack.screen import BlackjackScreen
 from cardpit.play.blackjack.session import BlackjackSession
@@ -107,12 +107,16 @@ def play_macao(
 
 def replay(terminal: Terminal, path: Path) -> None:
     recording = Recording.read(path)
-    script = Script(recording)
-    if recording.game == "blackjack":
-        setup = BlackjackSetup.from_settings(recording.table)
-        rounds = Rounds(persons_env(setup.rules, setup.betting), recording.seed)
-        BlackjackSession(rounds, BlackjackScreen(terminal, setup.rules, totals=True)).replay(script)
-        return
+    _REPLAYS[recording.game](terminal, recording, Script(recording), path)
+
+
+def _replay_blackjack(terminal: Terminal, recording: Recording, script: Script, path: Path) -> None:
+    setup = BlackjackSetup.from_settings(recording.table)
+    rounds = Rounds(persons_env(setup.rules, setup.betting), recording.seed)
+    BlackjackSession(rounds, BlackjackScreen(terminal, setup.rules, totals=True)).replay(script)
+
+
+def _replay_macao(terminal: Terminal, recording: Recording, script: Script, path: Path) -> None:
     env = MacaoEnv(**MacaoSetup.keywords(recording.table))
     if len(recording.players) != env.setup.num_players:
         raise InputError(
@@ -123,6 +127,9 @@ def replay(terminal: Terminal, path: Path) -> None:
     MacaoSession(env, players, terminal, Recorder(None, recording.model_copy(update={"actions": []}))).play(
         lambda _: script.left > 0
     )
+
+
+_REPLAYS = {"blackjack": _replay_blackjack, "macao": _replay_macao}
 
 
 def _chosen(seed: int | None) -> int:

@@ -2,25 +2,25 @@
 
 import numpy as np
 
+from cardpit.core.blackjack.contract import write_mask
 from cardpit.core.blackjack.dealing import add_card, clear_hand, count_unseen, reshuffle
 from cardpit.core.blackjack.game import clear_round
-from cardpit.core.blackjack.hands import CARD_VALUES
-from cardpit.core.blackjack.observation import observe
+from cardpit.core.blackjack.hands import CARD_OF_VALUE
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import DEALER, INSURING, PLAYING, VALUES, Table
-from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.core.steps import write_row
+from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations, Tables
-
-_CARD_OF_VALUE = np.array([list(CARD_VALUES).index(value) for value in range(1, VALUES + 1)])
 
 
 @kernel
 def _lay(table: Table, hand: int, value: int) -> None:
-    add_card(table, hand, _CARD_OF_VALUE[value - 1])
-    count_unseen(table, _CARD_OF_VALUE[value - 1], -1)
+    add_card(table, hand, CARD_OF_VALUE[value - 1])
+    count_unseen(table, CARD_OF_VALUE[value - 1], -1)
 
 
-@entry_point
+@generic
 def _stage(
     tables: Tables,
     shown: IntArray,
@@ -51,7 +51,8 @@ def _stage(
         for value in range(VALUES, 0, -1):
             for _ in range(int(hands[row, value - 1]) - (value == split_value)):
                 _lay(table, 0, value)
-        observe(table, shown[:0], rows[row], masks[row])
+        write_row(table, 0, shown[:0], rows[row])
+        write_mask(table, shown[:0], masks[row])
 
 
 def staged(
@@ -67,7 +68,7 @@ def staged(
     """What the player sees with each hand, at a table without betting. A split hand is the first of two."""
     rows, masks = setup.empty_observations(len(hands))
     phase = INSURING if insuring else PLAYING
-    _stage(
+    setup.compiled(_stage)(
         setup.new_tables(1),
         np.array(shown, np.int64),
         hands,

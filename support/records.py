@@ -50,14 +50,3 @@ def snapshot(tables: Tables, index: int) -> Any:
     return SimpleNamespace(
         **{name: field.astype(object) if field.ndim else field.item() for name, field in fields.items()}
     )
-
-
-class HoldsTables:
-    """Keeps `tables` quick to pass after pickling: Numba knows a dtype fastest by its identity."""
-
-    table_dtype: np.dtype[np.void]
-    tables: Tables
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        self.tables = self.tables.view(self.table_dtype)

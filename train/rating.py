@@ -1,6 +1,7 @@
 """The figure that a run's learning curve follows."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.blackjack.chart import ChartAgent
@@ -10,7 +11,7 @@ from cardpit.core.macao.setup import MacaoSetup
 from cardpit.evaluate.blackjack.grading import grade_agent
 from cardpit.evaluate.blackjack.simulation import simulate
 from cardpit.evaluate.job import Job
-from cardpit.evaluate.macao.matches import match
+from cardpit.evaluate.matches import match
 from cardpit.train.learner import MacaoSettings, MethodSettings
 
 _BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 200_000, 20_000_000
@@ -28,16 +29,26 @@ class Rating(NamedTuple):
 
 
 def rate(agent: Agent, settings: MethodSettings) -> Rating:
-    setup = agent.setup
-    job = Job(_RATING_SEED)
-    if isinstance(setup, MacaoSetup):
-        assert isinstance(settings, MacaoSettings)
-        opponents = [load_agent(settings.rated_against, setup) for _ in range(1, setup.num_players)]
-        return Rating("win_rate", match([agent, *opponents], setup, settings.rating_games, job).mean)
-    assert isinstance(setup, BlackjackSetup)
-    if setup.betting:
-        rounds = _COMPILED_BETTING_ROUNDS if isinstance(agent, ChartAgent) else _BETTING_ROUNDS
-        return Rating(
-            "chips_per_round", simulate(agent, setup, min(rounds, max(settings.steps, 2)), job).mean
-        )
-    return Rating("regret", grade_agent(agent, setup).regret)
+    return _RATINGS[agent.setup.game.name](agent, agent.setup, settings)
+
+
+def _rate_blackjack(agent: Agent, setup: BlackjackSetup, settings: MethodSettings) -> Rating:
+    if not setup.betting:
+        return Rating("regret", grade_agent(agent, setup).regret)
+    rounds = min(
+        _COMPILED_BETTING_ROUNDS if isinstance(agent, ChartAgent) else _BETTING_ROUNDS, settings.steps
+    )
+    return Rating("chips_per_round", simulate(agent, setup, max(rounds, 2), Job(_RATING_SEED)).mean)
+
+
+def _rate_macao(agent: Agent, setup: MacaoSetup, settings: MacaoSettings) -> Rating:
+    opponents = [load_agent(settings.rated_against, setup) for _ in range(1, setup.num_players)]
+    return Rating(
+        "win_rate", match([agent, *opponents], setup, settings.rating_games, Job(_RATING_SEED)).mean
+    )
+
+
+_RATINGS: dict[str, Callable[[Agent, Any, Any], Rating]] = {
+    "blackjack": _rate_blackjack,
+    "macao": _rate_macao,
+}

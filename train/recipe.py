@@ -35,7 +35,7 @@ class Recipe:
     def resolved(self) -> dict[str, Any]:
         """Every setting and rule spelt out, so that it means the same whatever later defaults are."""
         return (
-            {"method": self.method, "game": self.setup.game}
+            {"method": self.method, "game": self.setup.game.name}
             | self.settings.model_dump(mode="json")
             | self.setup.options()
         )
@@ -59,9 +59,9 @@ def recipe_from(values: Mapping[str, Any]) -> Recipe:
     method = _choice(values, "method", _METHODS)
     setup_class = SETUPS[_choice(values, "game", SETUPS)]
     learner = _learner_class(method)
-    if setup_class.game not in learner.games:
+    if setup_class.game.name not in learner.games:
         raise InputError(
-            f"method={method!r} cannot go with game={setup_class.game!r}: it trains {learner.games[0]}."
+            f"method={method!r} cannot go with game={setup_class.game.name!r}: it trains {learner.games[0]}."
         )
     own = learner.settings_class.model_fields
     known = [*own, *setup_class.option_names()]
@@ -71,7 +71,10 @@ def recipe_from(values: Mapping[str, Any]) -> Recipe:
     settings = learner.settings_class.checked(
         {key: values.pop(key) for key in own if key in values}, "setting"
     )
-    return Recipe(method, learner, settings, setup_class.from_settings(values))
+    setup = setup_class.from_settings(values)
+    if setup.form.moves:
+        raise InputError(f"method={method!r} reads no history, so leave that out.")
+    return Recipe(method, learner, settings, setup)
 
 
 def _choice(values: dict[str, Any], key: str, choices: Mapping[str, object]) -> str:

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from cardpit.envs.vector import BatchEnv
 from cardpit.support.errors import InputError, quoted
-from cardpit.support.records import Masks, Observations
+from cardpit.support.records import Masks
 
 
 class SB3VecEnv(VecEnv):
@@ -24,7 +24,7 @@ class SB3VecEnv(VecEnv):
             raise InputError(
                 f"SB3VecEnv takes gymnasium.make_vec of a cardpit id, unwrapped, not {quoted(envs)}."
             )
-        if envs.setup.observation != "features":
+        if isinstance(envs.single_observation_space, gymnasium.spaces.Tuple):
             raise InputError("Stable-Baselines3 takes no tuples: use observation='features'.")
         self.envs = envs
         self.setup = envs.setup
@@ -38,14 +38,14 @@ class SB3VecEnv(VecEnv):
         self._seed = seed
         return [seed] * self.num_envs
 
-    def reset(self) -> Observations:
+    def reset(self) -> Any:
         if any(options != self._options[0] for options in self._options):
             raise InputError("The tables of a batch take the same reset options; these differ.")
-        rows, info = self.envs.reset(seed=self._seed, options=self._options[0])
+        observations, info = self.envs.reset(seed=self._seed, options=self._options[0])
         self._seed, self._masks = None, info["action_mask"]
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
-        return np.asarray(rows)
+        return observations
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
@@ -62,7 +62,7 @@ class SB3VecEnv(VecEnv):
             infos[table]["illegal_action"] = True
         ended = (
             np.flatnonzero(done).tolist(),
-            step.observations[done],
+            self.setup.form.each(step.observations[done]),
             self._returns[done].tolist(),
             self._lengths[done].tolist(),
         )
@@ -71,7 +71,7 @@ class SB3VecEnv(VecEnv):
             infos[table]["episode"] = {"r": episode_return, "l": length}
         self._returns[done], self._lengths[done] = 0, 0
         rows, self._masks = self.envs.restart_finished() if done.any() else (step.observations, step.masks)
-        return rows, step.rewards.astype(np.float32), done, infos
+        return self.setup.form.many(rows), step.rewards.astype(np.float32), done, infos
 
     def action_masks(self) -> np.ndarray:
         return self.envs.action_masks() if self._masks is None else self._masks.astype(np.bool_)

@@ -4,6 +4,7 @@ import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent, best_legal
 from cardpit.agents.blackjack.chart import ChartAgent, plain_chart, seen_columns
+from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.hands import dealer_draws
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, INSURE, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
@@ -11,7 +12,7 @@ from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, r
 from cardpit.solver.graphs import player_hands
 from cardpit.solver.solution import chart_scores, situations, solve
 from cardpit.support.errors import InputError
-from cardpit.support.records import IntArray, Masks, Observations, snapshot
+from cardpit.support.records import IntArray, snapshot
 
 
 def basic(setup: BlackjackSetup) -> ChartAgent:
@@ -39,7 +40,7 @@ class OptimalAgent(DeterministicAgent):
 
     def __init__(self, setup: BlackjackSetup) -> None:
         super().__init__(setup)
-        if setup.observation == "tuple":
+        if "cards" not in setup.layout.fields:
             raise InputError(
                 "optimal plays by the cards in hand, which observation='tuple' does not show; use 'features'."
             )
@@ -52,10 +53,10 @@ class OptimalAgent(DeterministicAgent):
             scores[:] = [situation.best_scores(after_split) for after_split in (False, True)]
             scores[..., INSURE] = np.where(situation.insurance > 0, np.inf, -np.inf)
 
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        setup = self.setup
+    def _actions(self, decisions: Decisions) -> IntArray:
+        setup, rows = self.setup, decisions.rows
         after_split = (setup.layout.read("splits", rows) > 0).astype(int)
         hands = self._hands.find(setup.layout.read("cards", rows))
         moves = self._scores[seen_columns(setup, rows), after_split, hands, : setup.moves]
         bets = np.broadcast_to(-setup.bet_sizes, (len(rows), len(setup.bet_sizes)))
-        return best_legal(np.hstack([moves, bets]), masks)
+        return best_legal(np.hstack([moves, bets]), decisions.masks)

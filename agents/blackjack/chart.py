@@ -11,15 +11,17 @@ from typing import ClassVar
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.decisions import Decisions
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
 from cardpit.core.blackjack.game import covers_bet, legal_moves
 from cardpit.core.blackjack.hands import DECK_BY_VALUE, value_at
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Table
+from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Knowledge
 from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.setup import Setup
+from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.solver.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
@@ -71,19 +73,19 @@ def _better_bet(bet_sizes: IntArray, size: int, best: int, has_edge: bool) -> in
 
 
 @kernel
-def _column_at(table: Table) -> int:
+def _column_at(table: Knowledge) -> int:
     second = value_at(table, DEALER, HOLE_CARD) if table.dealer_cards_shown == 2 else NO_VALUE
     return int(COLUMN_NUMBERS[value_at(table, DEALER, UP_CARD), second])
 
 
 @kernel
-def cell_at(table: Table, moves: int) -> tuple[int, int]:
+def cell_at(table: Knowledge, moves: int) -> tuple[int, int]:
     return _column_at(table), row_of(table.totals[table.hand], table.soft[table.hand] != 0, moves)
 
 
 @kernel
 def chart_action(
-    table: Table, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray
+    table: Knowledge, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray
 ) -> int:
     """The action that `ChartAgent` takes, from the same visible fields but with no observation built."""
     moves = legal_moves(table)
@@ -98,6 +100,12 @@ def chart_action(
         if covers_bet(table, bet_sizes[size]):
             best = _better_bet(bet_sizes, size, best, has_edge)
     return table.moves + best
+
+
+@kernel
+def _decide(known: Knowledge, bet_sizes: IntArray, chart: tuple[FloatArray, ...], fraction: float) -> int:
+    plays, edge, terms = chart
+    return chart_action(known, bet_sizes, plays, edge, terms)
 
 
 @entry_point
@@ -118,7 +126,7 @@ def listed_moves(plays: FloatArray) -> Masks:
 
 
 @kernel
-def listed_move(table: Table, listed: Masks) -> int:
+def listed_move(table: Knowledge, listed: Masks) -> int:
     """The move of `chart_action`, looked up instead of scored."""
     column, soft, total = _column_at(table), table.soft[table.hand], min(table.totals[table.hand], BUST)
     return int(listed[np.uint8(column), np.uint8(soft), np.uint8(total), np.uint8(legal_moves(table))])
@@ -158,7 +166,7 @@ def _choose(
 def seen_columns(setup: BlackjackSetup, rows: Observations) -> IntArray:
     """The chart's column for each observation."""
     layout, two_shown = setup.layout, setup.rules.dealer_cards_shown == 2
-    if setup.observation == "tuple":
+    if "up_card" in layout.fields:
         first, second = (
             layout.read(name, rows).clip(0, VALUES)
             for name in ("up_card", "hole_card" if two_shown else "up_card")
@@ -179,8 +187,8 @@ class ChartAgent(StoredAgent, DeterministicAgent):
 
     def __init__(self, setup: Setup, weights: Weights) -> None:
         super().__init__(setup, weights)
-        if setup.game != "blackjack":
-            raise InputError(f"a {self.kind} cannot play {setup.game}")
+        if not isinstance(setup, BlackjackSetup):
+            raise InputError(f"a {self.kind} cannot play {setup.game.name}")
         self.counts_cards = np.size(weights.get("edge", ())) > 1
         terms = COUNTING_TERMS if self.counts_cards else 1
         shown = self.setup.rules.dealer_cards_shown
@@ -189,15 +197,15 @@ class ChartAgent(StoredAgent, DeterministicAgent):
                 f"This agent's chart is for dealer_cards_shown={3 - shown}, and this table has {shown}."
             )
         check_shapes(weights, {"plays": (len(COLUMNS[shown]), ROWS, MOVES, terms), "edge": (terms,)})
-        if self.counts_cards and setup.observation == "tuple":
+        if self.counts_cards and "unseen" not in setup.layout.fields:
             raise InputError(
                 "This agent counts cards, which observation='tuple' does not show; use 'features'."
             )
         self.plays: FloatArray = np.array(weights["plays"], np.float64, order="C")
         self.edge: FloatArray = np.array(weights["edge"], np.float64)
 
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        layout = self.setup.layout
+    def _actions(self, decisions: Decisions) -> IntArray:
+        layout, rows, masks = self.setup.layout, decisions.rows, decisions.masks
         unseen = layout.read("unseen", rows) if self.counts_cards else np.zeros((len(rows), VALUES), np.int64)
         hands = seen_columns(self.setup, rows), layout.read("total", rows), layout.read("soft", rows)
         actions = np.empty(len(rows), np.int64)
@@ -212,6 +220,9 @@ class ChartAgent(StoredAgent, DeterministicAgent):
             actions,
         )
         return actions
+
+    def _compiled_player(self) -> Player:
+        return CompiledPlayer(_decide, (self.plays, self.edge, np.empty_like(self.edge)))
 
 
 def plain_chart(setup: BlackjackSetup, scores: FloatArray) -> ChartAgent:

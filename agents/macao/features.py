@@ -1,16 +1,17 @@
 """The scorer's inputs: suit-blind features of a position, and of each action in it.
 
-They are read off a recalled table, where the mover sits at seat 0. Stored scorers depend on their
+They are read off what the mover knows, cut down by `as_observed`. Stored scorers depend on their
 order and scale, so a change here needs a new kind of agent beside the old one.
 """
 
 import numpy as np
 
-from cardpit.agents.macao.recall import hand_size, unseen_cards
 from cardpit.core.bits import holds
 from cardpit.core.cards import DECK_SIZE, FIVE, HEARTS, KING, NONE, RANKS, SUITS, THREE, TWO, rank_of, suit_of
+from cardpit.core.contract import seat_at
 from cardpit.core.macao.dealing import put_on_pile
 from cardpit.core.macao.game import apply_effect, cancel_pending, make_request, neighbour
+from cardpit.core.macao.knowledge import unseen_cards
 from cardpit.core.macao.legal import (
     ACES,
     FOURS,
@@ -29,16 +30,17 @@ from cardpit.core.macao.legal import (
 from cardpit.core.macao.table import (
     DRAW,
     FOLLOWING,
+    KNOWLEDGE,
     MAX_PLAYERS,
     MIN_PLAYERS,
     OVER,
     REQUEST_NOTHING,
     REQUEST_RANK,
     REQUEST_SUIT,
-    Table,
+    Knowledge,
+    Public,
 )
-from cardpit.core.shoe import cards_left
-from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
+from cardpit.support.compiled.intrinsics import copy_fields, count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Observations
 
@@ -76,7 +78,7 @@ def few(count: int) -> float:
 
 
 @kernel
-def rival_seat(table: Table, seat: int, rival: int) -> int:
+def rival_seat(table: Public, seat: int, rival: int) -> int:
     """The seat of one of the RIVALS, or NONE. With two players the next seat is the only one."""
     playing = table.players - table.players_out
     if rival == 0:
@@ -87,25 +89,26 @@ def rival_seat(table: Table, seat: int, rival: int) -> int:
 
 
 @kernel
-def estimate_hands(table: Table, odds: Observations) -> None:
+def estimate_hands(known: Knowledge, odds: Observations) -> None:
     """Roughly how likely each seat is to hold each unseen card, going by what it has drawn on."""
-    unseen = unseen_cards(table)
-    held = count_bits(unseen) - cards_left(table)
-    for seat in range(1, table.players):
-        size = hand_size(table, seat)
+    unseen = unseen_cards(known)
+    held = count_bits(unseen) - known.stock
+    for steps in range(1, known.players):
+        seat = seat_at(known.players, known.seat, steps)
+        size = known.hand_sizes[seat]
         share = size / max(held, 1)
-        trust = 1 / (1 + table.held_back[seat])
+        trust = 1 / (1 + known.held_back[seat])
         total = 1e-9
         for card in range(DECK_SIZE):
             odds[seat, card] = 0
-            if size and holds(unseen & ~table.known_held, card):
-                by_suit = table.suit_limits[seat, suit_of(card)] / min(size, RANKS)
-                by_rank = table.rank_limits[seat, rank_of(card)] / min(size, SUITS)
+            if size and holds(unseen & ~known.known_held, card):
+                by_suit = known.suit_limits[seat, suit_of(card)] / min(size, RANKS)
+                by_rank = known.rank_limits[seat, rank_of(card)] / min(size, SUITS)
                 odds[seat, card] = 1 - trust + trust * by_suit * by_rank
                 total += odds[seat, card]
-        scale = max(held - count_bits(table.known_held), 0) * share / total
+        scale = max(held - count_bits(known.known_held), 0) * share / total
         for card in range(DECK_SIZE):
-            odds[seat, card] = share if holds(table.known_held, card) else min(odds[seat, card] * scale, 1.0)
+            odds[seat, card] = share if holds(known.known_held, card) else min(odds[seat, card] * scale, 1.0)
 
 
 @kernel
@@ -151,70 +154,69 @@ def _put_shape(features: Observations, at: int, hand: int) -> int:
 
 
 @kernel
-def position_features(table: Table, odds: Observations, features: Observations) -> int:
+def position_features(known: Knowledge, odds: Observations, features: Observations) -> int:
     """Returns how many features it wrote."""
-    hand, unseen = table.hands[0], unseen_cards(table)
+    hand, unseen = known.hand, unseen_cards(known)
     at = 0
     for flag in (
-        table.several_of_a_rank,
-        table.first_card_saves,
-        table.king_of_spades_attacks,
-        table.request_lasts_a_round,
-        table.wild_queens,
-        table.play_for_places,
-        not table.voluntary_draw,
-        table.war > 0,
-        table.fours > 0,
-        table.requested_rank != NONE,
-        table.requested_suit != NONE,
-        table.maker == 0,
-        table.king_player != NONE,
-        cards_left(table) == 0,
+        known.several_of_a_rank,
+        known.first_card_saves,
+        known.king_of_spades_attacks,
+        known.request_lasts_a_round,
+        known.wild_queens,
+        known.play_for_places,
+        not known.voluntary_draw,
+        known.war > 0,
+        known.fours > 0,
+        known.requested_rank != NONE,
+        known.requested_suit != NONE,
+        known.maker == known.seat,
+        known.king_player != NONE,
+        known.stock == 0,
     ):
         at = put(features, at, 1.0 * flag)
     for phase in range(OVER):
-        at = put(features, at, 1.0 * (table.phase == phase))
+        at = put(features, at, 1.0 * (known.phase == phase))
     for playing in range(MIN_PLAYERS, MAX_PLAYERS + 1):
-        at = put(features, at, 1.0 * (table.players - table.players_out == playing))
-    at = put(features, at, min(table.war, DECK_SIZE) / RANKS)
-    at = put(features, at, table.fours / SUITS)
-    at = put(features, at, cards_left(table) / DECK_SIZE * 2)
-    at = put(features, at, count_bits(table.pile) / DECK_SIZE * 2)
-    at = put(features, at, few(count_bits(hand & playable_cards(table))))
+        at = put(features, at, 1.0 * (known.players - known.players_out == playing))
+    at = put(features, at, min(known.war, DECK_SIZE) / RANKS)
+    at = put(features, at, known.fours / SUITS)
+    at = put(features, at, known.stock / DECK_SIZE * 2)
+    at = put(features, at, count_bits(known.pile) / DECK_SIZE * 2)
+    at = put(features, at, few(count_bits(hand & playable_cards(known))))
     at = put(features, at, few(count_bits(hand & of_suit(HEARTS))))
-    at = put(features, at, few(count_bits(hand & war_cards(table))))
+    at = put(features, at, few(count_bits(hand & war_cards(known))))
     at = _put_size(features, at, count_bits(hand))
     at = _put_shape(features, at, hand)
-    for cards in (hand, unseen, table.known_held):
+    for cards in (hand, unseen, known.known_held):
         at = put_kinds(features, at, cards)
     for rival in range(RIVALS):
-        seat = rival_seat(table, 0, rival)
-        at = _put_size(features, at, 0 if seat == NONE else hand_size(table, seat))
-        at = put(features, at, 0.0 if seat == NONE else few(table.waits[seat]))
-        at = put(features, at, 0.0 if seat == NONE else few(table.held_back[seat]))
-        for cards in (war_cards(table), FOURS, JACKS, QUEEN_OF_HEARTS):
+        seat = rival_seat(known, known.seat, rival)
+        at = _put_size(features, at, 0 if seat == NONE else known.hand_sizes[seat])
+        at = put(features, at, 0.0 if seat == NONE else few(known.waits[seat]))
+        at = put(features, at, 0.0 if seat == NONE else few(known.held_back[seat]))
+        for cards in (war_cards(known), FOURS, JACKS, QUEEN_OF_HEARTS):
             at = put(features, at, holds_any(odds, seat, cards))
     return at
 
 
 @kernel
-def action_features(
-    table: Table, after: Table, odds: Observations, action: int, features: Observations
-) -> int:
-    """`after` is scratch, for the table as the action leaves it. Returns how many features it wrote."""
-    copy_fields(table, after)
+def action_features(known: Knowledge, odds: Observations, action: int, features: Observations) -> int:
+    """Returns how many features it wrote."""
+    after: Knowledge = local_record(KNOWLEDGE)  # as the action leaves the pile
+    copy_fields(known, after)
     played = 1 << action if action < DRAW else 0
     if played:
         put_on_pile(after, action)
         apply_effect(after, action)
     elif action > DRAW:
         make_request(after, action)
-    elif table.phase != FOLLOWING and (table.war or table.fours):
+    elif known.phase != FOLLOWING and (known.war or known.fours):
         cancel_pending(after)
     suit = suit_of(after.top) if after.requested_suit == NONE else after.requested_suit
     rank = rank_of(after.top) if after.requested_rank == NONE else after.requested_rank
-    hand, unseen, answers = table.hands[0] & ~played, unseen_cards(table), playable_cards(after)
-    in_suit, in_rank, attacks = of_suit(suit), of_rank(rank), war_cards(table)
+    hand, unseen, answers = known.hand & ~played, unseen_cards(known), playable_cards(after)
+    in_suit, in_rank, attacks = of_suit(suit), of_rank(rank), war_cards(known)
 
     at = 0
     for kind in range(len(KINDS)):
@@ -225,7 +227,7 @@ def action_features(
         REQUEST_RANK <= action < REQUEST_NOTHING,
         action == REQUEST_NOTHING,
         suit == HEARTS,
-        suit != suit_of(table.top),
+        suit != suit_of(known.top),
         hand == 0,
         hand & answers == 0,
     ):
@@ -251,15 +253,15 @@ def action_features(
     at = _put_shape(features, at, hand)
     at = _put_links(features, at, hand, in_suit, in_rank)
     for rival in range(RIVALS):
-        seat = rival_seat(table, 0, rival)
+        seat = rival_seat(known, known.seat, rival)
         at = put(features, at, holds_any(odds, seat, unseen & answers))
         at = put(features, at, holds_any(odds, seat, unseen & in_suit))
         at = put(features, at, holds_any(odds, seat, unseen & answers & (attacks | FOURS)))
-        at = put(features, at, 0.0 if seat == NONE else few(table.suit_limits[seat, suit]))
-        request = NONE if seat == NONE else table.last_request[seat]
+        at = put(features, at, 0.0 if seat == NONE else few(known.suit_limits[seat, suit]))
+        request = NONE if seat == NONE else known.last_request[seat]
         at = put(features, at, 1.0 * (request == REQUEST_SUIT + suit))
         at = put(features, at, 1.0 * (request >= REQUEST_RANK and request == REQUEST_RANK + rank - FIVE))
-        last = NONE if seat == NONE else table.last_played[seat]
+        last = NONE if seat == NONE else known.last_played[seat]
         at = put(features, at, 1.0 * (last != NONE and suit_of(last) == suit))
     return at
 

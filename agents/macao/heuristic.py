@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
-from cardpit.agents.macao.recall import action_set, check_recallable, hand_size, recall
+from cardpit.agents.decisions import Decisions
+from cardpit.agents.macao.positions import positions_of
 from cardpit.core.bits import holds
 from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
-from cardpit.core.macao.game import neighbour, take_action
+from cardpit.core.macao.game import neighbour
+from cardpit.core.macao.knowledge import own_actions
 from cardpit.core.macao.legal import (
     ACES,
     FOURS,
@@ -16,17 +18,22 @@ from cardpit.core.macao.legal import (
     PLAIN_CARDS,
     QUEEN_OF_HEARTS,
     QUEENS,
-    legal_actions,
     matching,
     of_rank,
     of_suit,
     war_cards,
 )
-from cardpit.core.macao.seat_steps import is_turn_of, next_choice
-from cardpit.core.macao.table import DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT, Table
+from cardpit.core.macao.table import (
+    DRAW,
+    REQUEST_NOTHING,
+    REQUEST_RANK,
+    REQUEST_SUIT,
+    Knowledge,
+)
+from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
-from cardpit.support.records import IntArray, Masks, Observations, Tables
+from cardpit.support.records import IntArray, Tables
 
 NEARLY_OUT = 2  # cards in the next player's hand
 NEVER = -1000
@@ -92,25 +99,25 @@ SPARRING = ScoreWeights(
 
 
 @kernel
-def _suit_score(table: Table, weights: ScoreWeights, hand: int, suit: int, rival: int) -> int:
+def _suit_score(known: Knowledge, weights: ScoreWeights, hand: int, suit: int, rival: int) -> int:
     """Stay in a suit that we are long in, and that the next player has drawn on."""
-    they_lack_it = 2 * table.suit_limits[rival, suit] < hand_size(table, rival)
+    they_lack_it = 2 * known.suit_limits[rival, suit] < known.hand_sizes[rival]
     score = weights.same_suit * count_bits(hand & of_suit(suit))
-    score += weights.gone * count_bits(table.pile & of_suit(suit))
+    score += weights.gone * count_bits(known.pile & of_suit(suit))
     return score + (weights.they_lack_it if they_lack_it else 0)
 
 
 @kernel
-def _card_score(table: Table, weights: ScoreWeights, card: int, rival: int) -> int:
-    rest = table.hands[table.turn] & ~(1 << card)
-    score = _suit_score(table, weights, rest, suit_of(card), rival)
+def _card_score(known: Knowledge, weights: ScoreWeights, card: int, rival: int) -> int:
+    rest = known.hand & ~(1 << card)
+    score = _suit_score(known, weights, rest, suit_of(card), rival)
     of_its_rank = count_bits(rest & of_rank(rank_of(card)))
-    score += of_its_rank * (weights.shed_with_it if table.several_of_a_rank else weights.same_rank)
-    threatened = hand_size(table, rival) <= NEARLY_OUT
-    if holds(war_cards(table), card):  # worth more as a defence, until someone is about to go out
+    score += of_its_rank * (weights.shed_with_it if known.several_of_a_rank else weights.same_rank)
+    threatened = known.hand_sizes[rival] <= NEARLY_OUT
+    if holds(war_cards(known), card):  # worth more as a defence, until someone is about to go out
         return score + (weights.attack if threatened else weights.war_card)
     if holds(FOURS, card):
-        moves_again = table.players - table.players_out == 2 and rest & matching(card) != 0
+        moves_again = known.players - known.players_out == 2 and rest & matching(card) != 0
         return score + (weights.useful_four if moves_again or threatened else weights.four)
     if count_bits(rest) == 1 and holds(ACES | JACKS if rest & PLAIN_CARDS else ACES, card):
         score += weights.closing
@@ -120,34 +127,33 @@ def _card_score(table: Table, weights: ScoreWeights, card: int, rival: int) -> i
         return score + weights.ace
     if holds(QUEEN_OF_HEARTS, card):
         return score + weights.queen_of_hearts
-    return score + weights.wild_queen if table.wild_queens and holds(QUEENS, card) else score
+    return score + weights.wild_queen if known.wild_queens and holds(QUEENS, card) else score
 
 
 @kernel
-def _score(table: Table, weights: ScoreWeights, action: int, rival: int) -> int:
-    hand = table.hands[table.turn]
+def _score(known: Knowledge, weights: ScoreWeights, action: int, rival: int) -> int:
+    hand = known.hand
     if action < DRAW:
-        return _card_score(table, weights, action, rival)
+        return _card_score(known, weights, action, rival)
     if action == DRAW:
         return NEVER
     if action < REQUEST_RANK:
-        return _suit_score(table, weights, hand, action - REQUEST_SUIT, rival)
+        return _suit_score(known, weights, hand, action - REQUEST_SUIT, rival)
     if action == REQUEST_NOTHING:
         return SUITS  # above any rank that we lack, below any that we hold
     rank = of_rank(action - REQUEST_RANK + FIVE)
-    return (SUITS + 1) * count_bits(hand & rank) + count_bits(table.pile & rank)
+    return (SUITS + 1) * count_bits(hand & rank) + count_bits(known.pile & rank)
 
 
 @kernel
-def heuristic_action(table: Table, weights: ScoreWeights, legal: int) -> int:
-    """Reads the mover's own hand and what is public, so rollouts can call it for every seat."""
+def heuristic_action(known: Knowledge, weights: ScoreWeights, legal: int) -> int:
     best, best_score = lowest_bit(legal), NEVER
     if legal & (legal - 1) == 0:
         return best
-    rival = neighbour(table, table.turn, 1)
+    rival = neighbour(known, known.turn, 1)
     while legal:
         action = lowest_bit(legal)
-        score = _score(table, weights, action, rival)
+        score = _score(known, weights, action, rival)
         if score > best_score:
             best, best_score = action, score
         legal &= legal - 1
@@ -155,26 +161,23 @@ def heuristic_action(table: Table, weights: ScoreWeights, legal: int) -> int:
 
 
 @entry_point
-def _choose(scratch: Tables, rows: Observations, masks: Masks, actions: IntArray) -> None:
-    for index in range(len(rows)):
-        recall(rows[index], scratch[0])
-        actions[index] = heuristic_action(scratch[0], HEURISTIC, action_set(masks[index]))
+def _choose(known: Tables, legal: IntArray, actions: IntArray) -> None:
+    for row in range(len(known)):
+        actions[row] = heuristic_action(known[row], HEURISTIC, legal[row])
 
 
-@entry_point
-def _play_turns(tables: Tables, which: IntArray, places: int) -> None:
-    for index in which:
-        table = tables[index]
-        while is_turn_of(table, places):
-            next_choice(table)  # every opponent's move uses one up, so the others' draws stay the same
-            take_action(table, heuristic_action(table, HEURISTIC, legal_actions(table)))
+@kernel
+def _decide(known: Knowledge, bets: IntArray, settings: int, fraction: float) -> int:
+    # Not cut down to the observation's caps: `Macao-v0` was released so, and a seed keeps its games.
+    # That can break a tie another way, once the next seat holds over half the deck.
+    return heuristic_action(known, HEURISTIC, own_actions(known))
 
 
 class HeuristicAgent(DeterministicAgent):
-    _compiled_turns = staticmethod(_play_turns)
-
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        check_recallable(rows, masks)
-        actions = np.empty(len(rows), np.int64)
-        _choose(self.setup.new_tables(1), rows, masks, actions)
+    def _actions(self, decisions: Decisions) -> IntArray:
+        actions = np.empty(len(decisions), np.int64)
+        _choose(*positions_of(decisions), actions)
         return actions
+
+    def _compiled_player(self) -> Player:
+        return CompiledPlayer(_decide)

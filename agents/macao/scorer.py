@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from cardpit.agents.decisions import Decisions
 from cardpit.agents.macao.features import (
     ACTION_FEATURES,
     ODDS_SHAPE,
@@ -18,16 +19,16 @@ from cardpit.agents.macao.features import (
     estimate_hands,
     position_features,
 )
-from cardpit.agents.macao.recall import action_set, check_recallable, recall
+from cardpit.agents.macao.positions import positions_of
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import ACTIONS
+from cardpit.core.macao.table import ACTIONS, Knowledge
 from cardpit.core.setup import Setup
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
-from cardpit.support.records import FloatArray, Masks, Observations, Tables
+from cardpit.support.records import FloatArray, IntArray, Observations, Tables
 
 LONG_GAME = 150  # steps
 
@@ -78,17 +79,16 @@ def _apply(layer: Observations, inputs: Observations, outputs: Observations) -> 
 
 
 @kernel
-def score_actions(layers: Layers, scratch: Tables, row: Observations, legal: int, work: Workspace) -> None:
-    """Fill in the workspace's features and scores. `scratch` is two tables, the first with the rules."""
-    recall(row, scratch[0])
-    estimate_hands(scratch[0], work.odds)
-    position_features(scratch[0], work.odds, work.position)
+def score_actions(layers: Layers, known: Knowledge, legal: int, work: Workspace) -> None:
+    """Fill in the workspace's features and scores."""
+    estimate_hands(known, work.odds)
+    position_features(known, work.odds, work.position)
     position, context, first, second = work.units[0], work.units[1], work.units[2], work.units[3]
     _apply(layers.position, work.position, position)
     _apply(layers.context, position, context)
     width = layers.action.shape[1]
     for choice in range(count_bits(legal)):
-        action_features(scratch[0], scratch[1], work.odds, lowest_bit(legal), work.actions[choice])
+        action_features(known, work.odds, lowest_bit(legal), work.actions[choice])
         legal &= legal - 1
         _apply(layers.action, work.actions[choice], first)
         for unit in range(width):
@@ -101,15 +101,12 @@ def score_actions(layers: Layers, scratch: Tables, row: Observations, legal: int
 
 
 @entry_point
-def _score_all(
-    layers: Layers, scratch: Tables, rows: Observations, masks: Masks, work: Workspace, scores: FloatArray
-) -> None:
-    for index in range(len(rows)):
-        legal = action_set(masks[index])
-        if count_bits(legal) > 1:
-            score_actions(layers, scratch, rows[index], legal, work)
-            for choice in range(count_bits(legal)):
-                scores[index, nth_bit(legal, choice)] = work.scores[choice]
+def _score_all(layers: Layers, known: Tables, legal: IntArray, work: Workspace, scores: FloatArray) -> None:
+    for row in range(len(known)):
+        if count_bits(legal[row]) > 1:
+            score_actions(layers, known[row], legal[row], work)
+            for choice in range(count_bits(legal[row])):
+                scores[row, nth_bit(legal[row], choice)] = work.scores[choice]
 
 
 class ScorerAgent(StoredAgent):
@@ -125,21 +122,18 @@ class ScorerAgent(StoredAgent):
         super().__init__(
             setup, {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
         )
-        if setup.game != "macao":
-            raise InputError(f"a {self.kind} cannot play {setup.game}")
+        if not isinstance(setup, MacaoSetup):
+            raise InputError(f"a {self.kind} cannot play {setup.game.name}")
         widths = (np.atleast_1d(weights.get(name, ())).shape[-1] for name in ("position", "action"))
         check_shapes(weights, layer_shapes(*widths))
         self._layers = Layers(**self.weights)
 
-    def _probabilities(self, rows: Observations, masks: Masks) -> FloatArray:
-        check_recallable(rows, masks)
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        (known, legal), masks = positions_of(decisions), decisions.masks
         scores = np.zeros(masks.shape)
-        _score_all(
-            self._layers, self.setup.new_tables(2), rows, masks, Workspace.for_layers(self._layers), scores
-        )
+        _score_all(self._layers, known, legal, Workspace.for_layers(self._layers), scores)
         scores = np.where(masks, np.nan_to_num(scores), -np.inf)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        steps = self.setup.max_steps - self.setup.layout.read("steps_left", rows)
         best = np.arange(ACTIONS) == scores.argmax(axis=1, keepdims=True)
         softmax = weights / weights.sum(axis=1, keepdims=True)
-        return np.asarray(np.where(steps[:, None] < LONG_GAME, best, softmax))
+        return np.asarray(np.where(known["steps"][:, None] < LONG_GAME, best, softmax))

@@ -7,31 +7,35 @@ The budget goes by successive halving. In each pass the surviving actions meet t
 import numpy as np
 
 from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.decisions import Decisions
 from cardpit.agents.macao.heuristic import HEURISTIC, heuristic_action
-from cardpit.agents.macao.recall import action_set, check_recallable, recall, resample
+from cardpit.agents.macao.positions import positions_of
 from cardpit.core.macao.game import has_result, reward, take_action
+from cardpit.core.macao.knowledge import know, resample
 from cardpit.core.macao.legal import legal_actions
-from cardpit.core.macao.table import ACTIONS, OVER, Table
+from cardpit.core.macao.table import ACTIONS, KNOWLEDGE, OVER, Knowledge, Table
 from cardpit.core.rng import derive, table_keys
 from cardpit.core.setup import Setup
-from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
+from cardpit.support.compiled.intrinsics import copy_fields, count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import whole_number
-from cardpit.support.records import FloatArray, IntArray, Masks, Observations, Tables
+from cardpit.support.records import FloatArray, IntArray, Tables
 
 DEFAULT_ROLLOUTS = 4000
 MAX_ROLLOUTS = 10**7
 ROLLOUT_STEPS = 400
-_SEEN, _DEALT, _PLAYED = _SCRATCH = range(3)
+_DEALT, _PLAYED = _SCRATCH = range(2)
 
 
 @kernel
-def _rollout(table: Table, action: int) -> float:
+def _rollout(table: Table, seat: int, action: int) -> float:
+    known = local_record(KNOWLEDGE)
     while True:
         take_action(table, action)
-        if table.phase == OVER or has_result(table, 0):
-            return reward(table, 0)
-        action = heuristic_action(table, HEURISTIC, legal_actions(table))
+        if table.phase == OVER or has_result(table, seat):
+            return reward(table, seat)
+        know(table, table.turn, known)
+        action = heuristic_action(known, HEURISTIC, legal_actions(table))
 
 
 @kernel
@@ -44,7 +48,9 @@ def _without_worst(actions: int, returns: FloatArray) -> int:
 
 
 @kernel
-def _search(scratch: Tables, actions: int, rollouts: int, key: np.uint64, returns: FloatArray) -> int:
+def _search(
+    known: Knowledge, scratch: Tables, actions: int, rollouts: int, key: np.uint64, returns: FloatArray
+) -> int:
     passes = 0
     while count_bits(actions) > 1 << passes:
         passes += 1
@@ -53,14 +59,13 @@ def _search(scratch: Tables, actions: int, rollouts: int, key: np.uint64, return
     deal = 0
     for _ in range(passes):
         for _ in range(max(rollouts // (passes * count_bits(actions)), 1)):
-            copy_fields(scratch[_SEEN], scratch[_DEALT])
             scratch[_DEALT].stream = derive(key, deal)
             deal += 1
-            resample(scratch[_DEALT])
+            resample(known, scratch[_DEALT], True)
             untried = actions
             while untried:
                 copy_fields(scratch[_DEALT], scratch[_PLAYED])
-                returns[lowest_bit(untried)] += _rollout(scratch[_PLAYED], lowest_bit(untried))
+                returns[lowest_bit(untried)] += _rollout(scratch[_PLAYED], known.seat, lowest_bit(untried))
                 untried &= untried - 1
         for _ in range(count_bits(actions) // 2):
             actions = _without_worst(actions, returns)
@@ -69,21 +74,20 @@ def _search(scratch: Tables, actions: int, rollouts: int, key: np.uint64, return
 
 @entry_point
 def _choose(
+    records: Tables,
+    legal: IntArray,
     scratch: Tables,
-    rows: Observations,
-    masks: Masks,
     rollouts: int,
     key: np.uint64,
     returns: FloatArray,
     actions: IntArray,
 ) -> None:
-    seen = scratch[_SEEN]
-    for index in range(len(rows)):
-        recall(rows[index], seen)
-        seen.max_steps = ROLLOUT_STEPS
+    for row in range(len(records)):
+        known: Knowledge = records[row]
+        known.steps, known.max_steps = 0, ROLLOUT_STEPS
         # Keyed by the position, so that a move does not depend on what else is in the batch.
-        position = derive(derive(key, seen.hands[0]), seen.pile)
-        actions[index] = _search(scratch, action_set(masks[index]), rollouts, position, returns)
+        position = derive(derive(key, known.hand), known.pile)
+        actions[row] = _search(known, scratch, legal[row], rollouts, position, returns)
 
 
 class SearchAgent(DeterministicAgent):
@@ -97,9 +101,8 @@ class SearchAgent(DeterministicAgent):
         super().seed(seed)
         self._key = table_keys(0 if seed is None else seed, 1)[0]
 
-    def _actions(self, rows: Observations, masks: Masks) -> IntArray:
-        check_recallable(rows, masks)
-        actions = np.empty(len(rows), np.int64)
+    def _actions(self, decisions: Decisions) -> IntArray:
+        actions = np.empty(len(decisions), np.int64)
         scratch = self.setup.new_tables(len(_SCRATCH))
-        _choose(scratch, rows, masks, self.rollouts, self._key, np.empty(ACTIONS), actions)
+        _choose(*positions_of(decisions), scratch, self.rollouts, self._key, np.empty(ACTIONS), actions)
         return actions

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.common import Changes, Rules, env_options
-from cardpit.support.errors import InputError, needs_extra, one_of
+from cardpit.support.errors import InputError, needs_extra
 
 
 def export(
@@ -28,9 +28,9 @@ def export(
         )
     if out.exists():
         raise InputError(f"{out} exists already. Remove it, or choose another --out.")
-    from cardpit.core.games import SETUPS
+    from cardpit.core.games import setup_class
 
-    setup = SETUPS[one_of("game", game, SETUPS)].from_settings(env_options(rules, changes))
+    setup = setup_class(game).from_settings(env_options(rules, changes))
     with needs_extra("train", "cardpit export"):
         from cardpit.train.export import export_model, load_zip
     export_model(load_zip(model), out, setup)

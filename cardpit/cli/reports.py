@@ -9,7 +9,7 @@ from cardpit.evaluate.blackjack.grading import Grade
 from cardpit.evaluate.blackjack.simulation import Simulation
 from cardpit.evaluate.blackjack.tally import FARTHEST_COUNT
 from cardpit.evaluate.intervals import Interval
-from cardpit.evaluate.macao.matches import Match
+from cardpit.evaluate.matches import Match
 
 _MISTAKES_SHOWN = 10
 _MANY_UNFINISHED = 0.05

@@ -24,7 +24,7 @@ from cardpit.support.errors import InputError
 from cardpit.support.files import write_whole
 
 if TYPE_CHECKING:
-    from cardpit.evaluate.macao.round_robin import Tournament
+    from cardpit.evaluate.round_robin import Tournament
 
 app = typer.Typer(help="Rate several agents in a round robin.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -73,7 +73,7 @@ def macao(
     ]
     output.show(dataclasses.asdict(result) | {"standings": standings}, lambda: _print_table(result), rows)
     if picture:
-        from cardpit.evaluate.macao.plots import tournament_picture
+        from cardpit.evaluate.tournament_plots import tournament_picture
 
         write_whole(picture, tournament_picture(result, file_format))
 

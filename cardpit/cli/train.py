@@ -85,7 +85,7 @@ def _train_one(recipe: str, out: Path, **arguments: Any) -> None:
             progress=lambda share, rating: update(completed=share, description=_rated(rating)),
             **arguments,
         )
-    game, path = read_agent(run.agent).agent.setup.game, shlex.quote(str(run.agent))
+    game, path = read_agent(run.agent).agent.setup.game.name, shlex.quote(str(run.agent))
     print(f"Trained in {run.seconds:.0f} s, {_rated(run.rating)}. The agent is in {run.agent}")
     print(f"  Evaluate it:   cardpit evaluate {game} --agent {path}")
     print(f"  Play with it:  cardpit play {game} --opponents {path}")

@@ -1,11 +1,12 @@
 """Cards from the shoe to the hands, and the player's count of those not yet seen."""
 
 from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE, VALUE_PLACES, value_at, with_card
-from cardpit.core.blackjack.table import DEALER, VALUES, Table
+from cardpit.core.blackjack.table import DEALER, OVER, VALUES, Knowledge, Table
 from cardpit.core.cards import DECK_SIZE
+from cardpit.core.rng import table_keys
 from cardpit.core.shoe import cards_left, draw_shuffled, fresh_shoe, random_below, shuffle_ahead, stack
-from cardpit.support.compiled.jit import kernel, rare_kernel
-from cardpit.support.records import IntArray
+from cardpit.support.compiled.jit import entry_point, kernel, rare_kernel
+from cardpit.support.records import IntArray, Tables
 
 UP_CARD, HOLE_CARD = 0, 1  # positions in the dealer's hand
 _CARD_BITS = 0xFF  # masking shows the compiler that a card is never a negative index
@@ -20,8 +21,11 @@ def reshuffle(table: Table) -> None:
         table.unseen[index] = table.decks * DECK_BY_VALUE[index]
 
 
-@kernel
-def stack_shoe(table: Table, cards: IntArray) -> None:
+@rare_kernel
+def open_shoe(table: Table, cards: IntArray) -> None:
+    """Clear the table, and give it a fresh shoe with `cards` at its front."""
+    table.phase = OVER
+    reshuffle(table)
     if table.infinite:
         for position in range(len(cards)):
             table.cards[position] = cards[position]
@@ -116,13 +120,26 @@ def show_hole_card(table: Table) -> None:
 
 
 @kernel
-def dealer_cards_seen(table: Table) -> int:
+def dealer_cards_seen(table: Knowledge) -> int:
     return table.card_counts[DEALER] if table.hole_shown else min(table.card_counts[DEALER], 1)
 
 
 @kernel
-def dealer_total_seen(table: Table) -> tuple[int, bool]:
+def dealer_total_seen(table: Knowledge) -> tuple[int, bool]:
     """The total and softness of the dealer's visible cards."""
     if table.hole_shown:
         return table.totals[DEALER], table.soft[DEALER] != 0
     return with_card(table, 0, False, value_at(table, DEALER, UP_CARD))
+
+
+@entry_point
+def _open_shoes(tables: Tables) -> None:
+    for index in range(len(tables)):
+        reshuffle(tables[index])
+
+
+def seeded_tables(tables: Tables, seed: int, first: int = 0) -> Tables:
+    """New tables, given the keys from number `first` on, and their first shoes."""
+    tables["key"] = table_keys(seed, len(tables), first)
+    _open_shoes(tables)
+    return tables

@@ -29,23 +29,24 @@ from cardpit.core.blackjack.table import (
     STAND,
     SURRENDER,
     TWENTY_ONE,
+    Knowledge,
     Table,
 )
 from cardpit.support.compiled.jit import kernel
 
 
 @kernel
-def covers_bet(table: Table, chips: int) -> bool:
+def covers_bet(table: Knowledge, chips: int) -> bool:
     return chips * table.chip_parts <= table.purse
 
 
 @kernel
-def is_broke(table: Table) -> bool:
+def is_broke(table: Knowledge) -> bool:
     return table.betting and not covers_bet(table, table.smallest_bet)
 
 
 @kernel
-def can_add(table: Table, half_bets: int) -> bool:
+def can_add(table: Knowledge, half_bets: int) -> bool:
     """Whether the player's chips cover this much on top of what is staked."""
     if not table.betting:
         return True
@@ -56,7 +57,7 @@ def can_add(table: Table, half_bets: int) -> bool:
 
 
 @kernel
-def hand_moves(table: Table) -> int:
+def hand_moves(table: Knowledge) -> int:
     """The set of moves open to the hand being played, a bit for each."""
     hand = table.hand
     if table.moves <= DOUBLE or table.card_counts[hand] > 2 or table.totals[hand] >= TWENTY_ONE:
@@ -80,7 +81,7 @@ def hand_moves(table: Table) -> int:
 
 
 @kernel
-def legal_moves(table: Table) -> int:
+def legal_moves(table: Knowledge) -> int:
     """The set of legal moves. Bets are not moves: see `covers_bet`."""
     if table.phase == PLAYING:
         return hand_moves(table)

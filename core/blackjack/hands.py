@@ -13,25 +13,26 @@ from cardpit.core.blackjack.table import (
     PUSH,
     TWENTY_ONE,
     WIN,
-    Table,
+    Knowledge,
 )
 from cardpit.core.cards import SUITS
 from cardpit.support.compiled.jit import kernel
 
 CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS, np.uint8)
 VALUE_PLACES = CARD_VALUES - ACE_VALUE  # of each card, in arrays by value
+CARD_OF_VALUE = np.unique(CARD_VALUES, return_index=True)[1]  # one card of each, in arrays by value
 DECK_BY_VALUE = np.bincount(VALUE_PLACES)
 ACE_BONUS = 10  # an ace counts 1 + 10 where it can
 SOFT_17 = 17
 
 
 @kernel
-def value_at(table: Table, hand: int, position: int) -> int:
+def value_at(table: Knowledge, hand: int, position: int) -> int:
     return int(np.int64(CARD_VALUES[table.hand_cards[hand, position]]))
 
 
 @kernel
-def with_card(table: Table, total: int, soft: bool, value: int) -> tuple[int, bool]:
+def with_card(table: Knowledge, total: int, soft: bool, value: int) -> tuple[int, bool]:
     """A hand's total and softness after one more card."""
     # Written without branches, which random cards would send the wrong way half of the time.
     total += value
@@ -42,18 +43,18 @@ def with_card(table: Table, total: int, soft: bool, value: int) -> tuple[int, bo
 
 
 @kernel
-def is_natural(table: Table, hand: int) -> bool:
+def is_natural(table: Knowledge, hand: int) -> bool:
     unsplit = hand == DEALER or table.hands == 1
     return unsplit & (table.card_counts[hand] == 2) & (table.totals[hand] == TWENTY_ONE)
 
 
 @kernel
-def dealer_draws(table: Table, total: int, soft: bool) -> bool:
+def dealer_draws(table: Knowledge, total: int, soft: bool) -> bool:
     return total < table.dealer_stands_on or (table.dealer_hits_soft_17 and soft and total == SOFT_17)
 
 
 @kernel
-def showdown(table: Table, total: int, natural: bool, dealer_total: int, dealer_natural: bool) -> int:
+def showdown(table: Knowledge, total: int, natural: bool, dealer_total: int, dealer_natural: bool) -> int:
     """The result of a hand that was not surrendered."""
     if natural and table.natural != NATURAL_PLAIN:
         return PUSH if dealer_natural and table.natural != NATURAL_WINS else NATURAL_WIN
@@ -64,24 +65,24 @@ def showdown(table: Table, total: int, natural: bool, dealer_total: int, dealer_
 
 
 @kernel
-def payout(table: Table, result: int) -> int:
+def payout(table: Knowledge, result: int) -> int:
     """The parts that a result wins on one chip."""
     return table.natural_parts if result == NATURAL_WIN else result * table.chip_parts
 
 
 @kernel
-def surrender_payout(table: Table) -> int:
+def surrender_payout(table: Knowledge) -> int:
     return -table.chip_parts // 2
 
 
 @kernel
-def insurance_payout(table: Table, dealer_natural: bool) -> int:
+def insurance_payout(table: Knowledge, dealer_natural: bool) -> int:
     """The parts that insurance wins on each chip of the bet: half of it, at 2:1."""
     return table.chip_parts if dealer_natural else -table.chip_parts // 2
 
 
 @kernel
-def hand_winnings(table: Table, hand: int) -> int:
+def hand_winnings(table: Knowledge, hand: int) -> int:
     """The parts that a finished hand wins."""
     if table.surrendered:
         return table.bet * surrender_payout(table)

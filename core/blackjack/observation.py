@@ -13,18 +13,17 @@ from cardpit.core.blackjack.table import (
     HIT,
     MAX_HAND_CARDS,
     MAX_SHOE_SIZE,
-    MOVES,
     PHASE_NAMES,
     SPLIT,
     SURRENDER,
     TWENTY_ONE,
     VALUES,
-    Table,
+    Knowledge,
 )
 from cardpit.core.layout import Field, Layout
 from cardpit.support.compiled.intrinsics import as_record
 from cardpit.support.compiled.jit import kernel
-from cardpit.support.records import Floats, IntArray, Masks, Observations
+from cardpit.support.records import Floats, IntArray, Observations
 
 BUST = TWENTY_ONE + 1  # stands for every total over 21
 LOWEST_TOTAL, LOWEST_DEALER_TOTAL = 4, 2
@@ -104,23 +103,11 @@ _BASE_ENTRY_SET = (1 << BASE_ENTRIES) - 1
 
 
 @kernel
-def observe(table: Table, bet_sizes: IntArray, row: Observations, mask: Masks) -> None:
+def write_features(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
     moves = legal_moves(table)
-    for move in range(MOVES):  # a fixed count, so that the loop is unrolled
-        if move < table.moves:
-            mask[move] = (moves >> move) & 1
-    for size in range(len(bet_sizes)):
-        mask[table.moves + size] = table.phase == BETTING and covers_bet(table, bet_sizes[size])
-    if table.tuple_entries:
-        _write_tuple(table, moves, bet_sizes, row)
-    else:
-        for entry in range(len(row)):
-            row[entry] = 0
-        _write_features(table, moves, as_record(row, _FEATURES_RECORD))
-
-
-@kernel
-def _write_features(table: Table, moves: int, seen: Features) -> None:
+    for entry in range(len(row)):
+        row[entry] = 0
+    seen: Features = as_record(row, _FEATURES_RECORD)
     seen.phase[table.phase] = 1
     share = 1 / max(table.unseen_count, 1)
     for index in range(VALUES):
@@ -159,13 +146,14 @@ def _write_features(table: Table, moves: int, seen: Features) -> None:
 
 
 @kernel
-def _write_tuple(table: Table, moves: int, bet_sizes: IntArray, row: Observations) -> None:
+def write_tuple(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
     dealt = table.phase != BETTING
     row[0] = table.totals[table.hand] if dealt else 0
     row[1] = value_at(table, DEALER, UP_CARD) if dealt else 0
     row[2] = table.soft[table.hand] if dealt else 0
     if table.tuple_entries == _BASE_ENTRY_SET:
         return
+    moves = legal_moves(table)
     bet = covered = 0
     for size in range(len(bet_sizes)):
         covered += covers_bet(table, bet_sizes[size])

@@ -6,7 +6,9 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from cardpit.core.blackjack.observation import BASE_ENTRIES, FEATURES, TUPLE
+from cardpit.core.blackjack.contract import BLACKJACK
+from cardpit.core.blackjack.observation import BASE_ENTRIES, FEATURES, TUPLE, write_features, write_tuple
+from cardpit.core.blackjack.recall import recall
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import (
     HIT,
@@ -22,11 +24,13 @@ from cardpit.core.blackjack.table import (
     WIN,
 )
 from cardpit.core.cards import parse_stack
+from cardpit.core.contract import Game
+from cardpit.core.forms import Form, TupleForm
 from cardpit.core.layout import Layout
 from cardpit.core.rules import Rules
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, a_list, one_of, quoted, whole_number, yes_or_no
-from cardpit.support.records import IntArray, Tables
+from cardpit.support.records import IntArray
 from cardpit.support.settings import ANY_CASE, AS_LIST, Source, Whole
 
 DEFAULT_MAX_ROUNDS = 200
@@ -39,7 +43,7 @@ _COPIED_OPTIONS = [name for name in BlackjackRules.model_fields if name in (TABL
 
 
 class BlackjackSetup(Setup):
-    game: ClassVar[str] = "blackjack"
+    game: ClassVar[Game] = BLACKJACK
     rules_class: ClassVar[type[Rules]] = BlackjackRules
     keyword_types: ClassVar[dict[str, Any]] = {
         "betting": bool,
@@ -59,19 +63,21 @@ class BlackjackSetup(Setup):
         observation: str = "features",
         **options: Any,
     ) -> None:
-        self.rules = BlackjackRules.load(rules, **options)
+        super().__init__(rules, **options)
         self.betting = yes_or_no("betting", betting)
-        self.observation = one_of("observation", observation, ("features", "tuple"))
+        forms = {Form.name: self._features, TupleForm.name: self._tuple}
+        make_form = forms[one_of("observation", observation, forms)]
         for name, value in (("bet_sizes", bet_sizes), ("max_rounds", max_rounds)):
             if value is not None and not self.betting:
                 raise InputError(f"{name} needs betting=True; without betting an episode is one round.")
         self.max_rounds = whole_number(
             "max_rounds", DEFAULT_MAX_ROUNDS if max_rounds is None else max_rounds, 1, MAX_ROUNDS
         )
-        self.bet_sizes: IntArray = np.array(self._checked_bets(bet_sizes) if self.betting else [], np.int64)
+        self.bet_sizes = np.array(self._checked_bets(bet_sizes) if self.betting else [], np.int64)
         self.moves = HIT + 1 if self.rules.hit_or_stand_only else MOVES
         self.action_names = (*MOVE_NAMES[: self.moves], *(f"bet {size}" for size in self.bet_sizes))
-        self.layout = self._tuple_layout() if self.observation == "tuple" else self._features_layout()
+        self.reward_parts = math.lcm(2, self.rules.natural_ratio.denominator)  # halves for surrender
+        self.form = make_form()
 
     @property
     def decks(self) -> int:
@@ -79,16 +85,15 @@ class BlackjackSetup(Setup):
         return 1 if self.rules.decks == "infinite" else self.rules.decks
 
     def options(self) -> dict[str, Any]:
-        options = dict(self.rules) | {"observation": self.observation, "betting": self.betting}
+        options = dict(self.rules) | {"observation": self.form.name, "betting": self.betting}
         if self.betting:
             options |= {"bet_sizes": self.bet_sizes.tolist(), "max_rounds": self.max_rounds}
         return options
 
-    def new_tables(self, count: int) -> Tables:
-        rules = self.rules
-        chip_parts = math.lcm(2, rules.natural_ratio.denominator)  # halves for surrender and insurance
-        entries = [name in self.layout.fields for name in TUPLE.fields] if self.observation == "tuple" else []
-        fields = {name: getattr(rules, name) for name in _COPIED_OPTIONS} | {
+    def table_fields(self) -> dict[str, Any]:
+        rules, chip_parts = self.rules, self.reward_parts
+        entries = [name in self.layout.fields for name in TUPLE.fields]
+        return {name: getattr(rules, name) for name in _COPIED_OPTIONS} | {
             "decks": self.decks,
             "infinite": rules.decks == "infinite",
             "reshuffle_at": min(rules.reshuffle_at, MAX_SHOE_SIZE),
@@ -106,10 +111,6 @@ class BlackjackSetup(Setup):
             "max_rounds": self.max_rounds,
             "phase": OVER,
         }
-        tables = np.zeros(count, TABLE)
-        for name, value in fields.items():
-            tables[name] = value
-        return tables
 
     def parse_stack(self, names: object) -> IntArray:
         return parse_stack(
@@ -129,18 +130,19 @@ class BlackjackSetup(Setup):
             raise InputError(f"All of bet_sizes are above chips={self.rules.chips}.")
         return sizes
 
-    def _features_layout(self) -> Layout:
+    def _features(self) -> Form:
         if not self.betting:
-            return FEATURES
+            return Form(FEATURES, write_features, recall)
         rules = self.rules
         best_round = rules.max_bet * (2 * rules.max_hands + rules.natural_pays)
-        return (
+        layout = (
             FEATURES.rescaled("chips", most=rules.chips + self.max_rounds * best_round, unit=rules.chips)
             .rescaled("bet", most=rules.max_bet, unit=rules.max_bet)
             .rescaled("rounds_left", most=self.max_rounds, unit=self.max_rounds)
         )
+        return Form(layout, write_features, recall)
 
-    def _tuple_layout(self) -> Layout:
+    def _tuple(self) -> Form:
         rules = self.rules
         splitting = rules.max_hands > 1
         needed = dict.fromkeys(list(TUPLE.fields)[:BASE_ENTRIES], True) | {
@@ -157,4 +159,4 @@ class BlackjackSetup(Setup):
         }
         sizes = len(self.bet_sizes)
         fields = TUPLE.rescaled("bet", most=sizes, unit=1).rescaled("bets_covered", most=sizes, unit=1).fields
-        return Layout({name: field for name, field in fields.items() if needed[name]})
+        return TupleForm(Layout({name: field for name, field in fields.items() if needed[name]}), write_tuple)

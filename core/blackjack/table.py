@@ -10,7 +10,7 @@ import numpy as np
 
 from cardpit.core.blackjack.rules import MAX_DECKS, MAX_HANDS
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.shoe import Shoe
+from cardpit.core.contract import AnyTable
 from cardpit.support.records import Flag, Int8, Int16, Int32, Int64, Ints, UInt8, record_dtype
 
 MOVE_NAMES = ("stand", "hit", "double", "split", "surrender", "insure")
@@ -33,7 +33,9 @@ MAX_HAND_CARDS = 21  # every card adds at least 1
 MAX_SHOE_SIZE = MAX_DECKS * DECK_SIZE
 
 
-class Table(Shoe):
+class Knowledge:
+    """What the player knows: the table but for the shoe's order. `know` blanks the hole card."""
+
     # The rules, under their options' names where they need no translation.
     decks: Int8
     infinite: Flag
@@ -55,7 +57,7 @@ class Table(Shoe):
     insurance: Flag
     betting: Flag
     moves: Int8  # actions before the first bet size
-    tuple_entries: Int16  # a bit for each entry of the tuple observation; none for features
+    tuple_entries: Int16  # a bit for each entry of the tuple observation
     # Money is counted in parts of a chip, fine enough for every payout to be a whole number.
     chip_parts: Int32
     natural_parts: Int32  # what a natural pays on one chip
@@ -66,7 +68,6 @@ class Table(Shoe):
     insured: Flag
     surrendered: Flag
     hole_shown: Flag
-    round_start: Int16  # cards[:round_start] went in earlier rounds
     unseen_count: Int16
     unseen: Annotated[Ints, np.int16, VALUES]  # the shoe and the hole card
     totals: Annotated[Ints, np.int8, DEALER + 1]
@@ -86,7 +87,10 @@ class Table(Shoe):
     max_rounds: Int64
     reshuffles: Int64  # fresh shoes and refills, so that a watcher can tell when one came
 
+
+class Table(Knowledge, AnyTable):
+    round_start: Int16  # cards[:round_start] went in earlier rounds
     cards: Annotated[Ints, np.uint8, MAX_SHOE_SIZE]
 
 
-TABLE = record_dtype(Table)
+TABLE, KNOWLEDGE = record_dtype(Table), record_dtype(Knowledge)

@@ -2,24 +2,11 @@
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
-from cardpit.core.macao.history import note_cards_taken
 from cardpit.core.macao.legal import ALL_CARDS, PLAIN_CARDS
-from cardpit.core.macao.table import HAND_SIZE, MAX_PLAYERS, Table
-from cardpit.core.shoe import cards_left, draw
-from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.core.macao.table import HAND_SIZE, MAX_PLAYERS, Public, Table
+from cardpit.core.macao.tells import note_cards_taken
+from cardpit.core.shoe import cards_left, draw, lay_out
 from cardpit.support.compiled.jit import kernel
-
-
-@kernel
-def lay_stock(table: Table, cards: int) -> None:
-    """Make a shuffled stock of a set of cards."""
-    table.dealt = 0
-    table.stacked = 0
-    table.shoe_size = 0
-    while cards:
-        table.cards[table.shoe_size] = lowest_bit(cards)
-        table.shoe_size += 1
-        cards &= cards - 1
 
 
 @kernel
@@ -30,7 +17,7 @@ def take_cards(table: Table, seat: int, count: int) -> int:
     while taken < count:
         if cards_left(table) == 0:
             table.known_held = ALL_CARDS & ~table.pile
-            lay_stock(table, table.pile & ~(1 << table.top))
+            lay_out(table, table.pile & ~(1 << table.top))
             table.pile = 1 << table.top
             if cards_left(table) == 0:
                 break
@@ -38,11 +25,12 @@ def take_cards(table: Table, seat: int, count: int) -> int:
         table.hands[seat] |= 1 << card
         taken += 1
     note_cards_taken(table, seat, taken)
+    table.taken += taken
     return card
 
 
 @kernel
-def put_on_pile(table: Table, card: int) -> None:
+def put_on_pile(table: Public, card: int) -> None:
     table.top = card
     table.pile |= 1 << card
 

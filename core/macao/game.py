@@ -3,7 +3,6 @@
 from cardpit.core.bits import holds
 from cardpit.core.cards import ACE, FIVE, FOUR, JACK, NONE, THREE, TWO, rank_of
 from cardpit.core.macao.dealing import deal_cards, put_on_pile, take_cards
-from cardpit.core.macao.history import clear_history, note_card_played, note_draw
 from cardpit.core.macao.legal import KING_OF_SPADES, QUEEN_OF_HEARTS, WAR_CARDS, war_cards
 from cardpit.core.macao.table import (
     DRAW,
@@ -17,8 +16,10 @@ from cardpit.core.macao.table import (
     REQUESTING_SUIT,
     SAVING,
     TURN,
+    Public,
     Table,
 )
+from cardpit.core.macao.tells import clear_tells, note_card_played, note_draw
 from cardpit.support.compiled.jit import kernel
 
 KING_STRENGTH = 5
@@ -34,7 +35,7 @@ def war_strength(card: int) -> int:
 @kernel
 def begin_game(table: Table) -> None:
     """Deal from the fresh deck that the table holds."""
-    clear_history(table)
+    clear_tells(table)
     deal_cards(table)
     cancel_pending(table)
     for seat in range(MAX_PLAYERS):
@@ -52,7 +53,7 @@ def begin_game(table: Table) -> None:
 
 
 @kernel
-def cancel_pending(table: Table) -> None:
+def cancel_pending(table: Public) -> None:
     table.war = 0
     table.fours = 0
     table.requested_rank = NONE
@@ -65,6 +66,7 @@ def cancel_pending(table: Table) -> None:
 def take_action(table: Table, action: int) -> None:
     """Apply a legal action of the seat to move."""
     table.steps += 1
+    table.taken = 0
     if action < DRAW:
         turn_over = play_card(table, action)
     elif action > DRAW:
@@ -100,7 +102,7 @@ def play_card(table: Table, card: int) -> bool:
 
 
 @kernel
-def apply_effect(table: Table, card: int) -> None:
+def apply_effect(table: Public, card: int) -> None:
     request_lasts = table.request_lasts_a_round and rank_of(card) == table.requested_rank
     request_ends = table.requested_suit != NONE or (table.requested_rank != NONE and not request_lasts)
     if request_ends or holds(QUEEN_OF_HEARTS, card):
@@ -130,7 +132,7 @@ def asks_for_request(table: Table) -> bool:
 
 
 @kernel
-def make_request(table: Table, action: int) -> bool:
+def make_request(table: Public, action: int) -> bool:
     table.last_request[table.turn] = action
     if action != REQUEST_NOTHING:
         table.maker = table.turn
@@ -183,7 +185,7 @@ def end_lasting_request(table: Table) -> None:
 
 
 @kernel
-def neighbour(table: Table, seat: int, direction: int) -> int:
+def neighbour(table: Public, seat: int, direction: int) -> int:
     """The nearest seat in that direction that is still playing."""
     while True:
         seat += direction
@@ -218,13 +220,13 @@ def go_out(table: Table) -> None:
 
 
 @kernel
-def has_result(table: Table, seat: int) -> bool:
+def has_result(table: Public, seat: int) -> bool:
     """Whether the game has ended for this seat by its rules, and not by the step limit."""
     return table.places[seat] != 0 or (table.phase == OVER and not table.truncated)
 
 
 @kernel
-def reward(table: Table, seat: int) -> float:
+def reward(table: Public, seat: int) -> float:
     if not has_result(table, seat):
         return 0.0
     if table.play_for_places:

@@ -35,6 +35,7 @@ from cardpit.core.macao.table import (
     REQUESTING_RANK,
     REQUESTING_SUIT,
     SAVING,
+    Public,
     Table,
 )
 from cardpit.support.compiled.jit import kernel
@@ -71,12 +72,12 @@ def matching(card: int) -> int:
 
 
 @kernel
-def war_cards(table: Table) -> int:
+def war_cards(table: Public) -> int:
     return WAR_CARDS | KING_OF_SPADES if table.king_of_spades_attacks else WAR_CARDS
 
 
 @kernel
-def playable_cards(table: Table) -> int:
+def playable_cards(table: Public) -> int:
     """The set of cards that answer whatever is pending."""
     if table.war:
         return (war_cards(table) & matching(table.top)) | QUEEN_OF_HEARTS
@@ -94,12 +95,18 @@ def playable_cards(table: Table) -> int:
 @kernel
 def legal_actions(table: Table) -> int:
     """The set of actions open to the seat to move."""
+    return actions_with(table, table.hands[table.turn], table.drawn)
+
+
+@kernel
+def actions_with(table: Public, hand: int, drawn: int) -> int:
+    """The same for a mover with this hand, who has just drawn that card or NONE."""
     if table.phase == OVER:
         return 0
     if table.phase == REQUESTING_RANK or table.phase == REQUESTING_SUIT:
         requests = _RANK_REQUESTS if table.phase == REQUESTING_RANK else _SUIT_REQUESTS
         return requests | _NO_REQUEST if table.optional_request else requests
     if table.phase == FOLLOWING:
-        return table.hands[table.turn] & of_rank(rank_of(table.top)) | 1 << DRAW
-    cards = playable_cards(table) & (1 << table.drawn if table.phase == SAVING else table.hands[table.turn])
+        return hand & of_rank(rank_of(table.top)) | 1 << DRAW
+    cards = playable_cards(table) & (1 << drawn if table.phase == SAVING else hand)
     return cards | 1 << DRAW if table.voluntary_draw or not cards else cards

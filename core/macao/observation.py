@@ -1,24 +1,29 @@
 """What one Macao seat sees. Seats are counted from the observer, who is 0, in the order of play."""
 
-from typing import Annotated
+from typing import Annotated, Any
+
+import numpy as np
 
 from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS, rank_of, suit_of
+from cardpit.core.contract import seats_after
 from cardpit.core.layout import Field, Layout
-from cardpit.core.macao.history import MAX_HELD_BACK
+from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.table import (
     ACTIONS,
+    KNOWLEDGE,
     MAX_PLAYERS,
     MIN_PLAYERS,
     OVER,
     PHASE_NAMES,
     PLAIN_RANKS,
     REQUEST_SUIT,
+    Knowledge,
     Table,
 )
-from cardpit.core.shoe import cards_left
-from cardpit.support.compiled.intrinsics import as_record, count_bits, lowest_bit
+from cardpit.core.macao.tells import MAX_HELD_BACK
+from cardpit.support.compiled.intrinsics import as_record, cap_row, local_record, lowest_bit
 from cardpit.support.compiled.jit import kernel
-from cardpit.support.records import Floats, Masks, Observations
+from cardpit.support.records import Floats, IntArray, Observations
 
 # Counts are stored over a power of two, so that they are near 1 and decode exactly.
 CARD_UNIT, STOCK_UNIT, SMALL_UNIT, RANK_UNIT = 8, 32, 4, 16
@@ -94,24 +99,42 @@ FEATURES_RECORD = FEATURES.record_dtype()
 
 
 @kernel
-def write_mask(actions: int, mask: Masks) -> None:
-    for action in range(ACTIONS):
-        mask[action] = (actions >> action) & 1
-
-
-@kernel
-def observe(table: Table, observer: int, row: Observations) -> None:
+def observe(table: Table, seat: int, bets: IntArray, row: Observations) -> None:
+    known: Knowledge = local_record(KNOWLEDGE)
+    know(table, seat, known)
     for entry in range(len(row)):
         row[entry] = 0
     seen = as_record(row, FEATURES_RECORD)
-    _write_table(table, observer, seen)
-    for seat in range(table.players):
-        _write_seat(table, seat, places_after(table, observer, seat), seen)
+    _write_table(known, seen)
+    for other in range(known.players):
+        _write_seat(known, other, _slot(known, other), seen)
 
 
 @kernel
-def places_after(table: Table, observer: int, seat: int) -> int:
-    return seat - observer if seat >= observer else seat - observer + table.players
+def as_observed(known: Knowledge) -> None:
+    """Cut knowledge down to what an observation holds of it, so that a bot moves the same from either."""
+    known.known_held &= ~known.hand
+    known.war = min(known.war, DECK_SIZE)
+    known.steps = steps_made(known, np.float32(_steps_left(known)))
+    for seat in range(known.players):
+        known.waits[seat] = min(known.waits[seat], MAX_WAITS)
+        cap_row(known.suit_limits, seat, RANKS)
+        cap_row(known.rank_limits, seat, SUITS)
+
+
+@kernel
+def steps_made(known: Knowledge, steps_left: Any) -> int:
+    return known.max_steps - round(np.float64(steps_left) * known.max_steps)
+
+
+@kernel
+def _steps_left(known: Knowledge) -> float:
+    return (known.max_steps - known.steps) / known.max_steps
+
+
+@kernel
+def _slot(known: Knowledge, seat: int) -> int:
+    return seats_after(known.players, known.seat, seat)
 
 
 @kernel
@@ -122,49 +145,49 @@ def _write_cards(cards: int, field: Floats) -> None:
 
 
 @kernel
-def _write_table(table: Table, observer: int, seen: Features) -> None:
-    _write_cards(table.hands[observer], seen.hand)
-    _write_cards(table.pile, seen.pile)
-    _write_cards(table.known_held & ~table.hands[observer], seen.known_held)
-    seen.top_rank[rank_of(table.top)] = 1
-    seen.top_suit[suit_of(table.top)] = 1
-    if table.drawn != NONE and table.turn == observer:
-        seen.drawn_rank[rank_of(table.drawn)] = 1
-        seen.drawn_suit[suit_of(table.drawn)] = 1
-    seen.war = min(table.war, DECK_SIZE) / CARD_UNIT
-    seen.fours = table.fours / SMALL_UNIT
-    if table.requested_rank != NONE:
-        seen.requested_rank[table.requested_rank - FIVE] = 1
-    if table.requested_suit != NONE:
-        seen.requested_suit[table.requested_suit] = 1
-    if table.maker != NONE:
-        seen.maker[places_after(table, observer, table.maker)] = 1
-    seen.backwards = table.backwards
-    if table.king_player != NONE:
-        seen.king_player[places_after(table, observer, table.king_player)] = 1
-    seen.phase[table.phase] = 1
-    if table.phase != OVER:
-        seen.turn[places_after(table, observer, table.turn)] = 1
-    seen.stock = cards_left(table) / STOCK_UNIT
-    seen.players[table.players - MIN_PLAYERS] = 1
-    seen.steps_left = (table.max_steps - table.steps) / table.max_steps
+def _write_table(known: Knowledge, seen: Features) -> None:
+    _write_cards(known.hand, seen.hand)
+    _write_cards(known.pile, seen.pile)
+    _write_cards(known.known_held & ~known.hand, seen.known_held)
+    seen.top_rank[rank_of(known.top)] = 1
+    seen.top_suit[suit_of(known.top)] = 1
+    if known.own_drawn != NONE:
+        seen.drawn_rank[rank_of(known.own_drawn)] = 1
+        seen.drawn_suit[suit_of(known.own_drawn)] = 1
+    seen.war = min(known.war, DECK_SIZE) / CARD_UNIT
+    seen.fours = known.fours / SMALL_UNIT
+    if known.requested_rank != NONE:
+        seen.requested_rank[known.requested_rank - FIVE] = 1
+    if known.requested_suit != NONE:
+        seen.requested_suit[known.requested_suit] = 1
+    if known.maker != NONE:
+        seen.maker[_slot(known, known.maker)] = 1
+    seen.backwards = known.backwards
+    if known.king_player != NONE:
+        seen.king_player[_slot(known, known.king_player)] = 1
+    seen.phase[known.phase] = 1
+    if known.phase != OVER:
+        seen.turn[_slot(known, known.turn)] = 1
+    seen.stock = known.stock / STOCK_UNIT
+    seen.players[known.players - MIN_PLAYERS] = 1
+    seen.steps_left = _steps_left(known)
 
 
 @kernel
-def _write_seat(table: Table, seat: int, slot: int, seen: Features) -> None:
-    seen.cards[slot] = count_bits(table.hands[seat]) / CARD_UNIT
-    seen.waits[slot] = min(table.waits[seat], MAX_WAITS) / SMALL_UNIT
-    seen.places[slot] = table.places[seat] / SMALL_UNIT
-    if table.last_played[seat] != NONE:
-        seen.played_rank[slot] = (1 + rank_of(table.last_played[seat])) / RANK_UNIT
-        seen.played_suit[slot, suit_of(table.last_played[seat])] = 1
-    if table.drew_on[seat] != NONE:
-        seen.drew_on_rank[slot] = (1 + rank_of(table.drew_on[seat])) / RANK_UNIT
-        seen.drew_on_suit[slot, suit_of(table.drew_on[seat])] = 1
-    if table.last_request[seat] != NONE:
-        seen.last_request[slot, table.last_request[seat] - REQUEST_SUIT] = 1
+def _write_seat(known: Knowledge, seat: int, slot: int, seen: Features) -> None:
+    seen.cards[slot] = known.hand_sizes[seat] / CARD_UNIT
+    seen.waits[slot] = min(known.waits[seat], MAX_WAITS) / SMALL_UNIT
+    seen.places[slot] = known.places[seat] / SMALL_UNIT
+    if known.last_played[seat] != NONE:
+        seen.played_rank[slot] = (1 + rank_of(known.last_played[seat])) / RANK_UNIT
+        seen.played_suit[slot, suit_of(known.last_played[seat])] = 1
+    if known.drew_on[seat] != NONE:
+        seen.drew_on_rank[slot] = (1 + rank_of(known.drew_on[seat])) / RANK_UNIT
+        seen.drew_on_suit[slot, suit_of(known.drew_on[seat])] = 1
+    if known.last_request[seat] != NONE:
+        seen.last_request[slot, known.last_request[seat] - REQUEST_SUIT] = 1
     for suit in range(SUITS):
-        seen.suit_limits[slot, suit] = min(table.suit_limits[seat, suit], RANKS) / CARD_UNIT
+        seen.suit_limits[slot, suit] = min(known.suit_limits[seat, suit], RANKS) / CARD_UNIT
     for rank in range(RANKS):
-        seen.rank_limits[slot, rank] = min(table.rank_limits[seat, rank], SUITS) / SMALL_UNIT
-    seen.held_back[slot] = table.held_back[seat] / SMALL_UNIT
+        seen.rank_limits[slot, rank] = min(known.rank_limits[seat, rank], SUITS) / SMALL_UNIT
+    seen.held_back[slot] = known.held_back[seat] / SMALL_UNIT

@@ -2,16 +2,16 @@
 
 from typing import Any, ClassVar
 
-import numpy as np
-
-from cardpit.core.cards import DECK_SIZE, parse_stack
-from cardpit.core.macao.observation import FEATURES
+from cardpit.core.contract import Game
+from cardpit.core.forms import Form
+from cardpit.core.macao.contract import MACAO
+from cardpit.core.macao.observation import FEATURES, observe
+from cardpit.core.macao.recall import recall
 from cardpit.core.macao.rules import MacaoRules
-from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER, TABLE
+from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER
 from cardpit.core.rules import Rules
 from cardpit.core.setup import Setup
 from cardpit.support.errors import whole_number
-from cardpit.support.records import IntArray, Tables
 from cardpit.support.settings import Source, Whole
 
 DEFAULT_MAX_STEPS = 2000
@@ -19,9 +19,9 @@ MAX_STEPS = 10**8
 
 
 class MacaoSetup(Setup):
-    game: ClassVar[str] = "macao"
+    game: ClassVar[Game] = MACAO
     rules_class: ClassVar[type[Rules]] = MacaoRules
-    keyword_types: ClassVar[dict[str, Any]] = {"num_players": Whole, "max_steps": Whole}
+    keyword_types: ClassVar[dict[str, Any]] = {"num_players": Whole, "max_steps": Whole, "history": Whole}
     rules: MacaoRules
 
     def __init__(
@@ -30,24 +30,19 @@ class MacaoSetup(Setup):
         *,
         num_players: int = MIN_PLAYERS,
         max_steps: int = DEFAULT_MAX_STEPS,
+        history: int = 0,
         **options: Any,
     ) -> None:
-        self.rules = MacaoRules.load(rules, **options)
+        super().__init__(rules, **options)
         self.num_players = whole_number("num_players", num_players, MIN_PLAYERS, MAX_PLAYERS)
         self.max_steps = whole_number("max_steps", max_steps, 1, MAX_STEPS)
-        self.observation = "features"
-        self.layout = FEATURES.rescaled("steps_left", most=self.max_steps, unit=self.max_steps)
         self.action_names = ACTION_NAMES
+        layout = FEATURES.rescaled("steps_left", most=self.max_steps, unit=self.max_steps)
+        self.form = Form(layout, observe, recall).with_history(history, self.num_players, len(ACTION_NAMES))
 
     def options(self) -> dict[str, Any]:
-        return dict(self.rules) | {"num_players": self.num_players, "max_steps": self.max_steps}
+        options = dict(self.rules) | {"num_players": self.num_players, "max_steps": self.max_steps}
+        return options | {"history": self.form.moves} if self.form.moves else options
 
-    def new_tables(self, count: int) -> Tables:
-        tables = np.zeros(count, TABLE)
-        fields = dict(self.rules) | {"players": self.num_players, "max_steps": self.max_steps, "phase": OVER}
-        for name, value in fields.items():
-            tables[name] = value
-        return tables
-
-    def parse_stack(self, names: object) -> IntArray:
-        return parse_stack(names, copies=1, most=DECK_SIZE)
+    def table_fields(self) -> dict[str, Any]:
+        return dict(self.rules) | {"max_steps": self.max_steps, "phase": OVER}

@@ -1,4 +1,4 @@
-"""The record of one Macao table, and the numbers that its fields hold.
+"""The records of a Macao table and of what a seat knows, and the numbers that their fields hold.
 
 Actions: 0-51 play that card, 52 draw (or accept, or end the turn), 53-56 request C, D, H, S,
 57-62 request 5 to 10, 63 request nothing. A set of cards or actions is an integer with a bit for each.
@@ -9,8 +9,8 @@ from typing import Annotated
 import numpy as np
 
 from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, SUIT_NAMES, SUITS, TEN
-from cardpit.core.shoe import Shoe
-from cardpit.support.records import Flag, Int8, Int32, Int64, Ints, UInt64, record_dtype
+from cardpit.core.contract import AnyTable
+from cardpit.support.records import Flag, Int8, Int32, Int64, Ints, record_dtype
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 HAND_SIZE = 5
@@ -32,7 +32,9 @@ PHASE_NAMES = ("turn", "follow", "save", "request rank", "request suit", "over")
 TURN, FOLLOWING, SAVING, REQUESTING_RANK, REQUESTING_SUIT, OVER = range(len(PHASE_NAMES))
 
 
-class Table(Shoe):
+class Public:
+    """What everyone at the table knows."""
+
     players: Int8
     several_of_a_rank: Flag
     first_card_saves: Flag
@@ -46,27 +48,25 @@ class Table(Shoe):
     max_steps: Int32
 
     steps: Int32
+    pile: Int64  # with its top card
+    waits: Annotated[Ints, np.int32, MAX_PLAYERS]
+    places: Annotated[Ints, np.int8, MAX_PLAYERS]  # finishing places; 0 while still playing
+    players_out: Int8
     phase: Int8
     turn: Int8  # the seat to move
     truncated: Flag
     top: Int8
-    drawn: Int8  # the card that may be saved
-    pile: Int64  # with its top card
-    hands: Annotated[Ints, np.int64, MAX_PLAYERS]
-    waits: Annotated[Ints, np.int32, MAX_PLAYERS]
-    places: Annotated[Ints, np.int8, MAX_PLAYERS]  # 0 while still playing
-    players_out: Int8
 
     # The pending effect.
-    war: Int32
     fours: Int8
     requested_rank: Int8
     requested_suit: Int8
+    war: Int32
     maker: Int8  # who last added to it
     backwards: Flag  # its last war card was the king of spades
     king_player: Int8  # play goes on after this seat once the war is settled
 
-    # What everyone has seen of each seat's play.
+    # What each seat's play has shown.
     known_held: Int64  # cards that were in hands at the last reshuffle, and not played since
     last_played: Annotated[Ints, np.int8, MAX_PLAYERS]
     last_request: Annotated[Ints, np.int8, MAX_PLAYERS]  # an action
@@ -75,11 +75,22 @@ class Table(Shoe):
     suit_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, SUITS)]
     rank_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, _RANK_ROW)]
 
-    # For one seat against opponents.
-    learner: Int8
-    choices: UInt64  # the opponents' random stream, apart from the deal's
 
+class Table(Public, AnyTable):
+    hands: Annotated[Ints, np.int64, MAX_PLAYERS]
+    drawn: Int8  # the card that the mover may save
+    taken: Int8  # cards that the last move made anyone take
     cards: Annotated[Ints, np.int8, DECK_SIZE]
 
 
-TABLE = record_dtype(Table)
+class Knowledge(Public):
+    """What one seat knows."""
+
+    hand: Int64
+    seat: Int8
+    own_drawn: Int8  # the card that it may save
+    stock: Int8
+    hand_sizes: Annotated[Ints, np.int8, MAX_PLAYERS]
+
+
+TABLE, KNOWLEDGE = record_dtype(Table), record_dtype(Knowledge)

@@ -1,11 +1,13 @@
 """A blackjack table in plain text."""
 
 from cardpit.core.blackjack.table import TWENTY_ONE
-from cardpit.core.blackjack.view import BlackjackView, Hand
+from cardpit.core.blackjack.view import Hand, view_table
 from cardpit.core.cards import names_of
+from cardpit.support.records import Tables
 
 
-def table_text(view: BlackjackView) -> str:
+def table_text(tables: Tables, index: int, seat: int) -> str:
+    view = view_table(tables, index)
     lines = []
     if view.hands:
         hole = " ??" if view.hole_hidden else ""

@@ -1,1 +1,1 @@
-"""Macao as a PettingZoo environment, and one seat of it as Gymnasium environments."""
+"""What is particular to Macao among the environments."""

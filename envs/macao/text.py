@@ -1,24 +1,23 @@
 """A Macao table in plain text, as one seat sees it."""
 
 from cardpit.core.cards import CARD_NAMES, RANK_NAMES, SUIT_NAMES, names_of
-from cardpit.core.macao.view import MacaoView
+from cardpit.core.contract import seat_name
+from cardpit.core.macao.view import MacaoView, view_table
+from cardpit.support.records import Tables
 
 
-def seat_name(seat: int) -> str:
-    return f"player_{seat}"
-
-
-def table_text(view: MacaoView) -> str:
+def table_text(tables: Tables, index: int, seat: int) -> str:
+    view = view_table(tables, index, seat)
     lines = [f"Top card: {CARD_NAMES[view.top]}   Pending: {_pending(view)}   Stock: {view.stock}"]
-    for seat, count in enumerate(view.card_counts):
+    for other, count in enumerate(view.card_counts):
         notes = [f"{count} card{'' if count == 1 else 's'}"]
-        if view.waits[seat]:
-            notes.append(f"waits {view.waits[seat]}")
-        if view.places[seat]:
-            notes.append("wins" if view.places[seat] == 1 else f"place {view.places[seat]}")
-        if seat == view.turn:
+        if view.waits[other]:
+            notes.append(f"waits {view.waits[other]}")
+        if view.places[other]:
+            notes.append("wins" if view.places[other] == 1 else f"place {view.places[other]}")
+        if other == view.turn:
             notes.append("to move" if view.phase == "turn" else f"to {view.phase}")
-        lines.append(f"{seat_name(seat)}: {', '.join(notes)}")
+        lines.append(f"{seat_name(other)}: {', '.join(notes)}")
     lines.append(f"Hand of {seat_name(view.seat)}: {names_of(view.hand) or 'empty'}")
     if view.drawn is not None:
         lines.append(f"Just drawn: {CARD_NAMES[view.drawn]}")

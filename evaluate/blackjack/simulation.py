@@ -12,8 +12,9 @@ import numpy as np
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.blackjack.chart import ChartAgent, listed_moves
+from cardpit.agents.decisions import Decisions
+from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
-from cardpit.core.blackjack.steps import seeded_tables
 from cardpit.evaluate.blackjack import tally
 from cardpit.evaluate.intervals import Interval, mean_interval, share_interval
 from cardpit.evaluate.job import Job, Progress, seed_agents
@@ -125,8 +126,10 @@ def _play_part(
             )
         else:
             rows, masks = setup.empty_observations(len(which))
-            tally.observe_tables(tables, tallies, which, setup.bet_sizes, rows, masks)
-            tally.act_at_tables(tables, tallies, which, setup.bet_sizes, agent.act(rows, masks))
+            setup.compiled(tally.observe_tables)(tables, tallies, which, setup.bet_sizes, rows, masks)
+            tally.act_at_tables(
+                tables, tallies, which, setup.bet_sizes, agent._actions(Decisions(setup, rows, masks))
+            )
         earlier, done = done, int(tallies["rounds"].sum())
         progress(done - earlier)
     return tallies

@@ -6,10 +6,11 @@ import numpy as np
 
 from cardpit.agents.blackjack.chart import chart_action, listed_move
 from cardpit.agents.blackjack.hi_lo import true_count
+from cardpit.core.blackjack.contract import BLACKJACK, apply, write_mask
 from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
-from cardpit.core.blackjack.observation import observe
-from cardpit.core.blackjack.steps import take_action
 from cardpit.core.blackjack.table import BETTING, OVER, Table
+from cardpit.core.steps import allowed, write_row
+from cardpit.support.compiled.generics import generic, specialised_kernel
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import (
     Flag,
@@ -44,6 +45,7 @@ class Tally:
 
 
 TALLY = record_dtype(Tally)
+_allowed = specialised_kernel(allowed, game=BLACKJACK)
 
 
 @kernel
@@ -59,10 +61,12 @@ def _resume(table: Table, tally: Tally) -> None:
 def _act(table: Table, bet_sizes: IntArray, action: int, tally: Tally) -> None:
     if table.phase == BETTING:
         tally.count_bin = min(max(true_count(table), -FARTHEST_COUNT), FARTHEST_COUNT) + FARTHEST_COUNT
-    reward, illegal = take_action(table, bet_sizes, action)
-    tally.illegal += illegal
+    made = _allowed(table, bet_sizes, action)
+    apply(table, bet_sizes, made)
+    tally.illegal += made != action
     if table.phase != OVER and table.phase != BETTING:
         return
+    reward = table.winnings / table.chip_parts
     tally.rounds += 1
     tally.winnings += reward
     tally.squares += reward * reward
@@ -108,13 +112,14 @@ def play_listed(tables: Tables, tallies: Tables, listed: Masks, until: int) -> N
         tally.squares += squares / table.chip_parts**2
 
 
-@entry_point
+@generic
 def observe_tables(
     tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, rows: Observations, masks: Masks
 ) -> None:
     for row, index in enumerate(which):
         _resume(tables[index], tallies[index])
-        observe(tables[index], bet_sizes, rows[row], masks[row])
+        write_row(tables[index], 0, bet_sizes, rows[row])
+        write_mask(tables[index], bet_sizes, masks[row])
 
 
 @entry_point

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardpit.agents.loading import AgentSource, load_agent, own_options
+from cardpit.agents.loading import AgentSource, load_agent
+from cardpit.agents.seating import own_options
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import MAX_BET_SIZES, MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.view import BlackjackView, view_table

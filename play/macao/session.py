@@ -7,7 +7,7 @@ from typing import Any
 
 from cardpit.core.macao.table import DRAW
 from cardpit.core.macao.view import MacaoView, view_table
-from cardpit.envs.macao.aec import MacaoEnv
+from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.macao.screen import MacaoScreen
 from cardpit.play.macao.seat import MacaoSeat
 from cardpit.play.recording import Recorder
@@ -68,7 +68,7 @@ class MacaoSession:
         seated = self._players[first:] + self._players[:first]
         self._screen.names = [player.name for player in seated]
         env.reset(seed=None if number else self._recorder.recording.seed)
-        view = view_table(env.tables, 0, 0)
+        view = view_table(env.pit.tables, 0, 0)
         war = f", which opens a war of {view.war}" if view.war else ""
         self._terminal.say()
         self._tell(
@@ -83,11 +83,11 @@ class MacaoSession:
                 env.step(None)
                 continue
             seat = env.possible_agents.index(agent)
-            before = view_table(env.tables, 0, seat)
+            before = view_table(env.pit.tables, 0, seat)
             action = self._choose(seated[seat], before, observed["observation"], observed["action_mask"])
             env.step(action)
             self._recorder.note(action)
-            view = view_table(env.tables, 0, seat)
+            view = view_table(env.pit.tables, 0, seat)
             self._report(seated[seat], before, action, view)
         self._finished += 1
         if view.truncated:

@@ -21,7 +21,10 @@ _RECORD_ALIGNMENT = 16
 
 
 def compiled_as(typed: Callable[..., Any]) -> Callable[[Function], Function]:
-    return lambda plain: plain if IS_PLAIN else cast(Function, intrinsic(typed))
+    def choose(plain: Function) -> Function:
+        return plain if IS_PLAIN else cast(Function, intrinsic(typed))
+
+    return choose
 
 
 def call_llvm(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:

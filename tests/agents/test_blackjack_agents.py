@@ -40,7 +40,8 @@ def test_compiled_simulation_plays_exactly_as_the_agent_does(name, table):
     agent = load_agent(name, BlackjackSetup(**table))
 
     class FromObservations(cardpit.Agent):
-        _probabilities = staticmethod(agent.action_probabilities)
+        def _probabilities(self, decisions):
+            return agent.action_probabilities(decisions.rows, decisions.masks)
 
     compiled, observed = (
         evaluate_blackjack(each, rounds=8000) for each in (agent, FromObservations(agent.setup))

@@ -7,6 +7,7 @@ from tables import Macao, random_macao_rules, seeds
 
 from cardpit import InputError, MacaoRules, load_agent
 from cardpit.agents.bots import BUNDLED
+from cardpit.core.turns import CompiledPlayer
 from cardpit.evaluate import evaluate_macao
 
 BOTS = ["random", "greedy", "heuristic", "search:8", "champion"]
@@ -102,10 +103,8 @@ def test_bots_that_move_inside_compiled_code_move_as_they_do_from_observations(s
     compiled = gymnasium.make_vec("Macao-v0", opponents=names, **table)
     functions = [load_agent(name, compiled).action_probabilities for name in names]
     observed = gymnasium.make_vec("Macao-v0", opponents=functions, **table)
-    assert (bool(compiled.batch.compiled_opponents()), observed.batch.compiled_opponents()) == (
-        set(names) != {"random"},
-        {},
-    )
+    assert all(isinstance(player, CompiledPlayer) for player in compiled.batch.opponents)
+    assert not any(isinstance(player, CompiledPlayer) for player in observed.batch.opponents)
     _, info = compiled.reset(seed=seed)
     observed.reset(seed=seed)
     for _ in range(60):

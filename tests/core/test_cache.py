@@ -49,12 +49,10 @@ def test_it_runs_where_no_cache_can_be_written(copy):
 
 
 def test_the_tests_run_with_bounds_checks():
-    import numpy as np
-
     from cardpit.core.macao.setup import MacaoSetup
-    from cardpit.core.macao.steps import deal_games
+    from cardpit.core.pit import Pit
 
-    tables = MacaoSetup().new_tables(1)
-    tables["players"] = 9  # a fault that only a kernel's own indexing meets
+    pit = Pit(setup := MacaoSetup(), setup.new_tables(1))
+    pit.tables["players"] = 9  # a fault that only a kernel's own indexing meets
     with pytest.raises(IndexError):
-        deal_games(tables, np.zeros(1, np.int64), np.empty(0, np.int64))
+        pit.deal(pit.every_table)

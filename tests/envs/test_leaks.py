@@ -57,7 +57,7 @@ def test_insurance_is_offered_alike_whatever_the_peek_will_find():
 
 
 def redeal_hidden_cards(env, seat, generator):
-    table = env.tables[0]
+    table = env.pit.tables[0]
     others = [other for other in range(table["players"]) if other != seat]
     hands = {other: [card for card in range(52) if table["hands"][other] >> card & 1] for other in others}
     stock = table["cards"][table["dealt"] : table["shoe_size"]]
@@ -88,13 +88,13 @@ def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, playe
     )
     env.reset(seed=seed)
     for mover in env.agent_iter():
-        real = env.tables.copy()
+        real = env.pit.tables.copy()
         for seat, agent in enumerate(env.possible_agents):
             sight = macao_sight(env, agent)
             assert agent == mover or not any(sight[1]) or env.terminations[mover]
             redeal_hidden_cards(env, seat, generator)
             assert macao_sight(env, agent) == sight
-            env.tables[:] = real
+            env.pit.tables[:] = real
         observed, _, terminated, truncated, _ = env.last()
         env.step(None if terminated or truncated else eager_action(generator, observed["action_mask"]))
 
@@ -108,11 +108,12 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
     )
     env.reset(seed=seed)
     for _ in range(25):
-        mover, real = env.agent_selection, env.tables.copy()
+        mover, real = env.agent_selection, env.pit.tables.copy()
         action = eager_action(generator, env.observe(mover)["action_mask"])
         watcher = next(seat for seat, agent in enumerate(env.possible_agents) if agent != mover)
         twin = copy.copy(env)
-        twin.tables = real
+        twin.pit = copy.copy(env.pit)
+        twin.pit.tables = real
         redeal_hidden_cards(twin, watcher, generator)
         twin_can = twin.observe(mover)["action_mask"][action]
         env.step(action)
@@ -121,6 +122,6 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
         if (
             twin_can
             and twin.step(action) is None
-            and env.tables["hands"][0, watcher] == real["hands"][0, watcher]
+            and env.pit.tables["hands"][0, watcher] == real["hands"][0, watcher]
         ):
             assert macao_sight(twin, f"player_{watcher}") == macao_sight(env, f"player_{watcher}")

@@ -208,6 +208,6 @@ def test_a_game_that_ends_before_the_seats_first_move_still_takes_one_step():
 def test_the_seat_is_drawn_afresh_at_each_reset():
     envs = gymnasium.make_vec("Macao-v0", num_envs=3000, opponents=["greedy"] * 2)
     envs.reset(seed=0)
-    first = envs.batch.tables["learner"].copy()
+    first = envs.batch.seatings["first"].copy()
     envs.reset()
-    assert np.bincount(3 * first + envs.batch.tables["learner"]).min() > 3000 / 9 * 0.8
+    assert np.bincount(3 * first + envs.batch.seatings["first"]).min() > 3000 / 9 * 0.8

@@ -12,7 +12,7 @@ from cardpit.evaluate import (
     tournament,
 )
 from cardpit.evaluate.intervals import mean_interval, share_interval
-from cardpit.evaluate.macao.round_robin import _ratings
+from cardpit.evaluate.round_robin import _ratings
 
 
 def coverage(intervals, truth):

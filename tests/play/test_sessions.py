@@ -152,9 +152,11 @@ def test_each_move_is_told_in_a_plain_line():
     told = []
     for move in ("4S", "4D", "4C", "draw", "2C", "AC", "request H", "draw"):
         seat = game.turn
-        before = view_table(game.env.tables, 0, seat)
+        before = view_table(game.env.pit.tables, 0, seat)
         told += screen.narrate(
-            before, game.env.setup.action_names.index(move), view_table(game.play(move).env.tables, 0, seat)
+            before,
+            game.env.setup.action_names.index(move),
+            view_table(game.play(move).env.pit.tables, 0, seat),
         )
     assert told[3:] == [
         "Jan accepts the fours and loses 3 turns.",

@@ -1,6 +1,7 @@
 """The command on a real pseudo-terminal, with a screen that the test can read."""
 
 import os
+import signal
 import sys
 
 import pexpect
@@ -17,7 +18,14 @@ class Screen:
         environment |= {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"} | variables
         command = ["-m", "cardpit", *map(str, arguments)]
         self.child = pexpect.spawn(
-            sys.executable, command, env=environment, dimensions=(60, 80), encoding="utf-8", timeout=120
+            sys.executable,
+            command,
+            env=environment,
+            dimensions=(60, 80),
+            encoding="utf-8",
+            timeout=120,
+            # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen, self.printed, self.ended = pyte.Screen(200, 60), "", False

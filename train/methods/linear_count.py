@@ -11,8 +11,8 @@ from pydantic import Field
 
 from cardpit.agents.blackjack.chart import COUNTING_TERMS, ChartAgent
 from cardpit.agents.stored import Weights
+from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.steps import seeded_tables
 from cardpit.solver.cells import blank_chart
 from cardpit.support.records import FloatArray
 from cardpit.support.settings import Real, Whole

@@ -10,10 +10,9 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from cardpit.agents.stored import StoredAgent, Weights
-from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
 from cardpit.envs.batch import Batch
-from cardpit.envs.blackjack.batch import BlackjackBatch
+from cardpit.envs.solo import SoloBatch
 from cardpit.envs.vector import BatchEnv
 from cardpit.support.compiled.threads import MAX_THREADS
 from cardpit.support.settings import ANY_CASE, AS_LIST, Whole
@@ -64,8 +63,7 @@ class SB3Learner(Learner):
         self.model.set_logger(Logger(folder=None, output_formats=[]))
 
     def make_batch(self) -> Batch:
-        assert isinstance(self.setup, BlackjackSetup)
-        return BlackjackBatch(self.setup, self.settings.num_envs)
+        return SoloBatch(self.setup, self.settings.num_envs)
 
     @abstractmethod
     def make_model(self, **shared: Any) -> Any: ...

@@ -11,45 +11,45 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from cardpit.agents.macao import features
-from cardpit.agents.macao.recall import recall
-from cardpit.core.macao.legal import legal_actions
+from cardpit.core.macao.knowledge import own_actions
+from cardpit.core.macao.recall import recall
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import ACTIONS, OVER
+from cardpit.core.macao.table import ACTIONS, OVER, Knowledge
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
-from cardpit.support.compiled.jit import entry_point
+from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import IntArray, Observations, Tables
 from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network
 
 
 @entry_point
-def _read_positions(scratch: Tables, rows: Observations, odds: Observations, positions: Observations) -> int:
-    """Recall each row into a table of `scratch`. Returns how many legal actions there are in all."""
+def _read_positions(known: Tables, odds: Observations, positions: Observations) -> int:
+    """Returns how many legal actions there are in all."""
     choices = 0
-    for row in range(len(rows)):
-        recall(rows[row], scratch[row])
-        if (
-            scratch[row].phase == OVER
-        ):  # it ended before the learner had a choice, and there is no rival to read
-            continue
-        features.estimate_hands(scratch[row], odds[row])
-        features.position_features(scratch[row], odds[row], positions[row])
-        choices += count_bits(legal_actions(scratch[row]))
+    for row in range(len(known)):
+        if _is_to_move(known[row]):
+            features.estimate_hands(known[row], odds[row])
+            features.position_features(known[row], odds[row], positions[row])
+            choices += count_bits(own_actions(known[row]))
     return choices
 
 
 @entry_point
-def _read_actions(scratch: Tables, odds: Observations, actions: Observations, slots: IntArray) -> None:
-    """Every legal action's features, and its slot in the flattened logits. The last table is a spare."""
+def _read_actions(known: Tables, odds: Observations, actions: Observations, slots: IntArray) -> None:
+    """Every legal action's features, and its slot in the flattened logits."""
     choice = 0
-    for row in range(len(odds)):
-        legal = legal_actions(scratch[row])
+    for row in range(len(known)):
+        legal = own_actions(known[row]) if _is_to_move(known[row]) else 0
         while legal:
-            features.action_features(
-                scratch[row], scratch[len(odds)], odds[row], lowest_bit(legal), actions[choice]
-            )
+            features.action_features(known[row], odds[row], lowest_bit(legal), actions[choice])
             slots[choice] = row * ACTIONS + lowest_bit(legal)
             choice += 1
             legal &= legal - 1
+
+
+@kernel
+def _is_to_move(known: Knowledge) -> bool:
+    """A game may end before the learner has had a choice."""
+    return known.phase != OVER and known.turn == known.seat
 
 
 class _Heads(torch.nn.Module):
@@ -65,17 +65,15 @@ class _Heads(torch.nn.Module):
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         rows = observations.contiguous().numpy()
-        scratch, odds = (
-            self.setup.new_tables(len(rows) + 1),
-            np.empty((len(rows), *features.ODDS_SHAPE), np.float32),
-        )
+        known = recall(self.setup, rows, 0)
+        odds = np.empty((len(rows), *features.ODDS_SHAPE), np.float32)
         positions = torch.zeros(len(rows), features.POSITION_FEATURES)
-        choices = _read_positions(scratch, rows, odds, positions.numpy())
+        choices = _read_positions(known, odds, positions.numpy())
         actions, slots = (
             torch.empty(choices, features.ACTION_FEATURES),
             torch.empty(choices, dtype=torch.int64),
         )
-        _read_actions(scratch, odds, actions.numpy(), slots.numpy())
+        _read_actions(known, odds, actions.numpy(), slots.numpy())
         logits = torch.zeros(len(rows) * ACTIONS).index_put(
             (slots,), self.scorer(positions, actions, slots // ACTIONS)
         )

@@ -19,13 +19,15 @@ from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
 from cardpit.agents.macao.scorer import Layers, Workspace, score_actions
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE, SUITS
-from cardpit.core.macao.game import reward, take_action
+from cardpit.core.macao.game import reward
+from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.legal import legal_actions, of_suit, playable_cards
-from cardpit.core.macao.observation import observe
-from cardpit.core.macao.steps import new_game
-from cardpit.core.macao.table import ACTIONS, MAX_PLAYERS, OVER, Table
-from cardpit.core.rng import STRIDE, fraction
-from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
+from cardpit.core.macao.observation import as_observed
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.macao.table import ACTIONS, KNOWLEDGE, MAX_PLAYERS, Table
+from cardpit.core.pit import Pit
+from cardpit.core.turns import CompiledPlayer, new_seatings, next_fraction, play_turns
+from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import IntArray, Observations, Tables
 
@@ -61,7 +63,7 @@ class Log(NamedTuple):
 
 
 @kernel
-def _put_hidden(table: Table, players: IntArray, features: Observations) -> None:
+def _put_hidden(table: Table, roles: IntArray, features: Observations) -> None:
     at = POSITION_FEATURES
     for rival in range(RIVALS):
         seat = rival_seat(table, table.turn, rival)
@@ -73,8 +75,8 @@ def _put_hidden(table: Table, players: IntArray, features: Observations) -> None
             suits += hand & of_suit(suit) != 0
         for count in (longest, suits, count_bits(hand & playable_cards(table))):
             at = put(features, at, few(count))
-        for player in (PAST_SELF, HEURISTIC):
-            at = put(features, at, 1.0 * (seat != NONE and players[seat] == player))
+        for role in (PAST_SELF, HEURISTIC):
+            at = put(features, at, 1.0 * (seat != NONE and roles[seat] == role))
 
 
 @kernel
@@ -86,8 +88,7 @@ def _sample(table: Table, scores: Observations, count: int) -> tuple[int, float]
     total = 0.0
     for choice in range(count):
         total += math.exp(scores[choice] - highest)
-    table.choices += STRIDE
-    left = fraction(table.choices) * total
+    left = next_fraction(table) * total
     choice = 0
     while choice < count - 1 and left >= math.exp(scores[choice] - highest):
         left -= math.exp(scores[choice] - highest)
@@ -116,56 +117,73 @@ def _outcome(table: Table, seat: int) -> float:
     return 1.0 * (table.places[seat] == 1)
 
 
+class Cast(NamedTuple):
+    """Who plays the games, and where the learner's decisions go."""
+
+    roles: IntArray  # by table and seat
+    learner: Layers
+    past_self: Layers
+    work: Workspace
+    log: Log
+    latest: IntArray  # by table and seat: its last decision, or NONE
+    decisions: IntArray  # its one entry is how many the log holds
+
+
+@kernel
+def _choose(tables: Tables, index: int, bets: IntArray, cast: Cast) -> int:
+    table: Table = tables[index]
+    seat, legal = table.turn, legal_actions(table)
+    role, count = cast.roles[index, seat], count_bits(legal)
+    if count == 1:
+        return lowest_bit(legal)
+    known = local_record(KNOWLEDGE)
+    know(table, seat, known)
+    if role == HEURISTIC:
+        return heuristic_action(known, SPARRING, legal)
+    as_observed(known)
+    score_actions(cast.learner if role == LEARNER else cast.past_self, known, legal, cast.work)
+    choice, log_probability = _sample(table, cast.work.scores, count)
+    if role == LEARNER:
+        log, decision = cast.log, cast.decisions[0]
+        _record(log, decision, cast.work, count, choice)
+        _put_hidden(table, cast.roles[index], log.positions[decision])
+        log.log_probabilities[decision] = log_probability
+        if cast.latest[index, seat] != NONE:
+            log.following[cast.latest[index, seat]] = decision
+        cast.latest[index, seat], cast.decisions[0] = decision, decision + 1
+    return nth_bit(legal, choice)
+
+
 @entry_point
-def play_games(
-    tables: Tables,
-    players: IntArray,
-    learner: Layers,
-    past_self: Layers,
-    scratch: Tables,
-    row: Observations,
-    work: Workspace,
-    latest: IntArray,
-    log: Log,
-    wanted: int,
-) -> tuple[int, int]:
-    """Play a game at one table after another until the log is full. The decisions and games played."""
-    decisions = games = 0
-    while (
-        games < len(tables)
-        and decisions < wanted
-        and log.first_action[decisions] < wanted * _ROOM_PER_DECISION
-    ):
-        table = tables[games]
-        new_game(table, latest[:0])
-        copy_fields(table, scratch[0])  # for its rules; recall overwrites the rest
+def _note_outcomes(tables: Tables, latest: IntArray, outcomes: Observations) -> None:
+    for index in range(len(tables)):
         for seat in range(MAX_PLAYERS):
-            latest[seat] = NONE
-        while table.phase != OVER:
-            seat, legal = table.turn, legal_actions(table)
-            player, count = players[games, seat], count_bits(legal)
-            if count == 1:
-                action = lowest_bit(legal)
-            elif player == HEURISTIC:
-                action = heuristic_action(table, SPARRING, legal)
-            else:
-                observe(table, seat, row)
-                score_actions(learner if player == LEARNER else past_self, scratch, row, legal, work)
-                choice, log_probability = _sample(table, work.scores, count)
-                action = nth_bit(legal, choice)
-                if player == LEARNER:
-                    _record(log, decisions, work, count, choice)
-                    _put_hidden(table, players[games], log.positions[decisions])
-                    log.log_probabilities[decisions] = log_probability
-                    if latest[seat] != NONE:
-                        log.following[latest[seat]] = decisions
-                    latest[seat] = decisions
-                    decisions += 1
-            take_action(table, action)
-        for seat in range(table.players):
-            if latest[seat] != NONE:
-                log.outcomes[latest[seat]] = _outcome(table, seat)
-        games += 1
+            if latest[index, seat] != NONE:
+                outcomes[latest[index, seat]] = _outcome(tables[index], seat)
+
+
+def play_games(
+    setup: MacaoSetup, tables: Tables, roles: IntArray, networks: tuple[Layers, Layers], log: Log, wanted: int
+) -> tuple[int, int]:
+    """Play a game at one table after another until the log is full. The decisions and games played.
+
+    `networks` are the learner and its past self.
+    """
+    pit, seatings = Pit(setup, tables), new_seatings(len(tables), [0] * MAX_PLAYERS)
+    latest, counted = np.full((len(tables), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
+    cast = Cast(roles, *networks, Workspace.for_layers(*networks), log, latest, counted)
+    players, decisions, games = [CompiledPlayer(settings=cast, choose=_choose)], 0, 0
+    while games < len(tables):
+        room = min(
+            wanted - decisions, -((log.first_action[decisions] - wanted * _ROOM_PER_DECISION) // ACTIONS)
+        )
+        if room <= 0:
+            break
+        which = pit.every_table[games : games + 1 + (room - 1) // setup.max_steps]  # those sure to fit
+        pit.deal(which)
+        play_turns(pit, which, seatings, players)
+        decisions, games = int(counted[0]), games + len(which)
+    _note_outcomes(tables, latest, log.outcomes)
     return decisions, games
 
 

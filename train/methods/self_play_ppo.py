@@ -5,9 +5,10 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from cardpit.agents.agent import Agent, Seated
+from cardpit.agents.agent import Agent
 from cardpit.agents.loading import load_agent
 from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.agents.players import seated
 from cardpit.agents.stored import Weights
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.envs.batch import Batch
@@ -69,7 +70,7 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
         rivals = np.where(
             numbers < at_bots, numbers % max(len(self.bots), 1), len(self.bots) + numbers % len(snapshots)
         )
-        self.tables.seat_rivals([Seated(agent) for agent in (*self.bots, *snapshots)], rivals)
+        self.tables.seat_rivals([seated(agent) for agent in (*self.bots, *snapshots)], rivals)
         metrics = super().train_stage(stage, report)
         self.pool = [*self.pool, self.agent()][-self.settings.pool_size :]
         return metrics

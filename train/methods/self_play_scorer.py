@@ -9,7 +9,7 @@ from pydantic import Field
 
 from cardpit.agents.loading import load_agent
 from cardpit.agents.macao.features import POSITION_FEATURES
-from cardpit.agents.macao.scorer import Layers, ScorerAgent, Workspace
+from cardpit.agents.macao.scorer import Layers, ScorerAgent
 from cardpit.agents.stored import Weights
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
@@ -139,36 +139,25 @@ class SelfPlayScorerLearner(Learner):
             )[0]
         return tables, [rules_share * size_share for (_, rules_share), (_, size_share) in kinds]
 
-    def _seat_players(self, tables: Tables, generator: np.random.Generator) -> IntArray:
+    def _roles(self, tables: Tables, generator: np.random.Generator) -> IntArray:
         settings, draws = self.settings, generator.random(len(tables))
         others = np.select(
             [draws < settings.heuristic_share, draws < settings.heuristic_share + settings.past_share],
             [games.HEURISTIC, games.PAST_SELF],
             games.LEARNER,
         )
-        players = np.repeat(others[:, None], MAX_PLAYERS, axis=1).astype(np.int64)
-        players[np.arange(len(tables)), generator.integers(tables["players"])] = games.LEARNER
-        return players
+        roles = np.repeat(others[:, None], MAX_PLAYERS, axis=1).astype(np.int64)
+        roles[np.arange(len(tables)), generator.integers(tables["players"])] = games.LEARNER
+        return roles
 
     def _play(self, generator: np.random.Generator) -> tuple[int, Tables]:
         count = self.settings.rollout // _FEWEST_DECISIONS
         tables = self.blank_tables[generator.choice(len(self.blank_tables), count, p=self.table_shares)]
         tables["key"] = generator.integers(2**64, size=count, dtype=np.uint64)
-        learner, past_self = (
-            Layers(**self.scorer.weights()),
-            Layers(**self.pool[generator.integers(len(self.pool))]),
-        )
+        networks = Layers(**self.scorer.weights()), Layers(**self.pool[generator.integers(len(self.pool))])
+        roles = self._roles(tables, generator)
         decisions, played = games.play_games(
-            tables,
-            self._seat_players(tables, generator),
-            learner,
-            past_self,
-            self.setup.new_tables(2),
-            np.empty(self.setup.layout.size, np.float32),
-            Workspace.for_layers(learner, past_self),
-            np.empty(MAX_PLAYERS, np.int64),
-            self.log,
-            self.settings.rollout,
+            self.setup, tables, roles, networks, self.log, self.settings.rollout
         )
         if not decisions:
             raise InputError(f"No game with max_steps={self.setup.max_steps} gave the learner a choice.")

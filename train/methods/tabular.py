@@ -6,8 +6,8 @@ import numpy as np
 
 from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.stored import Weights
+from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.steps import seeded_tables
 from cardpit.solver.cells import blank_chart
 from cardpit.train.learner import Learner, MethodSettings, Report, Share
 from cardpit.train.methods.played_rounds import DECISION, MAX_DECISIONS, calls_for, learn_values

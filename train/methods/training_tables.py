@@ -1,13 +1,13 @@
 """Macao tables as a self-play learner meets them: a rival of their own each, and rewards against stalling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from cardpit.core.macao.seat_steps import CompiledTurns
 from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.turns import Player
 from cardpit.envs.batch import Step
-from cardpit.envs.macao.batch import Opponent, SeatBatch
+from cardpit.envs.seat import SeatBatch
 from cardpit.support.records import FloatArray, IntArray
 
 
@@ -22,11 +22,11 @@ class TrainingTables(SeatBatch):
         super().__init__(setup, size, [], seat=None)
         self.skips_forced_moves = skip_forced_moves
         self._step_cost, self._shaping = step_cost, shaping
-        self._rivals = np.zeros(size, np.int64)
 
-    def seat_rivals(self, opponents: Sequence[Opponent], rivals: IntArray) -> None:
-        """`rivals` gives each table's place in `opponents`."""
-        self.opponents, self._rivals = list(opponents), rivals
+    def seat_rivals(self, opponents: Sequence[Player], rivals: IntArray) -> None:
+        """`rivals` gives each table's number in `opponents`."""
+        self.opponents = list(opponents)
+        self.seatings["players"][:, 1:] = rivals[:, None]
 
     def step(self, actions: IntArray) -> Step:
         lead = self._lead()
@@ -38,15 +38,8 @@ class TrainingTables(SeatBatch):
         rewards = np.where(step.truncated, lost, step.rewards) + shaped - self._step_cost
         return step._replace(rewards=rewards, terminated=done, truncated=np.zeros_like(done))
 
-    def opponents_turns(self, which: IntArray) -> Iterator[tuple[Opponent, IntArray]]:
-        for place, opponent in enumerate(self.opponents):
-            yield opponent, which[self._rivals[which] == place]
-
-    def compiled_opponents(self) -> dict[CompiledTurns, int]:
-        return {}  # those go by place, and rivals by table
-
     def _lead(self) -> FloatArray:
         """The rivals' mean number of cards, less the learner's."""
         cards = np.bitwise_count(self.tables["hands"]).astype(np.float64)
-        own = cards[self.every_table, self.tables["learner"]]
+        own = cards[self.every_table, self.seatings["first"]]
         return np.asarray((cards.sum(axis=1) - own) / (self.setup.num_players - 1) - own)

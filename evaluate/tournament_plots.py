@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cardpit.evaluate.macao.round_robin import Tournament
 from cardpit.evaluate.plots import new_figure, picture_of
+from cardpit.evaluate.round_robin import Tournament
 
 _LONGEST_LABEL = 24
 

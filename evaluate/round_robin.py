@@ -1,4 +1,4 @@
-"""A Macao round robin: each entrant alone against a table of each other one, and ratings from that.
+"""A round robin: each entrant alone against a table of each other one, and ratings from that.
 
 Ratings follow the Bradley–Terry model (Luce's, beyond two seats): a seat wins in proportion to its
 strength. They are on Elo's scale, 400 points for ten times the strength, and average 0.
@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cardpit.agents.loading import AgentSource, load_agent
-from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.setup import Setup
 from cardpit.evaluate.intervals import Interval
 from cardpit.evaluate.job import Job
-from cardpit.evaluate.macao.matches import by_deal, play_games
+from cardpit.evaluate.matches import by_deal, play_games
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
 from cardpit.support.records import FloatArray
 
@@ -62,7 +62,7 @@ def named_entrants(entrants: Sequence[AgentSource] | Mapping[str, AgentSource]) 
     return dict(entrants)
 
 
-def round_robin(entrants: Mapping[str, AgentSource], setup: MacaoSetup, games: int, job: Job) -> Tournament:
+def round_robin(entrants: Mapping[str, AgentSource], setup: Setup, games: int, job: Job) -> Tournament:
     names, rivals, size = list(entrants), setup.num_players - 1, len(entrants)
     # An agent for each seat, as in a match, so that a pairing repeats that match game for game.
     agents = [[load_agent(entrant, setup) for _ in range(rivals)] for entrant in entrants.values()]

@@ -1,4 +1,4 @@
-"""What everyone at a Macao table can note of each seat's play. Nothing here reads a hidden card.
+"""Tells: what everyone at a Macao table can note of each seat's play. Nothing here reads a hidden card.
 
 A seat's limit for a suit or rank is the most such cards that it holds, if it draws only when it
 cannot play: 0 when it draws on that suit or rank, and one more for each card that it takes after.
@@ -14,7 +14,7 @@ MAX_HELD_BACK = 4
 
 
 @kernel
-def clear_history(table: Table) -> None:
+def clear_tells(table: Table) -> None:
     table.known_held = 0
     for seat in range(MAX_PLAYERS):
         table.last_played[seat] = NONE

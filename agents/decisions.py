@@ -1,0 +1,41 @@
+"""What an agent is given: a batch of positions in which its seat is to move, and nothing hidden."""
+
+import functools
+
+from cardpit.core.pit import Pit
+from cardpit.core.setup import Setup
+from cardpit.support.records import IntArray, Masks, Observations, Tables
+
+
+class Decisions:
+    """From observations."""
+
+    def __init__(self, setup: Setup, rows: Observations, masks: Masks) -> None:
+        self._setup, self._rows, self.masks = setup, rows, masks
+
+    def __len__(self) -> int:
+        return len(self.masks)
+
+    @property
+    def rows(self) -> Observations:
+        return self._rows
+
+    def knowledge(self) -> Tables:
+        """The game's record of what the seat knows, for each position. It is the agent's to change."""
+        assert self._setup.form.recall
+        return self._setup.form.recall(self._setup, self._rows, 0)
+
+
+class DecisionsAtTables(Decisions):
+    """Straight from a pit's tables. Only what the agent asks for is built."""
+
+    def __init__(self, setup: Setup, pit: Pit, which: IntArray) -> None:
+        self._setup, self._pit, self._which = setup, pit, which
+        self._seats, self.masks = pit.movers(which)
+
+    @functools.cached_property
+    def rows(self) -> Observations:
+        return self._pit.observe_seats(self._which, self._seats, self._setup.form)
+
+    def knowledge(self) -> Tables:
+        return self._pit.know(self._which, self._seats)

@@ -1,0 +1,30 @@
+"""The bot `random`, which plays any game."""
+
+import numpy as np
+
+from cardpit.agents.agent import Agent
+from cardpit.agents.decisions import Decisions
+from cardpit.core.contract import game
+from cardpit.core.turns import CompiledPlayer, Player, count_legal, next_fraction
+from cardpit.support.compiled.generics import generic
+from cardpit.support.records import FloatArray, IntArray, Tables
+
+
+@generic
+def _choose(tables: Tables, index: int, bets: IntArray, actions: int) -> int:
+    table, action = tables[index], -1
+    for _ in range(1 + int(next_fraction(table) * count_legal(table, bets, actions))):
+        action += 1
+        while not game.is_legal(table, bets, action):
+            action += 1
+    return action
+
+
+class RandomAgent(Agent):
+    """Uniform over the legal actions."""
+
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        return np.asarray(decisions.masks / decisions.masks.sum(axis=1, keepdims=True), np.float64)
+
+    def _compiled_player(self) -> Player:
+        return CompiledPlayer(settings=len(self.setup.action_names), choose=_choose)

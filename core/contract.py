@@ -1,0 +1,125 @@
+"""What a game provides, so that every environment, match and search can play it.
+
+Its rules are kernels over one record, the table. `bets` is the amounts behind a game's bet actions,
+which may be too many for a record; it is empty in a game without them. Every action is public.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+
+from cardpit.core.cards import NONE
+from cardpit.core.shoe import Shoe
+from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import Int8, IntArray, Masks, UInt64
+
+MAX_SEATS = 8
+
+
+class AnyTable(Shoe):
+    """The fields with which every game's table begins."""
+
+    players: Int8
+    choices: UInt64  # the players' random stream, apart from the deal's
+
+
+game = cast("Game", None)  # in generic code: the game that it is compiled for
+
+
+@generic
+def _write_mask(table: Any, bets: IntArray, mask: Masks) -> None:
+    for action in range(len(mask)):
+        mask[action] = game.is_legal(table, bets, action)
+
+
+@generic
+def _lowest_legal(table: Any, bets: IntArray) -> int:
+    action = 0
+    while not game.is_legal(table, bets, action):
+        action += 1
+    return action
+
+
+@generic
+def _ended_by_the_rules(table: Any, seat: int) -> bool:
+    return game.mover(table) == NONE and not game.is_truncated(table)
+
+
+@generic
+def _is_ahead(table: Any, seat: int) -> bool:
+    return game.result(table, seat) > 0
+
+
+@kernel
+def _never(table: Any) -> bool:
+    return False
+
+
+@kernel
+def _none(table: Any) -> int:
+    return 0
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """One game's records and kernels. Those with a default are optional."""
+
+    name: str
+    table: np.dtype[np.void]
+    """The whole position, with the rules in force. It extends `AnyTable`."""
+    knowledge: np.dtype[np.void]
+    """What one seat knows. It holds no hidden card."""
+    deal: Callable[[Any, IntArray, bool], None]
+    """(table, cards, fresh): begin a game. If `fresh`, from a new shoe that has `cards` at its front."""
+    mover: Callable[[Any], int]
+    """(table): the seat to move, or NONE once the game is over."""
+    is_legal: Callable[[Any, IntArray, int], bool]
+    """(table, bets, action): asked only while there is a mover."""
+    apply: Callable[[Any, IntArray, int], None]
+    """(table, bets, action): make a legal move."""
+    result: Callable[[Any, int], float]
+    """(table, seat): all that the seat has won so far, in the setup's `reward_parts`."""
+    know: Callable[[Any, int, Any], None]
+    """(table, seat, known): fill in what the seat knows."""
+    resample: Callable[[Any, Any, bool], None]
+    """(known, table, infer): lay out a world that fits `known`, on a blank table, by that table's stream.
+
+    It is uniform among those, unless `infer` asks it to go by how the others have played.
+    """
+    write_mask: Callable[[Any, IntArray, Masks], None] = _write_mask
+    """(table, bets, mask): `is_legal` for every action."""
+    fallback: Callable[[Any, IntArray], int] = _lowest_legal
+    """(table, bets): the legal action that stands in for an illegal one."""
+    is_truncated: Callable[[Any], bool] = _never
+    """(table): a limit has ended the game, and not the rules."""
+    has_result: Callable[[Any, int], bool] = _ended_by_the_rules
+    """(table, seat): the rules have ended the game for this seat, though others may play on."""
+    has_won: Callable[[Any, int], bool] = _is_ahead
+    """(table, seat): asked once the game is over."""
+    cards_taken: Callable[[Any], int] = _none
+    """(table): how many cards the last move made anyone take."""
+    idle_action: int = 0
+    """What a finished table's mask allows, so that a policy can run over a whole batch."""
+    cards_offset: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cards_offset", cast(Any, self.table.fields)["cards"][1])
+
+
+@kernel
+def seats_after(players: int, first: int, seat: int) -> int:
+    """A seat as counted from `first`, in the order of play."""
+    return seat - first if seat >= first else seat - first + players
+
+
+@kernel
+def seat_at(players: int, first: int, steps: int) -> int:
+    """The seat that many steps after `first`."""
+    return first + steps if first + steps < players else first + steps - players
+
+
+def seat_name(seat: int) -> str:
+    return f"player_{seat}"

@@ -1,0 +1,84 @@
+"""Macao under the game contract."""
+
+from cardpit.core import bits
+from cardpit.core.bits import holds
+from cardpit.core.cards import NONE
+from cardpit.core.contract import Game
+from cardpit.core.macao.game import begin_game, has_result, reward, take_action
+from cardpit.core.macao.knowledge import know, resample
+from cardpit.core.macao.legal import legal_actions
+from cardpit.core.macao.table import DRAW, KNOWLEDGE, OVER, TABLE, Table
+from cardpit.core.shoe import fresh_shoe, stack
+from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import IntArray, Masks
+
+
+@kernel
+def deal(table: Table, cards: IntArray, fresh: bool) -> None:
+    fresh_shoe(table, 1)
+    stack(table, cards)
+    begin_game(table)
+
+
+@kernel
+def mover(table: Table) -> int:
+    return NONE if table.phase == OVER else table.turn
+
+
+@kernel
+def is_legal(table: Table, bets: IntArray, action: int) -> bool:
+    return holds(legal_actions(table), action)
+
+
+@kernel
+def write_mask(table: Table, bets: IntArray, mask: Masks) -> None:
+    bits.write_mask(legal_actions(table), mask)
+
+
+@kernel
+def fallback(table: Table, bets: IntArray) -> int:
+    """The draw or, where that is barred, the lowest legal action."""
+    legal = legal_actions(table)
+    return DRAW if holds(legal, DRAW) else lowest_bit(legal)
+
+
+@kernel
+def apply(table: Table, bets: IntArray, action: int) -> None:
+    take_action(table, action)
+
+
+@kernel
+def is_truncated(table: Table) -> bool:
+    return table.truncated
+
+
+@kernel
+def has_won(table: Table, seat: int) -> bool:
+    return table.places[seat] == 1
+
+
+@kernel
+def cards_taken(table: Table) -> int:
+    return table.taken
+
+
+MACAO = Game(
+    name="macao",
+    table=TABLE,
+    knowledge=KNOWLEDGE,
+    deal=deal,
+    mover=mover,
+    is_legal=is_legal,
+    apply=apply,
+    result=reward,
+    know=know,
+    resample=resample,
+    write_mask=write_mask,
+    fallback=fallback,
+    is_truncated=is_truncated,
+    has_result=has_result,
+    has_won=has_won,
+    cards_taken=cards_taken,
+    idle_action=DRAW,
+)

@@ -1,0 +1,162 @@
+"""What a Macao seat knows, read back from its observation."""
+
+import numpy as np
+
+from cardpit.core.bits import holds
+from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS
+from cardpit.core.contract import seat_at
+from cardpit.core.macao.knowledge import unseen_cards
+from cardpit.core.macao.observation import (
+    CARD_UNIT,
+    FEATURES,
+    FEATURES_RECORD,
+    RANK_UNIT,
+    SMALL_UNIT,
+    Features,
+    steps_made,
+)
+from cardpit.core.macao.table import (
+    ACTIONS,
+    KNOWLEDGE,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    OVER,
+    PHASE_NAMES,
+    PLAIN_RANKS,
+    REQUEST_SUIT,
+    SAVING,
+    Knowledge,
+)
+from cardpit.core.setup import Setup
+from cardpit.support.compiled.intrinsics import as_record, copy_fields, count_bits
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.errors import InputError
+from cardpit.support.records import Floats, Observations, Tables
+
+_HIGH = FEATURES.high()
+
+
+def recall(setup: Setup, rows: Observations, seat: int) -> Tables:
+    """Compiled code indexes and loops by what it reads, so a made-up observation must stop here."""
+    known = np.zeros(len(rows), KNOWLEDGE)
+    if (row := _recall_all(setup.new_tables(1), rows, seat, known)) != NONE:
+        raise InputError(f"The entries of observation {row} are not those of a Macao seat.")
+    return known
+
+
+@entry_point
+def _recall_all(blank: Tables, rows: Observations, seat: int, known: Tables) -> int:
+    """Returns the first row that no game could give, or NONE."""
+    for index in range(len(rows)):
+        inside = True
+        for entry in range(len(_HIGH)):
+            inside &= (rows[index, entry] >= 0) & (rows[index, entry] <= _HIGH[entry])
+        seen, own = as_record(rows[index], FEATURES_RECORD), known[index]
+        copy_fields(blank[0], own)
+        own.seat, own.players = seat, MIN_PLAYERS + _hot(seen.players, MAX_PLAYERS - MIN_PLAYERS + 1)
+        if not inside or own.players < max(MIN_PLAYERS, seat + 1):
+            return index
+        _recall_table(seen, own)
+        if not _is_possible(own):
+            return index
+    return NONE
+
+
+@kernel
+def _card_set(field: Floats) -> int:
+    cards = 0
+    for card in range(DECK_SIZE):
+        cards |= (1 if field[card] else 0) << card
+    return cards
+
+
+@kernel
+def _hot(field: Floats, length: int) -> int:
+    for index in range(length):
+        if field[index]:
+            return index
+    return NONE
+
+
+@kernel
+def _hot_in_row(field: Floats, row: int, length: int) -> int:
+    for index in range(length):
+        if field[row, index]:
+            return index
+    return NONE
+
+
+@kernel
+def _card(suit: int, rank: int) -> int:
+    return suit * RANKS + rank if min(suit, rank) != NONE and rank < RANKS else NONE
+
+
+@kernel
+def _hot_seat(field: Floats, known: Knowledge) -> int:
+    slot = _hot(field, known.players)
+    return NONE if slot == NONE else seat_at(known.players, known.seat, slot)
+
+
+@kernel
+def _recall_table(seen: Features, known: Knowledge) -> None:
+    known.hand, known.pile = _card_set(seen.hand), _card_set(seen.pile)
+    known.known_held = _card_set(seen.known_held)
+    known.top = _card(_hot(seen.top_suit, SUITS), _hot(seen.top_rank, RANKS))
+    known.own_drawn = _card(_hot(seen.drawn_suit, SUITS), _hot(seen.drawn_rank, RANKS))
+    known.war = int(seen.war * CARD_UNIT)
+    known.fours = int(seen.fours * SMALL_UNIT)
+    requested = _hot(seen.requested_rank, PLAIN_RANKS)
+    known.requested_rank = NONE if requested == NONE else FIVE + requested
+    known.requested_suit = _hot(seen.requested_suit, SUITS)
+    known.maker, known.king_player = _hot_seat(seen.maker, known), _hot_seat(seen.king_player, known)
+    known.backwards = seen.backwards != 0
+    known.phase = _hot(seen.phase, len(PHASE_NAMES))
+    known.turn = known.seat if known.phase == OVER else _hot_seat(seen.turn, known)
+    known.steps = steps_made(known, seen.steps_left)
+    hidden = count_bits(unseen_cards(known))
+    for slot in range(known.players):
+        seat = seat_at(known.players, known.seat, slot)
+        _recall_seat(seen, slot, known, seat)
+        hidden -= known.hand_sizes[seat] if slot else 0
+    known.stock = max(hidden, NONE)
+    ended = known.players_out >= (known.players if known.play_for_places else 1)
+    known.truncated = known.phase == OVER and not ended
+
+
+@kernel
+def _recall_seat(seen: Features, slot: int, known: Knowledge, seat: int) -> None:
+    known.hand_sizes[seat] = int(seen.cards[slot] * CARD_UNIT) if slot else count_bits(known.hand)
+    known.waits[seat] = int(seen.waits[slot] * SMALL_UNIT)
+    known.places[seat] = int(seen.places[slot] * SMALL_UNIT)
+    known.players_out += known.places[seat] != 0
+    known.held_back[seat] = int(seen.held_back[slot] * SMALL_UNIT)
+    request = _hot_in_row(seen.last_request, slot, ACTIONS - REQUEST_SUIT)
+    known.last_request[seat] = NONE if request == NONE else REQUEST_SUIT + request
+    played_rank, drew_on_rank = seen.played_rank[slot] * RANK_UNIT, seen.drew_on_rank[slot] * RANK_UNIT
+    known.last_played[seat] = _card(_hot_in_row(seen.played_suit, slot, SUITS), int(played_rank) - 1)
+    known.drew_on[seat] = _card(_hot_in_row(seen.drew_on_suit, slot, SUITS), int(drew_on_rank) - 1)
+    for suit in range(SUITS):
+        known.suit_limits[seat, suit] = int(seen.suit_limits[slot, suit] * CARD_UNIT)
+    for rank in range(RANKS):
+        known.rank_limits[seat, rank] = int(seen.rank_limits[slot, rank] * SMALL_UNIT)
+
+
+@kernel
+def _is_possible(known: Knowledge) -> bool:
+    """Whether the hidden cards can be dealt, and the game played on, from here."""
+    if min(known.top, known.phase, known.turn, known.stock) == NONE:
+        return False
+    unseen = unseen_cards(known)
+    unknown_held = count_bits(unseen) - known.stock - count_bits(known.known_held & unseen)
+    if known.hand & known.pile or not holds(known.pile, known.top) or unknown_held < 0:
+        return False
+    if known.phase == OVER:
+        return True
+    for seat in range(known.players):
+        if (known.places[seat] == 0) != (known.hand_sizes[seat] > 0):
+            return False
+    if known.phase == SAVING and known.turn == known.seat:
+        can_save = known.own_drawn != NONE and holds(known.hand, known.own_drawn)
+    else:
+        can_save = known.own_drawn == NONE and (known.phase != SAVING or unknown_held > 0)
+    return can_save and not known.places[known.turn] and known.players - known.players_out >= MIN_PLAYERS

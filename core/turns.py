@@ -1,0 +1,174 @@
+"""The turn loop: at every table of a pit, whoever plays the seat to move makes its move.
+
+`Macao-v0`, matches, rollouts and self-play all play through `play_turns`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, cast
+
+import numpy as np
+
+from cardpit.core.cards import NONE
+from cardpit.core.contract import MAX_SEATS, AnyTable, game, seats_after
+from cardpit.core.moves import History
+from cardpit.core.pit import Pit
+from cardpit.core.rng import STRIDE, fraction
+from cardpit.core.steps import make_move
+from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.intrinsics import local_record
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import Int8, IntArray, Ints, Tables, record_dtype
+
+CALLER = NONE  # in the place of a player: the loop stops at this seat's turn, and once it has its result
+
+
+class Seating:
+    """Who plays each seat of one table."""
+
+    first: Int8  # the seat from which the others are counted
+    players: Annotated[Ints, np.int16, MAX_SEATS]  # numbers in the list of players; the first may be CALLER
+
+
+SEATING = record_dtype(Seating)
+
+
+def new_seatings(tables: int, players: Sequence[int]) -> Tables:
+    seatings = np.zeros(tables, SEATING)
+    seatings["players"][:, : len(players)] = players
+    return seatings
+
+
+class Player(Protocol):
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        """Make a move at each of these tables, or play on while the turn stays with player `number`."""
+
+
+def play_turns(
+    pit: Pit,
+    which: IntArray,
+    seatings: Tables,
+    players: Sequence[Player],
+    *,
+    skip_forced: bool = False,
+    progress: Callable[[int], None] | None = None,
+) -> None:
+    """Play these tables until each is over, or waits for the caller.
+
+    With `skip_forced`, a seat that has no choice is moved without being asked.
+    `progress` is told how many more tables have stopped.
+    """
+    sort_turns = pit.setup.compiled(_sort_turns)
+    which, counts = which.copy(), np.empty(len(players), np.int64)
+    turns = np.empty((len(players), len(which)), np.int64)
+    while len(which):
+        if skip_forced:
+            make_forced = pit.setup.compiled(_make_forced_moves)
+            make_forced(
+                pit.tables, pit.histories, pit.setup.bet_sizes, seatings, which, len(pit.setup.action_names)
+            )
+        playing = sort_turns(pit.tables, seatings, which, turns, counts)
+        if progress:
+            progress(len(which) - playing)
+        for number, count in enumerate(counts.tolist()):
+            if count:
+                players[number].take_turns(pit, turns[number, :count], seatings, number)
+        which = which[:playing]
+
+
+@generic
+def has_stopped(table: AnyTable, seating: Seating) -> bool:
+    return game.mover(table) == NONE or (
+        seating.players[0] == CALLER and game.has_result(table, seating.first)
+    )
+
+
+@generic
+def _next_player(table: AnyTable, seating: Seating) -> int:
+    if has_stopped(table, seating):
+        return CALLER
+    return seating.players[seats_after(table.players, seating.first, game.mover(table))]
+
+
+@generic
+def _sort_turns(tables: Tables, seatings: Tables, which: IntArray, turns: IntArray, counts: IntArray) -> int:
+    """List each player's tables, in order, and keep just those at the front of `which`. Returns how many."""
+    for player in range(len(counts)):
+        counts[player] = 0
+    playing = 0
+    for row in range(len(which)):
+        index = which[row]
+        player = _next_player(tables[index], seatings[index])
+        if player != CALLER:
+            turns[player, counts[player]] = which[playing] = index
+            counts[player] += 1
+            playing += 1
+    return playing
+
+
+@generic
+def count_legal(table: AnyTable, bets: IntArray, actions: int) -> int:
+    count = 0
+    for action in range(actions):
+        count += game.is_legal(table, bets, action)
+    return count
+
+
+@generic
+def _make_forced_moves(
+    tables: Tables, histories: History, bets: IntArray, seatings: Tables, which: IntArray, actions: int
+) -> None:
+    for index in which:
+        table = tables[index]
+        while not has_stopped(table, seatings[index]) and count_legal(table, bets, actions) == 1:
+            make_move(table, histories[index], bets, game.fallback(table, bets))
+
+
+@kernel
+def next_fraction(table: AnyTable) -> float:
+    """A random number for a player's move, from the table's own stream: a game is the same in any batch."""
+    table.choices += STRIDE
+    return fraction(table.choices)
+
+
+# In generic code: a bot's kernel, from (what its seat knows, bets, its settings, a fraction) to an action.
+decide = cast(Callable[[Any, IntArray, Any, float], int], None)
+
+
+@generic
+def choose(tables: Tables, index: int, bets: IntArray, settings: Any) -> int:
+    known = local_record(game.knowledge)
+    game.know(tables[index], game.mover(tables[index]), known)
+    return decide(known, bets, settings, next_fraction(tables[index]))
+
+
+@generic
+def _play_on(
+    tables: Tables,
+    histories: History,
+    bets: IntArray,
+    seatings: Tables,
+    which: IntArray,
+    number: int,
+    settings: Any,
+) -> None:
+    for index in which:
+        table = tables[index]
+        while _next_player(table, seatings[index]) == number:
+            make_move(table, histories[index], bets, choose(tables, index, bets, settings))
+
+
+@dataclass(frozen=True)
+class CompiledPlayer:
+    """Plays on without leaving compiled code, always legally.
+
+    A bot gives `decide`, and so never sees the table. A learner that records games gives `choose`.
+    """
+
+    decide: Callable[[Any, IntArray, Any, float], int] | None = None
+    settings: Any = 0
+    choose: Callable[[Tables, int, IntArray, Any], int] = choose
+
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        play_on = pit.setup.compiled(_play_on, choose=self.choose, decide=self.decide)
+        play_on(pit.tables, pit.histories, pit.setup.bet_sizes, seatings, which, number, self.settings)

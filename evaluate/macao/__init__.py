@@ -1,1 +1,0 @@
-"""Macao agents, in matches."""

@@ -1,0 +1,92 @@
+"""Compiled code that is written once, and compiled anew for each game.
+
+Numba fixes a function's globals when it compiles it. So a generic function reaches the parts that vary
+through global names, and is specialised by a copy in which those names stand for the real parts.
+"""
+
+import dataclasses
+import functools
+import hashlib
+from collections.abc import Iterator
+from types import FunctionType, ModuleType
+from typing import Any, TypeAlias, cast
+
+from cardpit.support.compiled.jit import Function, entry_point, kernel
+
+# By global name: a kernel, a generic function, or a dataclass of those and of constants.
+Parts: TypeAlias = tuple[tuple[str, Any], ...]
+
+_GENERIC: set[FunctionType] = set()
+_NAMESPACES: dict[Any, ModuleType] = {}
+
+
+def generic(function: Function) -> Function:
+    """Mark a function that runs only as `specialised` copies it, or when such a copy calls it."""
+    _GENERIC.add(cast(FunctionType, function))
+    return function
+
+
+def specialised(function: Function, **parts: Any) -> Function:
+    """The entry point of a generic function, for these parts. Those that it never uses make no difference."""
+    return cast(Function, _entry_point(function, _used(function, tuple(parts.items()))))
+
+
+def specialised_kernel(function: Function, **parts: Any) -> Function:
+    return cast(Function, _part(function, tuple(parts.items())))
+
+
+def _is_generic(value: object) -> bool:
+    return isinstance(value, FunctionType) and value in _GENERIC
+
+
+def _members(part: Any) -> dict[str, Any]:
+    return vars(part) if dataclasses.is_dataclass(part) else {}
+
+
+@functools.cache
+def _used(function: FunctionType, parts: Parts) -> Parts:
+    scope, names = function.__globals__ | dict(parts), set(function.__code__.co_names)
+    for callee in filter(_is_generic, map(scope.get, function.__code__.co_names)):
+        names |= dict(_used(callee, parts)).keys()
+    return tuple(part for part in parts if part[0] in names)
+
+
+def _functions(parts: Parts) -> Iterator[FunctionType]:
+    for _, part in parts:
+        yield from (each for each in (part, *_members(part).values()) if isinstance(each, FunctionType))
+
+
+def _copy(function: FunctionType, parts: Parts) -> FunctionType:
+    scope = function.__globals__ | dict(parts)
+    for name in function.__code__.co_names:
+        if name in dict(parts) or _is_generic(scope.get(name)):
+            scope[name] = _part(scope[name], parts)
+    copy = FunctionType(function.__code__, scope)
+    # Cache files and machine code go by this name, so each set of parts needs its own.
+    origins = " ".join(f"{each.__module__}.{each.__qualname__}" for each in _functions(parts))
+    copy.__qualname__ = f"{function.__qualname__}_{hashlib.sha256(origins.encode()).hexdigest()[:8]}"
+    return copy
+
+
+def _part(part: Any, parts: Parts) -> Any:
+    if _members(part):
+        return _namespace(part, tuple(each for each in parts if each[1] is part))
+    return _kernel(part, _used(part, parts)) if _is_generic(part) else part
+
+
+@functools.cache
+def _kernel(function: FunctionType, parts: Parts) -> FunctionType:
+    return kernel(_copy(function, parts))
+
+
+@functools.cache
+def _entry_point(function: FunctionType, parts: Parts) -> FunctionType:
+    return entry_point(_copy(function, parts), [each.__module__ for each in _functions(parts)])
+
+
+def _namespace(part: Any, parts: Parts) -> ModuleType:
+    """A dataclass as a module, whose attributes Numba takes as constants."""
+    if part not in _NAMESPACES:
+        _NAMESPACES[part] = module = ModuleType(type(part).__name__)  # first, for members that refer to it
+        vars(module).update({name: _part(member, parts) for name, member in _members(part).items()})
+    return _NAMESPACES[part]
