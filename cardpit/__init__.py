@@ -11,15 +11,25 @@ if TYPE_CHECKING:
     from cardpit.agents.loading import load_agent
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
+    from cardpit.envs.games import make_games
     from cardpit.solver.solution import solve
 
-__all__ = ["Agent", "BlackjackRules", "InputError", "MacaoRules", "load_agent", "solve"]
+__all__ = [
+    "Agent",
+    "BlackjackRules",
+    "InputError",
+    "MacaoRules",
+    "load_agent",
+    "make_games",
+    "solve",
+]
 
 __getattr__ = lazy_names(
     __name__,
     Agent="cardpit.agents.agent",
     BlackjackRules="cardpit.core.blackjack.rules",
     MacaoRules="cardpit.core.macao.rules",
+    make_games="cardpit.envs.games",
     load_agent="cardpit.agents.loading",
     solve="cardpit.solver.solution",
 )
