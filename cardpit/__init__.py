@@ -9,6 +9,7 @@ from cardpit.support.lazy import lazy_names
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
     from cardpit.agents.loading import load_agent
+    from cardpit.agents.state import State
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
     from cardpit.envs.games import make_games
@@ -19,6 +20,7 @@ __all__ = [
     "BlackjackRules",
     "InputError",
     "MacaoRules",
+    "State",
     "load_agent",
     "make_games",
     "solve",
@@ -29,6 +31,7 @@ __getattr__ = lazy_names(
     Agent="cardpit.agents.agent",
     BlackjackRules="cardpit.core.blackjack.rules",
     MacaoRules="cardpit.core.macao.rules",
+    State="cardpit.agents.state",
     make_games="cardpit.envs.games",
     load_agent="cardpit.agents.loading",
     solve="cardpit.solver.solution",

@@ -5,18 +5,33 @@ import copy
 import gymnasium
 import numpy as np
 import pettingzoo
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from tables import Blackjack, eager_action, random_action, random_blackjack_rules, random_macao_rules, seeds
+
+from cardpit import State, make_games
+
+
+def whole(state):
+    """Every byte of a position, with its hidden cards and its future."""
+    return state._table.tobytes(), state._history.tobytes()
 
 
 def blackjack_sight(env):
     rows, masks = env.batch.observe()
-    return rows.tolist(), masks.tolist(), env.render()
+    world = State.of(env).resample(0, seed=1)
+    return (
+        rows.tolist(),
+        masks.tolist(),
+        env.render(),
+        whole(world),
+        world.rollouts("random", 1, 2, seat=0)[0],
+    )
 
 
 def swap_hole_card(env, generator):
     table = env.batch.tables[0]
+    table["key"], table["stream"] = generator.integers(2**63, size=2)
     generator.shuffle(table["cards"][table["dealt"] : table["shoe_size"]])
     if table["hands"] and not table["hole_shown"]:
         table["hand_cards"][4, 1] = generator.integers(52)
@@ -56,8 +71,8 @@ def test_insurance_is_offered_alike_whatever_the_peek_will_find():
     )
 
 
-def redeal_hidden_cards(env, seat, generator):
-    table = env.pit.tables[0]
+def redeal_hidden_cards(table, seat, generator):
+    table["key"], table["stream"], table["choices"] = generator.integers(2**63, size=3)
     others = [other for other in range(table["players"]) if other != seat]
     hands = {other: [card for card in range(52) if table["hands"][other] >> card & 1] for other in others}
     stock = table["cards"][table["dealt"] : table["shoe_size"]]
@@ -71,10 +86,13 @@ def redeal_hidden_cards(env, seat, generator):
 
 
 def macao_sight(env, agent):
-    observed = env.observe(agent)
+    observed, seat = env.observe(agent), env.possible_agents.index(agent)
     return (
         observed["observation"].tolist(),
         observed["action_mask"].tolist(),
+        observed["history"].tolist(),
+        whole(State.of(env).resample(seat, seed=1)),
+        whole(State.of(env).resample(seat, seed=1, infer=True)),
         env.infos.get(agent),
         env.view(agent),
     )
@@ -84,7 +102,12 @@ def macao_sight(env, agent):
 def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, players):
     generator = np.random.default_rng(seed)
     env = pettingzoo.make(
-        "aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, max_steps=40
+        "aec",
+        "cardpit/macao-v0",
+        rules=random_macao_rules(seed),
+        num_players=players,
+        max_steps=40,
+        history=4,
     )
     env.reset(seed=seed)
     for mover in env.agent_iter():
@@ -92,7 +115,7 @@ def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, playe
         for seat, agent in enumerate(env.possible_agents):
             sight = macao_sight(env, agent)
             assert agent == mover or not any(sight[1]) or env.terminations[mover]
-            redeal_hidden_cards(env, seat, generator)
+            redeal_hidden_cards(env.pit.tables[0], seat, generator)
             assert macao_sight(env, agent) == sight
             env.pit.tables[:] = real
         observed, _, terminated, truncated, _ = env.last()
@@ -104,7 +127,12 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
     """Turn order and the public record must not depend on a hidden hand either."""
     generator = np.random.default_rng(seed)
     env = pettingzoo.make(
-        "aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, voluntary_draw=True
+        "aec",
+        "cardpit/macao-v0",
+        rules=random_macao_rules(seed),
+        num_players=players,
+        voluntary_draw=True,
+        history=4,
     )
     env.reset(seed=seed)
     for _ in range(25):
@@ -112,9 +140,8 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
         action = eager_action(generator, env.observe(mover)["action_mask"])
         watcher = next(seat for seat, agent in enumerate(env.possible_agents) if agent != mover)
         twin = copy.copy(env)
-        twin.pit = copy.copy(env.pit)
-        twin.pit.tables = real
-        redeal_hidden_cards(twin, watcher, generator)
+        twin.pit = copy.deepcopy(env.pit)
+        redeal_hidden_cards(twin.pit.tables[0], watcher, generator)
         twin_can = twin.observe(mover)["action_mask"][action]
         env.step(action)
         if any(env.terminations.values()):
@@ -125,3 +152,18 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
             and env.pit.tables["hands"][0, watcher] == real["hands"][0, watcher]
         ):
             assert macao_sight(twin, f"player_{watcher}") == macao_sight(env, f"player_{watcher}")
+
+
+@settings(max_examples=15)
+@given(seeds, st.integers(2, 4))
+def test_a_turn_of_many_games_shows_its_mover_nothing_hidden(seed, players):
+    games = make_games("macao", 4, rules=random_macao_rules(seed), num_players=players, history=4)
+    turn, generator = games.reset(seed=seed), np.random.default_rng(seed)
+    for _ in range(40):
+        twin = copy.deepcopy(games)
+        for table, seat in zip(twin.current_pit().tables, turn.player, strict=True):
+            redeal_hidden_cards(table, seat, generator)
+        again = twin._advance(np.full(4, -1))  # the same turn, shown again with no move
+        for name in ("player", "observation", "action_mask", "history"):
+            assert (getattr(again, name) == getattr(turn, name)).all()
+        turn = games.step([eager_action(generator, mask) for mask in turn.action_mask])

@@ -1,0 +1,245 @@
+"""A position of any game, for a user's own search."""
+
+import functools
+import secrets
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardpit.agents.loading import AgentSource, load_agent, setup_of
+from cardpit.agents.players import seated
+from cardpit.core import state_steps, steps
+from cardpit.core.cards import NONE
+from cardpit.core.moves import MOVE_ENTRIES, WHO, History
+from cardpit.core.pit import Pit
+from cardpit.core.rng import table_keys
+from cardpit.core.setup import Setup
+from cardpit.core.state_steps import Bytes
+from cardpit.core.turns import new_seatings, play_turns
+from cardpit.envs import checks
+from cardpit.envs.texts import text_of
+from cardpit.support.compiled.jit import DirectCall
+from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
+from cardpit.support.records import FloatArray, Tables
+
+MAX_ROLLOUTS = 10**9
+_ROLLOUTS_AT_ONCE = 1024  # few enough for the processor's cache, and for Ctrl-C
+_SEED_BITS = 64
+_ACTION_TYPE = np.dtype(np.int64)
+
+
+_direct = functools.cache(DirectCall)
+
+
+class _Calls:
+    """What all the states of one search share."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.bets, self.actions = setup, setup.bet_sizes, len(setup.action_names)
+        self.apply, self.list_legal = (
+            _direct(setup.compiled(state_steps.try_move)),
+            _direct(setup.compiled(state_steps.list_legal)),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Calls, (self.setup,)
+
+
+class State:
+    """A whole position, hidden cards and all. Get one from `State.of` or `State.from_observation`.
+
+    An honest search plays only on what `from_observation` and `resample` return.
+    """
+
+    __slots__ = ("_calls", "_history", "_player", "_table")
+
+    _calls: _Calls
+    _table: Bytes
+    _history: History
+    _player: int
+
+    def __init__(self) -> None:
+        raise InputError("Get a State from State.of(env) or State.from_observation(observation, env).")
+
+    @classmethod
+    def of(cls, env: Any, index: int | None = None) -> Self:
+        """A copy of an environment's position as it really is. For a batch, `index` says which table's."""
+        inner = getattr(env, "unwrapped", env)
+        if not hasattr(inner, "current_pit"):
+            raise InputError(f"{quoted(env)} is not a cardpit environment.")
+        pit: Pit = inner.current_pit()
+        if index is None and pit.size > 1:
+            raise InputError(f"This batch has {pit.size:,} tables, so say which: State.of(envs, index).")
+        table = whole_number("index", 0 if index is None else index, 0, pit.size - 1)
+        return cls._at(_Calls(pit.setup), pit.tables[table : table + 1], pit.histories[table])
+
+    @classmethod
+    def from_observation(
+        cls, observation: Any, env: Any, seed: int | None = None, *, seat: int = 0, infer: bool = False
+    ) -> Self:
+        """A position that fits one observation, with the hidden cards dealt as `resample` deals them.
+
+        `env` gives only the rules. An observation does not say whose it is, so the observer sits at `seat`.
+        """
+        setup = setup_of(env)
+        form, seat = setup.form, _checked_seat(seat, setup)
+        if form.recall is None:
+            raise InputError(f"A position cannot be rebuilt from {form}. Use State.of(env).resample(seat).")
+        if isinstance(observation, dict) and not form.moves:
+            observation = observation.get("observation", observation)
+        row = form.rows(observation)
+        if row.ndim != 1:
+            raise InputError(f"A State comes from one observation, not a batch of {len(row):,}.")
+        history = row[setup.layout.size :].astype(np.int16).reshape(form.moves, MOVE_ENTRIES)
+        history[:, WHO] = np.where(
+            history[:, WHO] == NONE, NONE, (history[:, WHO] + seat) % setup.num_players
+        )
+        known = form.recall(setup, np.ascontiguousarray(row[None, : setup.layout.size]), seat)
+        tables = _worlds(setup, known, _keys(seed, 1), infer)
+        state = cls._at(_Calls(setup), tables, history)
+        if tables["players"][0] != setup.num_players or not np.allclose(state._row(seat), row, atol=1e-6):
+            raise InputError("That observation is not one that this environment's tables can give.")
+        return state
+
+    @property
+    def player(self) -> int | None:
+        """The seat to move, or None once the game is over."""
+        return None if self._player == NONE else self._player
+
+    @property
+    def num_players(self) -> int:
+        return self._calls.setup.num_players
+
+    @property
+    def is_over(self) -> bool:
+        """By the rules or by the step limit."""
+        return self._player == NONE
+
+    @property
+    def rewards(self) -> FloatArray:
+        """Each seat's rewards so far."""
+        setup, rewards = self._calls.setup, np.empty(self.num_players)
+        _direct(setup.compiled(state_steps.list_rewards)).call(self._table, setup.reward_parts, rewards)
+        return rewards
+
+    def legal_actions(self) -> list[int]:
+        """In rising order; none once the game is over."""
+        calls = self._calls
+        actions = np.empty(calls.actions, _ACTION_TYPE)
+        return actions[: calls.list_legal.call(self._table, calls.bets, actions)].tolist()  # type: ignore[no-any-return]
+
+    def observe(self, seat: int) -> Any:
+        """The seat's observation, in the form that the game's Gymnasium environment gives."""
+        return self._calls.setup.form.one(self._row(_checked_seat(seat, self._calls.setup)))
+
+    def apply(self, action: Any) -> None:
+        """Make the mover's move. An illegal one raises `InputError` and changes nothing."""
+        calls = self._calls
+        action = checks.checked_action(action, calls.actions)
+        made, self._player = calls.apply.call(self._table, self._history, calls.bets, action)
+        if not made:
+            if self.is_over:
+                raise InputError("The game is over, so no action is legal.")
+            raise checks.illegal_action(calls.setup, action, np.bincount(self.legal_actions()))
+
+    def clone(self) -> Self:
+        """An independent copy, with the same hidden cards and the same future."""
+        twin = object.__new__(type(self))
+        twin._calls, twin._table, twin._player = self._calls, self._table.copy(), self._player
+        twin._history = self._history.copy() if self._history.size else self._history
+        return twin
+
+    __copy__ = clone
+
+    def resample(self, seat: int, seed: int | None = None, *, infer: bool = False) -> Self:
+        """A new State that looks the same from `seat`, with another hidden world and future.
+
+        It depends on nothing but the seed and what that seat knows, and is uniform among the worlds that
+        fit. With `infer`, Macao's hands also go by what each seat has drawn on rather than play.
+        """
+        tables = _worlds(self._calls.setup, self._known(seat), _keys(seed, 1), infer)
+        return self._at(self._calls, tables, self._history)
+
+    def rollouts(
+        self,
+        agent: AgentSource | Sequence[AgentSource],
+        games: int,
+        seed: int | None = None,
+        *,
+        seat: int | None = None,
+        infer: bool = False,
+    ) -> FloatArray:
+        """Each seat's mean `rewards` at the end of `games` games, played on from here.
+
+        `agent` plays every seat; a list has one for each. The undealt cards are shuffled for each game.
+        With `seat`, all that it cannot see is dealt again for each game, as by `resample`.
+        """
+        setup, games = self._calls.setup, whole_number("games", games, 1, MAX_ROLLOUTS)
+        sources = agent if isinstance(agent, list | tuple) else [agent]
+        if sources is agent and len(sources) != setup.num_players:
+            raise InputError(f"A list of agents needs one for each of the {setup.num_players} seats.")
+        if infer and seat is None:
+            raise InputError("infer=True needs seat=, the seat whose hidden cards are to be inferred.")
+        players = [seated(load_agent(source, setup)) for source in sources]
+        numbers = [players.index(players[each % len(players)]) for each in range(setup.num_players)]
+        seed, total = secrets.randbits(_SEED_BITS) if seed is None else seed, np.zeros(setup.num_players)
+        for first in range(0, games, _ROLLOUTS_AT_ONCE):
+            keys = _keys(seed, min(_ROLLOUTS_AT_ONCE, games - first), first)
+            tables = self._futures(keys) if seat is None else _worlds(setup, self._known(seat), keys, infer)
+            pit = Pit(setup, tables, np.tile(self._history, (len(keys), 1, 1)))
+            play_turns(pit, pit.every_table, new_seatings(len(keys), numbers), players)
+            total += pit.results().rewards.sum(axis=0)
+        return total / games
+
+    def __repr__(self) -> str:
+        turn = "over" if self.is_over else f"seat {self.player} to move"
+        return f"<State of {self._calls.setup.game.name}: {turn}>"
+
+    def __str__(self) -> str:
+        """The position as the mover sees it or, at the end, seat 0."""
+        return text_of(self._pit(), 0, self.player or 0)
+
+    @classmethod
+    def _at(cls, calls: _Calls, tables: Tables, history: History) -> Self:
+        state = object.__new__(cls)
+        state._calls, state._table, state._history = calls, tables.view(np.uint8).copy(), history.copy()
+        state._player = calls.apply.call(state._table, state._history, calls.bets, NONE)[1]
+        return state
+
+    def _pit(self) -> Pit:
+        setup = self._calls.setup
+        return Pit(setup, self._table.view(setup.game.table), self._history[None])
+
+    def _row(self, seat: int) -> NDArray[np.float32]:
+        setup = self._calls.setup
+        row = np.empty(setup.form.size, np.float32)
+        _direct(setup.compiled(state_steps.observe_seat)).call(
+            self._table, self._history, setup.bet_sizes, seat, row
+        )
+        return row
+
+    def _known(self, seat: int) -> Tables:
+        pit = self._pit()
+        return pit.know(pit.every_table, np.array([_checked_seat(seat, pit.setup)], np.int64))
+
+    def _futures(self, keys: NDArray[np.uint64]) -> Tables:
+        tables = np.tile(self._table, len(keys)).view(self._calls.setup.game.table)
+        state_steps.rekey_all(tables, keys)
+        return tables
+
+
+def _checked_seat(seat: object, setup: Setup) -> int:
+    return whole_number("seat", seat, 0, setup.num_players - 1)
+
+
+def _keys(seed: int | None, count: int, first: int = 0) -> NDArray[np.uint64]:
+    # Inverted, so that seed 0 here is not the very deal of an environment that was seeded with 0.
+    return ~table_keys(secrets.randbits(_SEED_BITS) if seed is None else seed, count, first)
+
+
+def _worlds(setup: Setup, known: Tables, keys: NDArray[np.uint64], infer: object) -> Tables:
+    tables = setup.new_tables(len(keys))
+    setup.compiled(steps.resample_tables)(known, tables, keys, yes_or_no("infer", infer))
+    return tables
