@@ -41,12 +41,28 @@ def main() -> None:
     row("`make_vec`, 4,096 tables, tuples", tuples, f"EnvPool, threads={count}", best)
     row("`make_vec`, 4,096 tables, features", features, f"EnvPool, threads={count}", best)
 
-    aec, batch, eights, uno = rates(
-        workloads.macao_aec(), workloads.macao_batch(MACAO_TABLES), workloads.crazy_eights(), workloads.uno()
+    aec, batch, games, eights, uno = rates(
+        workloads.macao_aec(),
+        workloads.macao_batch(MACAO_TABLES),
+        workloads.macao_games(MACAO_TABLES),
+        workloads.crazy_eights(),
+        workloads.uno(),
     )
     row("Macao AEC loop, four players", aec, "OpenSpiel `crazy_eights`", eights)
     row("Macao AEC loop, four players", aec, "RLCard UNO", uno)
     row("`Macao-v0`, 1,024 tables, all seats' moves", batch, "OpenSpiel `crazy_eights`", eights)
+    row("`make_games`, 1,024 games", games, "OpenSpiel `crazy_eights`", eights)
+
+    positions = workloads.macao_position(), workloads.crazy_eights_position()
+    for work, pair in {
+        "`State.clone`": map(workloads.clones, positions),
+        "`State`, a rollout's moves from Python": (
+            workloads.macao_rollout(),
+            workloads.crazy_eights_rollout(),
+        ),
+    }.items():
+        here, there = rates(*pair)
+        row(work, here, "OpenSpiel `crazy_eights`", there)
 
     if ppo_seeds:
         here, there = (

@@ -71,13 +71,78 @@ def macao_aec() -> Work:
     return work
 
 
-def crazy_eights() -> Work:
+def macao_games(count: int) -> Work:
+    """Every seat of every game, with an observation for each move. `greedy` chooses, from Python."""
+    games = cardpit.make_games("macao", count, num_players=PLAYERS)
+    agent, last = cardpit.load_agent("greedy", games, seed=0), [games.reset(seed=0)]
+
+    def work() -> int:
+        last[0] = games.step(agent.act(last[0].observation, last[0].action_mask))
+        return count
+
+    return work
+
+
+def macao_position() -> Any:
+    env = pettingzoo.make("aec", "cardpit/macao-v0", num_players=PLAYERS)
+    env.reset(seed=0)
+    return cardpit.State.of(env)
+
+
+def _crazy_eights_game() -> Any:
     import pyspiel
 
-    game = pyspiel.load_game(
+    return pyspiel.load_game(
         "crazy_eights", {"players": PLAYERS, "use_special_cards": True, "reshuffle": True}
     )
-    chooser = random.Random(0)
+
+
+def crazy_eights_position() -> Any:
+    """Just dealt. Later ones take longer to clone, since they carry their history."""
+    state, chooser = _crazy_eights_game().new_initial_state(), random.Random(0)
+    while state.is_chance_node():
+        state.apply_action(chooser.choice(state.legal_actions()))
+    return state
+
+
+def clones(state: Any) -> Work:
+    def work() -> int:
+        for _ in range(STEPS_A_CALL):
+            state.clone()
+        return STEPS_A_CALL
+
+    return work
+
+
+def macao_rollout() -> Work:
+    start, chooser = macao_position(), random.Random(0)
+
+    def work() -> int:
+        moves, state = 0, start.clone()
+        while not state.is_over:
+            state.apply(chooser.choice(state.legal_actions()))
+            moves += 1
+        return moves
+
+    return work
+
+
+def crazy_eights_rollout() -> Work:
+    """Its chance outcomes count as moves too."""
+    start, chooser = crazy_eights_position(), random.Random(0)
+
+    def work() -> int:
+        moves, state = 0, start.clone()
+        while not state.is_terminal():
+            state.apply_action(chooser.choice(state.legal_actions()))
+            moves += 1
+        return moves
+
+    return work
+
+
+def crazy_eights() -> Work:
+    game, chooser = _crazy_eights_game(), random.Random(0)
 
     def work() -> int:
         steps, state = 0, game.new_initial_state()
