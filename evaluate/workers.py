@@ -8,11 +8,11 @@ import contextlib
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from cardpit.support.compiled.threads import MAX_THREADS
+from cardpit.support.compiled.threads import MAX_THREADS, thread_pool
 from cardpit.support.errors import InputError, needs_extra, quoted, whole_number
 
 Part = TypeVar("Part")
@@ -45,7 +45,7 @@ class Workers:
         elif self.count == 1:
             yield from enumerate(map(work, parts))
         elif compiled:
-            with ThreadPoolExecutor(self.count) as threads:
+            with thread_pool(self.count) as threads:
                 yield from _collect(
                     lambda part: threads.submit(work, part), dict(enumerate(parts)), self.count
                 )

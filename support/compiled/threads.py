@@ -51,6 +51,11 @@ class Threads:
             other.result()
 
 
+def thread_pool(count: int) -> ThreadPoolExecutor:
+    """Threads of its own, for a job whose parts are long compiled calls."""
+    return ThreadPoolExecutor(count)
+
+
 def _next_part(take: Callable[[], slice]) -> slice | None:
     try:
         return take()

@@ -43,6 +43,20 @@ def test_a_layer_imports_only_from_those_above_it(layer):
     assert layer != "core" or not packages & {"gymnasium", "pettingzoo"}
 
 
+def test_numba_and_threads_are_kept_to_one_folder_and_numbas_internals_to_one_module():
+    def users(*prefixes):
+        return {
+            source.relative_to(ROOT).as_posix()
+            for layer in LAYERS
+            for source in (ROOT / layer).rglob("*.py")
+            if any(name.startswith(prefixes) and name != "numba.core.event" for name in imports(source))
+        }
+
+    touching = users("numba", "llvmlite", "threading", "concurrent.futures.ThreadPoolExecutor")
+    assert {Path(name).parent.as_posix() for name in touching} == {"support/compiled"}
+    assert users("numba.core", "numba.np", "numba.cpython") == {"support/compiled/internals.py"}
+
+
 def test_importing_cardpit_loads_neither_numba_nor_torch():
     assert (
         python("-c", "import sys, cardpit, cardpit.cli; print({'numba', 'torch'} & set(sys.modules))")
