@@ -29,7 +29,7 @@ class Hands(NamedTuple):
     sizes: IntArray
     totals: IntArray
     soft: BoolArray
-    children: IntArray  # by the value drawn; NO_HAND for a bust, or past 21
+    children: IntArray  # by the value drawn; NO_HAND for a bust
     keys: IntArray
     by_key: IntArray
 
@@ -66,7 +66,7 @@ def _explore(
         for index in range(VALUES):
             drawn = (*counts[:index], counts[index] + 1, *counts[index + 1 :])
             state = (drawn, *with_card(table, total, soft, index + 1))
-            node = NO_HAND if total >= TWENTY_ONE else end_of(state)
+            node = end_of(state)
             if node is None:
                 node = nodes.setdefault(drawn, first + len(states))
                 if node == first + len(states):

@@ -43,9 +43,12 @@ class Situation:
 
         peeked = 1 - odds.live
         payoffs = game.payoffs[hands.totals, DEALER_NATURAL] * peeked
-        # No decision touches a natural, a dealt bust or a round that the peek ends.
-        self.natural_value = float(self.dealer_outcomes(self.natural) @ game.natural_payoffs)
-        payoffs[self.natural] = self.natural_value - odds.stands[self.natural]
+        payoffs[self.natural] = game.natural_payoffs[DEALER_NATURAL] * peeked[self.natural]
+        self.split_21_value = float(odds.stands[self.natural])  # the same cards after a split are no natural
+        odds.stands[self.natural] = (
+            self.dealer_outcomes(self.natural) @ game.natural_payoffs - payoffs[self.natural]
+        )
+        # No decision touches a dealt bust, or a round that the peek ends.
         self._decided = (
             self.dealt @ payoffs + probabilities[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
         )

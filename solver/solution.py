@@ -77,8 +77,8 @@ class Solution:
         moves = situation.best_unsplit.moves[node].copy()
         if legal[SPLIT]:
             moves[SPLIT] = situation.best_split(values[0])[0]
-        if node == situation.natural and not after_split:
-            moves[STAND] = situation.natural_value
+        if node == situation.natural and after_split:
+            moves[STAND] = situation.split_21_value
         if not situation.odds.live[node]:
             raise InputError("With this shoe the dealer must have a natural, so there is no move to make.")
         return {

@@ -57,15 +57,23 @@ def can_add(table: Knowledge, half_bets: int) -> bool:
 
 
 @kernel
+def may_draw(table: Knowledge, hand: int) -> bool:
+    return table.totals[hand] + table.stands_at_21 <= TWENTY_ONE
+
+
+@kernel
 def hand_moves(table: Knowledge) -> int:
     """The set of moves open to the hand being played, a bit for each."""
     hand = table.hand
-    if table.moves <= DOUBLE or table.card_counts[hand] > 2 or table.totals[hand] >= TWENTY_ONE:
-        return 1 << STAND | (table.totals[hand] < TWENTY_ONE) << HIT
+    if table.moves <= DOUBLE or table.card_counts[hand] > 2:
+        return 1 << STAND | may_draw(table, hand) << HIT
     moves = 1 << STAND
     was_split = table.hands > 1
     split_ace = was_split and value_at(table, hand, 0) == ACE_VALUE
-    if table.hit_split_aces or not split_ace:
+    plays_on = table.hit_split_aces or not split_ace
+    if table.totals[hand] >= TWENTY_ONE:
+        return moves | (plays_on and may_draw(table, hand)) << HIT
+    if plays_on:
         moves |= 1 << HIT
         doubles = (
             table.double_soft if table.soft[hand] else (table.double_totals >> table.totals[hand]) & 1 != 0
@@ -142,7 +150,7 @@ def phase_after_peek(table: Table) -> int:
     if table.peek and is_natural(table, DEALER):
         show_hole_card(table)
         return DECIDED
-    return DECIDED if table.totals[0] >= TWENTY_ONE else PLAYING
+    return PLAYING if may_draw(table, 0) else DECIDED
 
 
 @kernel

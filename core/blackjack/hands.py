@@ -61,7 +61,7 @@ def showdown(table: Knowledge, total: int, natural: bool, dealer_total: int, dea
     loses_outright = (total > TWENTY_ONE) | (dealer_natural & (table.natural == NATURAL_BOTH))
     to_beat = dealer_total * (dealer_total <= TWENTY_ONE)
     result = WIN * (total > to_beat) + LOSS * (total < to_beat) + table.tie_result * (total == to_beat)
-    return LOSS if loses_outright else result
+    return LOSS if loses_outright else NATURAL_WIN if natural and result == WIN else result
 
 
 @kernel

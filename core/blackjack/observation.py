@@ -148,7 +148,7 @@ def write_features(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observ
 @kernel
 def write_tuple(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
     dealt = table.phase != BETTING
-    row[0] = table.totals[table.hand] if dealt else 0
+    row[0] = min(table.totals[table.hand], HIGHEST_TOTAL) if dealt else 0
     row[1] = value_at(table, DEALER, UP_CARD) if dealt else 0
     row[2] = table.soft[table.hand] if dealt else 0
     if table.tuple_entries == _BASE_ENTRY_SET:

@@ -56,6 +56,8 @@ class BlackjackRules(Rules):
     """The first decision of an unsplit hand may be to give up half the bet."""
     insurance: bool = False
     """Against an ace, half the bet may be put on a dealer natural, at 2:1."""
+    stands_at_21: bool = True
+    """A hand at 21 stands by itself. Off: it waits and may be hit, a natural too, as in `Blackjack-v1`."""
     chips: Chips = 1000
     """The player's chips at the start of a sitting."""
     min_bet: Chips = 2
@@ -89,9 +91,6 @@ class BlackjackRules(Rules):
             ),
             "insurance needs peek.": self.insurance and not self.peek,
             "late_surrender needs peek.": self.late_surrender and not self.peek,
-            f'natural_pays={self.natural_pays} cannot go with natural="plain", which always pays 1.': (
-                self.natural == "plain" and self.natural_pays != 1
-            ),
             f"natural_pays={self.natural_pays} cannot be paid exactly; give at most four decimals.": (
                 float(self.natural_ratio) != self.natural_pays
             ),

@@ -55,6 +55,7 @@ class Knowledge:
     hit_split_aces: Flag
     late_surrender: Flag
     insurance: Flag
+    stands_at_21: Flag
     betting: Flag
     moves: Int8  # actions before the first bet size
     tuple_entries: Int16  # a bit for each entry of the tuple observation
@@ -76,7 +77,7 @@ class Knowledge:
     stakes: Annotated[Ints, np.int8, MAX_HANDS]  # in opening bets
     bet: Int64  # in chips; 1 without betting
     winnings: Int64  # parts won in the last settled round
-    hand_cards: Annotated[Ints, np.uint8, (DEALER + 1, MAX_HAND_CARDS)]
+    hand_cards: Annotated[Ints, np.uint8, (DEALER + 1, MAX_HAND_CARDS + 1)]  # and one that busts
 
     # The sitting, with betting.
     purse: Int64  # parts held, with those staked on this round

@@ -24,14 +24,14 @@ def rules_text(rules: BlackjackRules, betting: bool) -> list[str]:
     ace = "11, or 1 if need be" if rules.soft_aces else "11, always"
     shown = "one card" if rules.dealer_cards_shown == 1 else "both cards"
     soft_17 = ", and to a soft 17" if rules.dealer_hits_soft_17 else ""
-    pays = f"{rules.natural_ratio.numerator}:{rules.natural_ratio.denominator}"
+    at_21 = "stand" if rules.stands_at_21 else "may still hit"
     lines = [
-        "Get nearer to 21 than the dealer. Over 21 you lose at once; at 21 you stand.",
+        f"Get nearer to 21 than the dealer. Over 21 you lose at once; at 21 you {at_21}.",
         f"2 to 10 count their pips and court cards 10. An ace counts {ace}.",
         _shoe(rules),
         f"The dealer shows {shown} and draws below {rules.dealer_stands_on}{soft_17}.",
         f"A win pays 1:1. {_TIES[rules.ties]}",
-        _NATURALS[rules.natural].format(pays=pays),
+        _NATURALS[rules.natural].format(pays=_pays(rules)),
         *_options(rules),
     ]
     chips = f"You start with {rules.chips:,} chips and bet {rules.min_bet:,} to {rules.max_bet:,} a round."
@@ -39,6 +39,8 @@ def rules_text(rules: BlackjackRules, betting: bool) -> list[str]:
 
 
 def _options(rules: BlackjackRules) -> Iterator[str]:
+    if rules.natural == "plain" and rules.natural_pays != 1:
+        yield f"When it wins, though, it pays {_pays(rules)}."
     if rules.peek:
         yield "The dealer checks for a blackjack before you play."
     if rules.double != "none":
@@ -53,6 +55,10 @@ def _options(rules: BlackjackRules) -> Iterator[str]:
         yield "Surrender: as your first move, give up the hand for half the bet."
     if rules.insurance:
         yield "Insurance: against an ace, stake half the bet on a dealer blackjack, at 2:1."
+
+
+def _pays(rules: BlackjackRules) -> str:
+    return f"{rules.natural_ratio.numerator}:{rules.natural_ratio.denominator}"
 
 
 def _may(allowed: bool) -> str:

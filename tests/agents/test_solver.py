@@ -142,6 +142,7 @@ OTHER_VALUES = {
     "hit_split_aces": True,
     "late_surrender": False,
     "insurance": False,
+    "stands_at_21": False,
     "reshuffle_at": 10,
     "dealer_cards_shown": 2,
     "natural": "player",

@@ -64,7 +64,6 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
         ({"peek": True, "natural": "both", "dealer_cards_shown": 2}, "peek.*dealer_cards_shown"),
         ({"insurance": True}, "insurance.*peek"),
         ({"late_surrender": True}, "late_surrender.*peek"),
-        ({"natural_pays": 1.5}, 'natural_pays.*natural="plain"'),
         ({"min_bet": 600}, "min_bet.*max_bet"),
         ({"min_bet": 20, "chips": 10}, "min_bet.*chips"),
         ({"decks": 9}, 'decks=9.*1 to 8, or "infinite"'),

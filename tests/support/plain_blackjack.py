@@ -56,10 +56,11 @@ class PlainBlackjack:
 
     def moves(self, hand, can_pay):
         rules, cards, was_split = self.rules, hand.cards, len(self.hands) > 1
-        if self.total(cards) >= 21:
-            return {"stand"}
         split_ace = was_split and value(cards[0]) == 1
         frozen = split_ace and not rules.hit_split_aces
+        if self.total(cards) >= 21:
+            waits = self.total(cards) == 21 and not rules.stands_at_21 and not frozen
+            return {"stand", "hit"} if waits else {"stand"}
         doubles = {"none": (), "any": range(21), "9-11": (9, 10, 11), "10-11": (10, 11)}[rules.double]
         first_move = len(cards) == 2
         allowed = {
@@ -94,7 +95,7 @@ class PlainBlackjack:
             asked = True
             insurance = Fraction((yield {"stand", "insure"}) == "insure", 2)
         peeked = rules.peek and dealer_natural
-        if peeked or self.total(self.hand.cards) >= 21:
+        if peeked or self.moves(self.hand, can_pay) == {"stand"}:
             self.hole_shown |= peeked
             if not asked:
                 yield {"stand"}
@@ -102,8 +103,9 @@ class PlainBlackjack:
             surrendered = yield from self.play_hands(can_pay)
 
         self.hole_shown = True
-        natural = natural and rules.natural != "plain"
-        if not surrendered and not natural and any(self.total(hand.cards) <= 21 for hand in self.hands):
+        natural = natural and len(self.hand.cards) == 2
+        outright = natural and rules.natural != "plain"
+        if not surrendered and not outright and any(self.total(hand.cards) <= 21 for hand in self.hands):
             while self.total(self.dealer) < rules.dealer_stands_on or (
                 rules.dealer_hits_soft_17 and self.total(self.dealer) == 17 and self.is_soft(self.dealer)
             ):
@@ -136,15 +138,16 @@ class PlainBlackjack:
             return Fraction(-1, 2)
         if total > 21:
             return -1
-        if natural:
-            return 0 if dealer_natural and rules.natural != "wins" else Fraction(str(rules.natural_pays))
+        win = Fraction(str(rules.natural_pays)) if natural else 1
+        if natural and rules.natural != "plain":
+            return 0 if dealer_natural and rules.natural != "wins" else win
         if dealer_natural and rules.natural == "both":
             return -1
         if dealer > 21:
-            return 1
+            return win
         if total != dealer:
-            return 1 if total > dealer else -1
-        return {"push": 0, "dealer": -1, "player": 1}[rules.ties]
+            return win if total > dealer else -1
+        return {"push": 0, "dealer": -1, "player": win}[rules.ties]
 
     def unseen(self, in_round):
         cards = self.shoe + self.dealer[1:2] * (

@@ -33,7 +33,7 @@ def random_blackjack_rules(seed):
         dealer_cards_shown=1 if peek else pick(1, 2),
         soft_aces=pick(True, True, True, False),
         natural=natural,
-        natural_pays=1 if natural == "plain" else pick(1, 1.2, 1.5, 2),
+        natural_pays=pick(1, 1.2, 1.5, 2),
         ties=pick("push", "dealer", "player"),
         peek=peek,
         double=pick("none", "any", "any", "9-11", "10-11"),
@@ -46,6 +46,7 @@ def random_blackjack_rules(seed):
         chips=pick(9, 40, 1000),
         min_bet=pick(1, 3),
         max_bet=pick(7, 25),
+        stands_at_21=pick(True, True, False),
     )
 
 

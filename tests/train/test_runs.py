@@ -15,7 +15,7 @@ from cardpit.core.blackjack.table import HIT, SPLIT
 from cardpit.evaluate import grade
 from cardpit.solver.cells import PAIR_ROWS, column_of, row_of
 from cardpit.train import train
-from cardpit.train.recipe import load_recipe
+from cardpit.train.recipe import load_recipe, recipe_from
 
 SB3 = {"steps": 3 * 256, "num_envs": 16, "batch_size": 64, "net_arch": "8"}
 TINY = {
@@ -152,10 +152,9 @@ def test_each_bundled_bot_came_from_its_recipe_as_it_stands(bot):
     from cardpit.agents.files import read_agent
 
     recipe = load_recipe(bot)
-    assert (
-        read_agent(BUNDLED / f"{bot}-v0.safetensors").recipe
-        == {"name": bot, "seed": 0, "stage": recipe.settings.stages} | recipe.resolved()
-    )
+    stored = read_agent(BUNDLED / f"{bot}-v0.safetensors").recipe
+    assert [stored.pop(key) for key in ("name", "seed", "stage")] == [bot, 0, recipe.settings.stages]
+    assert recipe_from(stored).resolved() == recipe.resolved()  # with the defaults of options added since
 
 
 @pytest.mark.parametrize(
