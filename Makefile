@@ -9,7 +9,7 @@ demo: install
 test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-test-slow: .venv/ray-installed
+test-slow: .venv/slow-installed
 	$(BIN)/pytest -q -m 'slow or ray'
 
 lint: install
@@ -44,8 +44,8 @@ comma := ,
 	@echo "Installing into .venv; the first time takes a few minutes."
 	$(call install-into,.venv,train$(comma)dev,main)
 
-.venv/ray-installed: .venv/installed
-	$(call install-into,.venv,ray,main)
+.venv/slow-installed: .venv/installed
+	$(call install-into,.venv,ray$(comma)interop,main)
 
 .venv-rllib/installed: pyproject.toml requirements/rllib.txt
 	$(call install-into,.venv-rllib,rllib$(comma)test,rllib)

@@ -35,6 +35,7 @@ def make_seats(
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     on_illegal: OnIllegal = "fallback",
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> BatchEnv:
     setup, agents = seat_opponents(opponents, options)
@@ -43,4 +44,5 @@ def make_seats(
         autoreset_mode,
         on_illegal,
         render_mode,
+        max_episode_steps,
     )

@@ -14,7 +14,7 @@ from cardpit.core.cards import NONE
 from cardpit.core.shoe import Shoe
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.jit import kernel
-from cardpit.support.records import Int8, IntArray, Masks, UInt64
+from cardpit.support.records import Int8, Int32, IntArray, Masks, UInt64
 
 MAX_SEATS = 8
 
@@ -23,6 +23,7 @@ class AnyTable(Shoe):
     """The fields with which every game's table begins."""
 
     players: Int8
+    episodes: Int32  # counts up at each deal, so that an agent's memory can tell
     choices: UInt64  # the players' random stream, apart from the deal's
 
 

@@ -54,6 +54,10 @@ class Form:
         """Rows as users get them one by one."""
         return list(rows)
 
+    def stacked(self, rows: Observations) -> Any:
+        """Rows as a batched policy gets them."""
+        return self.many(rows)
+
     def rows(self, observation: Any) -> Observations:
         """One observation or a batch, as float32 with the entries along the last axis."""
         if isinstance(observation, Mapping):
@@ -103,7 +107,10 @@ class TupleForm(Form):
         return tuple(rows.T.astype(np.int64, order="C"))
 
     def each(self, rows: Observations) -> list[Any]:
-        return list(map(tuple, rows.astype(np.int64).tolist()))
+        return list(map(tuple, self.stacked(rows).tolist()))
+
+    def stacked(self, rows: Observations) -> Any:
+        return rows.astype(np.int64)
 
 
 @dataclass(frozen=True)

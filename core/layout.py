@@ -1,5 +1,6 @@
 """Named fields of a flat observation: where each lies, its bounds, and how to read it back."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -46,6 +47,11 @@ class Layout:
     def record_dtype(self) -> np.dtype[np.void]:
         """The dtype through which kernels see an observation's fields."""
         return np.dtype([(name, np.float32, field.shape) for name, field in self.fields.items()], align=True)
+
+    @functools.cached_property
+    def bounds(self) -> Observations:
+        """`high`, kept for checks. It is not to be changed."""
+        return self.high()
 
     def high(self) -> Observations:
         """The largest value of each entry. The smallest is always 0."""

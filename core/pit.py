@@ -47,6 +47,10 @@ class Pit:
         move_many(self.tables, self.histories, self.setup.bet_sizes, which, actions, illegal)
         return illegal
 
+    def fallback(self, index: int) -> int:
+        """The action that would stand in for an illegal one at this table."""
+        return self.setup.compiled(steps.fallback_at)(self.tables, self.setup.bet_sizes, index)
+
     def movers(self, which: IntArray) -> tuple[IntArray, Masks]:
         """The seat to move at each of these tables, whose games must be in play, and its mask."""
         seats, masks = np.empty_like(which), np.empty((len(which), len(self.setup.action_names)), np.int8)

@@ -14,12 +14,12 @@ from cardpit.core.cards import DECK_SIZE, parse_stack
 from cardpit.core.contract import Game
 from cardpit.core.forms import Form, Writer
 from cardpit.core.layout import Layout
-from cardpit.core.rules import Rules
+from cardpit.core.rules import Rules, RulesSource
 from cardpit.support.compiled.generics import specialised
 from cardpit.support.compiled.jit import Arguments, DirectCall, Function, Result
-from cardpit.support.errors import unknown
+from cardpit.support.errors import UnknownKeyword, unknown
 from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations, Tables
-from cardpit.support.settings import Source, plain_keys
+from cardpit.support.settings import plain_keys
 
 MAX_TABLES = 1 << 22
 
@@ -39,8 +39,14 @@ class Setup:
     bet_sizes: IntArray = np.empty(0, np.int64)
     reward_parts: int = 1  # in a reward of 1; whole parts keep the difference of two results exact
 
-    def __init__(self, rules: Source | Rules | None = None, **options: Any) -> None:
-        self.rules = self.rules_class.load(rules, **options)
+    def __init__(self, rules: RulesSource = None, **options: Any) -> None:
+        try:
+            self.rules = self.rules_class.load(rules, **options)
+        except UnknownKeyword as error:
+            # TorchRL looks for Python's own words.
+            for name in plain_keys(options).keys() - self.rules_class.model_fields.keys():
+                error.args = (f"{error} (Got an unexpected keyword argument {name!r}.)",)
+            raise
 
     @property
     def layout(self) -> Layout:

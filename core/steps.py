@@ -21,6 +21,7 @@ write_row = cast(Writer, None)  # in generic code: the `write` of the form that 
 @generic
 def new_game(table: AnyTable, history: History, cards: IntArray, fresh: bool) -> None:
     table.choices = derive(derive(table.key, table.shoes), 0)
+    table.episodes += 1
     game.deal(table, cards, fresh)
     clear_history(history)
 
@@ -72,6 +73,11 @@ def move_many(
         action = allowed(tables[index], bets, actions[row])
         illegal[row] = action != actions[row]
         make_move(tables[index], histories[index], bets, action)
+
+
+@generic
+def fallback_at(tables: Tables, bets: IntArray, index: int) -> int:
+    return game.fallback(tables[index], bets)
 
 
 @generic

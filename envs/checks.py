@@ -1,5 +1,6 @@
 """The boundary: what users pass is checked here, since compiled code checks nothing."""
 
+import contextlib
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -76,6 +77,9 @@ def keys_for(
 def checked_action(action: Any, count: int) -> int:
     if type(action) in _USUAL_ACTIONS and 0 <= (number := int(action)) < count:
         return number
+    with contextlib.suppress(TypeError, ValueError, RuntimeError):
+        if (given := np.asarray(action)).shape == () and given.dtype.kind in "biu":  # bools and tensors too
+            action = int(given)
     return whole_number("An action", action, 0, count - 1)
 
 
@@ -86,7 +90,7 @@ def checked_actions(actions: Any, tables: int, count: int) -> IntArray:
         given = np.asarray(actions, dtype=object)
     if given.shape != (tables,):
         raise InputError(f"Actions must have shape ({tables},), one for each table, not {given.shape}.")
-    if given.dtype.kind not in "iu":
+    if given.dtype.kind not in "biu":
         raise InputError(f"Actions must be whole numbers, not {given.dtype}.")
     checked = given.astype(np.int64)
     if checked.view(np.uint64).max() >= count:  # a negative action reads as a huge one

@@ -11,6 +11,7 @@ from cardpit.core.rng import table_keys
 from cardpit.core.steps import NO_CARDS
 from cardpit.envs import checks
 from cardpit.envs.batch import Batch
+from cardpit.envs.conventions import Conventions
 from cardpit.envs.spaces import space_of
 from cardpit.envs.texts import text_of
 from cardpit.support.errors import whole_number
@@ -19,7 +20,7 @@ from cardpit.support.records import BoolArray, IntArray, Masks, Observations
 Outcome = tuple[float, bool, bool, bool]  # the reward, terminated, truncated, and whether it was illegal
 
 
-class SingleEnv(gymnasium.Env[Any, Any]):
+class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
     """One table of a batch. It checks call order itself, so it needs none of the stock wrappers."""
 
     metadata = {"render_modes": checks.RENDER_MODES, "render_fps": checks.RENDER_FPS}  # noqa: RUF012
@@ -38,7 +39,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         cards = None if options is None else checks.stacked_cards(self.setup, options)
-        if seed is not None or not self._started:
+        if seed is not None or self._needs_seed():
             self._seed(seed)
             cards = NO_CARDS if cards is None else cards
         self._playing = False
@@ -46,7 +47,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self._started = self._playing = True
         if self.render_mode == "human":
             self.render()
-        return self.setup.form.one(row), {"action_mask": mask}
+        return self.setup.form.one(row), {"action_mask": mask, "illegal_action": False}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -82,10 +83,11 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
     def _seed(self, seed: int | None) -> None:
         if seed is None:
-            seed = checks.fresh_seed(self.np_random)
+            seed = self._own_seed()
         else:
             super().reset(seed=whole_number("seed", seed, 0))
         self.batch.seed(self.batch.every_table, table_keys(seed, 1))
+        self._keyed_with = self._np_random
 
     def _reset_table(self, cards: IntArray | None) -> tuple[Observations, Masks]:
         self.batch.reset(self.batch.every_table, cards)

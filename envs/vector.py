@@ -14,19 +14,21 @@ from cardpit.core.pit import Pit
 from cardpit.core.steps import NO_CARDS
 from cardpit.envs import checks
 from cardpit.envs.batch import Batch, Step
+from cardpit.envs.conventions import Conventions
 from cardpit.envs.spaces import space_of
 from cardpit.envs.texts import text_of
-from cardpit.support.errors import InputError, quoted, unknown
-from cardpit.support.records import BoolArray, FloatArray, Masks, Observations
+from cardpit.support.errors import InputError, quoted, unknown, whole_number
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
 
 
-class BatchEnv(VectorEnv[Any, Any, Any]):
+class BatchEnv(Conventions, VectorEnv[Any, Any, Any]):
     def __init__(
         self,
         batch: Batch,
         autoreset_mode: AutoresetMode | str,
         on_illegal: checks.OnIllegal,
         render_mode: str | None,
+        max_episode_steps: int | None = None,
     ) -> None:
         self.batch = batch
         self.setup = batch.setup
@@ -44,6 +46,10 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self._raises = checks.raises_on_illegal(on_illegal)
         self._started = False
+        self._step_limit = (
+            None if max_episode_steps is None else whole_number("max_episode_steps", max_episode_steps, 1)
+        )
+        self._episode_steps = np.zeros(self.num_envs if self._step_limit else 0, np.int64)
         self._over: BoolArray = np.zeros(self.num_envs, np.bool_)
 
     def reset(
@@ -51,19 +57,26 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         cards = checks.stacked_cards(self.setup, options, also_known=["reset_mask"])
         chosen = self._checked_reset_mask((options or {}).get("reset_mask"))
-        keys, seeded = checks.keys_for(seed, self.num_envs, self.np_random)
+        needs_seed = self._needs_seed()
+        keys, seeded = checks.keys_for(
+            self._own_seed() if seed is None and needs_seed else seed, self.num_envs, self.np_random
+        )
         if isinstance(seed, int | np.integer):
             self._np_random, self._np_random_seed = seeding.np_random(int(seed))
-        seeded = chosen & (seeded | (not self._started))
+        seeded = chosen & (seeded | needs_seed)
         self.batch.seed(np.flatnonzero(seeded), keys[seeded])
         self.batch.reset(np.flatnonzero(seeded), NO_CARDS if cards is None else cards)
         self.batch.reset(np.flatnonzero(chosen & ~seeded), cards)
-        self._started = True
+        self._started, self._keyed_with = True, self._np_random
         self._over &= ~chosen
+        if self._step_limit:
+            self._episode_steps[chosen] = 0
         rows, masks = self.batch.observe()
         if self.render_mode == "human":
             self.render()
-        return self.setup.form.many(rows), self._info(action_mask=masks)
+        return self.setup.form.many(rows), self._info(
+            action_mask=masks, illegal_action=np.zeros(self.num_envs, np.bool_)
+        )
 
     def step(self, actions: Any) -> tuple[Any, FloatArray, BoolArray, BoolArray, dict[str, Any]]:
         step = self.advance(actions)
@@ -85,13 +98,15 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
             raise checks.reset_needed(started=True, where=f" at table {self._over.argmax()}")
         if self._raises:
             checks.refuse_illegal(self.setup, checked, self.batch.observe()[1], ~self._over)
-        step = self.batch.step(checked)
+        step = self._limited_step(checked, self._step_limit) if self._step_limit else self.batch.step(checked)
         self._over = step.terminated | step.truncated
         return step
 
     def restart_finished(self) -> tuple[Observations, Masks]:
         """Begin the next episode wherever one is over, and observe every table."""
         self.batch.reset(np.flatnonzero(self._over))
+        if self._step_limit:
+            self._episode_steps[self._over] = 0
         self._over = np.zeros(self.num_envs, np.bool_)
         return self.batch.observe()
 
@@ -114,6 +129,22 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if not self._started:
             raise checks.reset_needed(started=False)
         return self.batch
+
+    def _limited_step(self, actions: IntArray, limit: int) -> Step:
+        """As under Gymnasium's `TimeLimit`. The batch would play a cut episode on, so that is undone."""
+        cut = np.flatnonzero(self._episode_steps >= limit)
+        before = self.batch.tables[cut]
+        step = self.batch.step(actions)
+        if len(cut):
+            self.batch.tables[cut] = before
+            self.batch.reset(cut)
+            rows, masks = self.batch.observe()
+            step = step._replace(observations=rows, masks=masks)
+            for outcome in step[2:]:
+                outcome[cut] = 0
+        self._episode_steps = np.where(self._over, 0, self._episode_steps + 1)
+        step.truncated[self._episode_steps >= limit] = True
+        return step
 
     def _checked_reset_mask(self, reset_mask: object) -> BoolArray:
         if reset_mask is None:

@@ -15,6 +15,10 @@ class InputError(ValueError):
     """Input that cardpit refuses. The message names the cause, and nothing has changed."""
 
 
+class UnknownKeyword(InputError, TypeError):
+    """Also what Python itself raises for one, since other libraries probe for keywords by that."""
+
+
 def quoted(value: object) -> str:
     """A value as a message shows it: short, however large it is."""
     brief = reprlib.Repr()

@@ -1,6 +1,5 @@
 """Settings as people write them, in TOML files, keywords and `--set`: one reader for all of them."""
 
-import codecs
 import os
 import re
 import tomllib
@@ -12,7 +11,8 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from cardpit import configs
-from cardpit.support.errors import InputError, quoted, unknown
+from cardpit.support.errors import InputError, UnknownKeyword, quoted, unknown
+from cardpit.support.text import read_text
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 16
@@ -59,7 +59,7 @@ class Settings(BaseModel):
         """Build the settings, or name the first `what` that is wrong."""
         for key in values:
             if key not in cls.model_fields:
-                raise unknown(what, key, cls.model_fields)
+                raise UnknownKeyword(str(unknown(what, key, cls.model_fields)))
         plain = {
             key: value.item() if isinstance(value, np.generic) else value for key, value in values.items()
         }
@@ -79,7 +79,7 @@ def plain_keys(values: Mapping[str, Any]) -> dict[str, Any]:
     """The same settings with their keys in lower case, and underscores for hyphens and spaces."""
     plain: dict[str, Any] = {}
     for key, value in values.items():
-        name = "_".join(key.lower().replace("-", " ").split())
+        name = "_".join(str(key).lower().replace("-", " ").split())
         if name in plain:
             raise InputError(f"{quoted(name)} is set twice, in different spellings.")
         plain[name] = value
@@ -104,15 +104,10 @@ def names_a_file(source: Source) -> bool:
 
 def read_settings(path: Path) -> dict[str, Any]:
     """The settings in a TOML file, however an editor encoded it, less its format version."""
+    text = read_text(path, MAX_FILE_BYTES, "a settings file")
     try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a settings file.")
-    try:
-        values = plain_keys(tomllib.loads(_decoded(raw)))
+        # The closing newline makes an error in the last line come with its line number.
+        values = plain_keys(tomllib.loads(text + "\n"))
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).rstrip(".")
         raise InputError(f"{path} is not a valid TOML settings file: {reason}.") from None
@@ -125,15 +120,3 @@ def read_settings(path: Path) -> dict[str, Any]:
             f"{FORMAT_VERSION}. A newer file needs a newer cardpit."
         )
     return values
-
-
-def _decoded(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = raw.decode("utf-16")
-    elif b"\0" in raw[:2]:
-        text = raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le")
-    else:
-        # Keys and values are ASCII, so a legacy code page can only spoil a comment.
-        text = raw.decode("utf-8-sig", errors="replace")
-    # The closing newline makes an error in the last line come with its line number.
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ") + "\n"

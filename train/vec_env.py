@@ -1,5 +1,6 @@
 """Stable-Baselines3's vector interface over the batched core. SB3 does not take Gymnasium's."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +16,8 @@ from cardpit.support.records import Masks
 class SB3VecEnv(VecEnv):
     """Wraps what `gymnasium.make_vec` returns for a cardpit id, for PPO, DQN, MaskablePPO and the rest.
 
-    A finished table restarts at once, and its info has `terminal_observation`, `TimeLimit.truncated`
-    and `episode`, as under SB3's own `VecMonitor`.
+    Each table's info is a single environment's. A finished table restarts at once, and its info also has
+    `terminal_observation` and `episode`, as under SB3's own `VecMonitor`.
     """
 
     def __init__(self, envs: Any) -> None:
@@ -27,6 +28,8 @@ class SB3VecEnv(VecEnv):
         if isinstance(envs.single_observation_space, gymnasium.spaces.Tuple):
             raise InputError("Stable-Baselines3 takes no tuples: use observation='features'.")
         self.envs = envs
+        self._own_attributes: dict[str, dict[int, Any]] = {}  # what `set_attr` gave single tables
+        self._began = time.time()
         self.setup = envs.setup
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self._seed: int | None = None
@@ -56,10 +59,12 @@ class SB3VecEnv(VecEnv):
         self._returns += step.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [
-            {"TimeLimit.truncated": truncated} for truncated in step.truncated.tolist()
+            {"TimeLimit.truncated": truncated, "illegal_action": illegal, "action_mask": mask}
+            for truncated, illegal, mask in zip(
+                (step.truncated & ~step.terminated).tolist(), step.illegal.tolist(), step.masks, strict=True
+            )
         ]
-        for table in np.flatnonzero(step.illegal).tolist():
-            infos[table]["illegal_action"] = True
+        seconds = round(time.time() - self._began, 6)
         ended = (
             np.flatnonzero(done).tolist(),
             self.setup.form.each(step.observations[done]),
@@ -68,7 +73,7 @@ class SB3VecEnv(VecEnv):
         )
         for table, row, episode_return, length in zip(*ended, strict=True):
             infos[table]["terminal_observation"] = row
-            infos[table]["episode"] = {"r": episode_return, "l": length}
+            infos[table]["episode"] = {"r": episode_return, "l": length, "t": seconds}
         self._returns[done], self._lengths[done] = 0, 0
         rows, self._masks = self.envs.restart_finished() if done.any() else (step.observations, step.masks)
         return self.setup.form.many(rows), step.rewards.astype(np.float32), done, infos
@@ -79,23 +84,56 @@ class SB3VecEnv(VecEnv):
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
+        tables = self._tables(indices)
+        if method_name == "reset":
+            return self._reset_some(tables, *method_args, **method_kwargs)
+        if method_name == "step":
+            raise InputError("The tables of a batch step together, so env_method cannot step them.")
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(method_args[0], indices)
         method = self.action_masks if method_name == "action_masks" else getattr(self.envs, method_name)
         result = method(*method_args, **method_kwargs)
         by_table = method_name in ("action_masks", "render") and result is not None
-        return [result[table] if by_table else result for table in self._get_indices(indices)]
+        return [result[table] if by_table else result for table in tables]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.envs, attr_name)] * len(list(self._get_indices(indices)))
+        own = self._own_attributes.get(attr_name, {})
+        shared = f"single_{attr_name}" if attr_name in ("observation_space", "action_space") else attr_name
+        return [own[table] if table in own else getattr(self.envs, shared) for table in self._tables(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if indices is not None:
-            raise InputError("The tables of a batch share their attributes, so set_attr takes no indices.")
-        setattr(self.envs, attr_name, value)
+        tables = self._tables(indices)
+        if len(set(tables)) == self.num_envs and hasattr(self.envs, attr_name):
+            setattr(self.envs, attr_name, value)
+        elif hasattr(self.envs, attr_name):
+            raise InputError(
+                f"The tables of a batch share {attr_name}, so it can only be set for all of them."
+            )
+        else:
+            self._own_attributes.setdefault(attr_name, {}).update(dict.fromkeys(tables, value))
+
+    def _tables(self, indices: VecEnvIndices) -> list[int]:
+        chosen = [indices] if isinstance(indices, np.integer) else self._get_indices(indices)
+        return [range(self.num_envs)[index] for index in chosen]
+
+    def _reset_some(self, tables: list[int], seed: int | None = None, options: Any = None) -> list[Any]:
+        chosen = np.isin(np.arange(self.num_envs), tables)
+        seeds = None if seed is None else [seed if each else None for each in chosen]
+        _, info = self.envs.reset(seed=seeds, options={**(options or {}), "reset_mask": chosen})
+        rows, self._masks = self.envs.batch.observe()
+        self._returns[chosen], self._lengths[chosen] = 0, 0
+        return [
+            (
+                self.setup.form.one(rows[table]),
+                {"action_mask": info["action_mask"][table], "illegal_action": False},
+            )
+            for table in tables
+        ]
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [False] * len(list(self._get_indices(indices)))
+        return [False] * len(self._tables(indices))
 
     def close(self) -> None:
         self.envs.close()

@@ -28,7 +28,7 @@ def recall(setup: Setup, rows: Observations, seat: int) -> Tables:
     for name in KNOWLEDGE.names or ():
         known[name] = blank[name]
     for index, row in enumerate(rows):
-        if not ((row >= 0) & (row <= setup.layout.high())).all():
+        if not ((row >= 0) & (row <= setup.layout.bounds)).all():
             raise _impossible(index)
         seen = {name: field.tolist() for name, field in setup.form.decode(row).items()}
         if seen["phase"] == OVER:

@@ -27,11 +27,11 @@ from cardpit.core.cards import parse_stack
 from cardpit.core.contract import Game
 from cardpit.core.forms import Form, TupleForm
 from cardpit.core.layout import Layout
-from cardpit.core.rules import Rules
+from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, a_list, one_of, quoted, whole_number, yes_or_no
 from cardpit.support.records import IntArray
-from cardpit.support.settings import ANY_CASE, AS_LIST, Source, Whole
+from cardpit.support.settings import ANY_CASE, AS_LIST, Whole
 
 DEFAULT_MAX_ROUNDS = 200
 MAX_ROUNDS = 10**12
@@ -55,7 +55,7 @@ class BlackjackSetup(Setup):
 
     def __init__(
         self,
-        rules: Source | Rules | None = None,
+        rules: RulesSource = None,
         *,
         betting: bool = False,
         bet_sizes: Sequence[int] | None = None,

@@ -9,10 +9,10 @@ from cardpit.core.macao.observation import FEATURES, observe
 from cardpit.core.macao.recall import recall
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER
-from cardpit.core.rules import Rules
+from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
 from cardpit.support.errors import whole_number
-from cardpit.support.settings import Source, Whole
+from cardpit.support.settings import Whole
 
 DEFAULT_MAX_STEPS = 2000
 MAX_STEPS = 10**8
@@ -26,7 +26,7 @@ class MacaoSetup(Setup):
 
     def __init__(
         self,
-        rules: Source | Rules | None = None,
+        rules: RulesSource = None,
         *,
         num_players: int = MIN_PLAYERS,
         max_steps: int = DEFAULT_MAX_STEPS,

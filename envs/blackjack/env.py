@@ -34,7 +34,8 @@ class BlackjackVectorEnv(BatchEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         on_illegal: OnIllegal = "fallback",
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         batch = SoloBatch(BlackjackSetup(**options), num_envs, threads)
-        super().__init__(batch, autoreset_mode, on_illegal, render_mode)
+        super().__init__(batch, autoreset_mode, on_illegal, render_mode, max_episode_steps)

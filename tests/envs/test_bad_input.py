@@ -9,7 +9,7 @@ from tables import GYMNASIUM_IDS, Blackjack, Macao
 from cardpit import InputError
 from cardpit.envs import macao_v0
 
-BAD_ACTIONS = [1.0, np.float32(1), "1", None, True, -1, 64, 10**30, [1], np.array([0, 1])]
+BAD_ACTIONS = [1.0, np.float32(1), "1", None, -1, 64, 10**30, [1], np.array([0, 1])]
 BAD_RESETS = [
     ({"seed": -1}, "seed"),
     ({"seed": 1.5}, "seed"),
@@ -50,8 +50,8 @@ def test_bad_resets(env):
     )
 
 
-@pytest.mark.parametrize("action", [np.int8(1), np.uint64(1), np.array(1)])
-def test_numpy_integers_are_actions(action):
+@pytest.mark.parametrize("action", [np.int8(1), np.uint64(1), np.array(1), True, np.True_])
+def test_numpy_integers_and_bools_are_actions(action):
     assert (
         Blackjack("2 10 3 7 4").env.step(action)[0].tolist()
         == Blackjack("2 10 3 7 4").play("hit").observation.tolist()
