@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack import baselines
 from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.blackjack.hi_lo import hi_lo
@@ -22,12 +22,12 @@ BUNDLED = Path(__file__).parent / "bundled"
 
 
 class Bot(NamedTuple):
-    make: Callable[..., Agent]  # from a setup, and a budget if it takes one
+    make: Callable[..., BatchAgent]  # from a setup, and a budget if it takes one
     summary: str
     takes_budget: bool = False
 
 
-def _counter_v0(setup: BlackjackSetup) -> Agent:
+def _counter_v0(setup: BlackjackSetup) -> BatchAgent:
     trained = read_agent(BUNDLED / "counter-v0.safetensors").agent
     agent = ChartAgent(setup, trained.weights)
     stakes = {"chips", "min_bet", "max_bet"}  # it bets the most or the least, whatever those are
@@ -35,7 +35,7 @@ def _counter_v0(setup: BlackjackSetup) -> Agent:
     return agent
 
 
-def _champion_v0(setup: MacaoSetup) -> Agent:
+def _champion_v0(setup: MacaoSetup) -> BatchAgent:
     return ScorerAgent(setup, read_agent(BUNDLED / "champion-v0.safetensors").agent.weights)
 
 

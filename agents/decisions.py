@@ -1,6 +1,9 @@
 """What an agent is given: a batch of positions in which its seat is to move, and nothing hidden."""
 
 import functools
+from typing import Any
+
+from numpy.typing import NDArray
 
 from cardpit.core.pit import Pit
 from cardpit.core.setup import Setup
@@ -9,6 +12,8 @@ from cardpit.support.records import IntArray, Masks, Observations, Tables
 
 class Decisions:
     """From observations."""
+
+    memory: NDArray[Any] | None = None  # of an agent that has one: a row for each position, in and out
 
     def __init__(self, setup: Setup, rows: Observations, masks: Masks) -> None:
         self._setup, self._rows, self.masks = setup, rows, masks
@@ -31,11 +36,11 @@ class DecisionsAtTables(Decisions):
 
     def __init__(self, setup: Setup, pit: Pit, which: IntArray) -> None:
         self._setup, self._pit, self._which = setup, pit, which
-        self._seats, self.masks = pit.movers(which)
+        self.seats, self.masks = pit.movers(which)
 
     @functools.cached_property
     def rows(self) -> Observations:
-        return self._pit.observe_seats(self._which, self._seats, self._setup.form)
+        return self._pit.observe_seats(self._which, self.seats, self._setup.form)
 
     def knowledge(self) -> Tables:
-        return self._pit.know(self._which, self._seats)
+        return self._pit.know(self._which, self.seats)

@@ -17,7 +17,7 @@ from cardpit.core.games import setup_class
 from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.files import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds flags, and the statistics of a network's inputs
 MAX_FILE_BYTES = 1 << 28
 _METADATA_KEY = "cardpit"
 _KINDS: dict[str, type[StoredAgent]] = {
@@ -33,14 +33,14 @@ class AgentFile:
 
 def save_agent(agent: StoredAgent, path: Path, recipe: dict[str, Any] | None = None) -> None:
     description = {
-        "format_version": FORMAT_VERSION,
+        "format_version": agent.format_version,
         "kind": agent.kind,
         "game": agent.setup.game.name,
         "observation_version": agent.setup.observation_version,
         "table": agent.setup.options(),
         "recipe": recipe,
     }
-    write_arrays(path, agent.weights, description)
+    write_arrays(path, agent.weights, description | ({"flags": sorted(agent.flags)} if agent.flags else {}))
 
 
 def read_agent(path: Path) -> AgentFile:
@@ -55,7 +55,8 @@ def read_agent(path: Path) -> AgentFile:
             )
         if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in weights.values()):
             raise InputError("its weights are not all finite floats")
-        return AgentFile(kind(setup, weights), description.get("recipe"))
+        flags = frozenset(one_of("flag", flag, kind.known_flags) for flag in description.get("flags", ()))
+        return AgentFile(kind(setup, weights, flags), description.get("recipe"))
     except KeyError as error:
         raise InputError(f"Cannot use the agent file {path}: its description lacks {error}.") from None
     except (InputError, TypeError) as error:
@@ -70,7 +71,7 @@ def write_arrays(path: Path, arrays: Weights, description: dict[str, Any]) -> No
 def read_arrays(
     path: Path, what: str, version: int, most_bytes: int | None = None
 ) -> tuple[Weights, dict[str, Any]]:
-    """The arrays and description in a file of format `version`, which messages call `what`."""
+    """The arrays and description in a file of format `version` or older, which messages call `what`."""
     try:
         with path.open("rb") as raw:
             zipped = raw.read(4) == b"PK\x03\x04"
@@ -94,9 +95,9 @@ def _description(metadata: dict[str, str] | None, version: int) -> dict[str, Any
     description = json.loads((metadata or {}).get(_METADATA_KEY, "null"))
     if not isinstance(description, dict):
         raise InputError("cardpit did not write it")
-    if description.get("format_version") != version:
+    if description.get("format_version") not in range(1, version + 1):
         raise InputError(
             f"its format version is {quoted(description.get('format_version'))}, and this cardpit "
-            f"reads version {version}. A newer file needs a newer cardpit"
+            f"reads up to version {version}. A newer file needs a newer cardpit"
         )
     return description

@@ -1,45 +1,81 @@
-"""From a bot's name, an agent file or a user's policy to an agent that fits a table."""
+"""From a bot's name, a file or a user's policy to an agent that fits a setup."""
 
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardpit.agents.adapters import adapted
 from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.blackjack.chart_text import chart_agent, read_chart
 from cardpit.agents.bots import BOTS, bots_of
+from cardpit.agents.environments import setup_of
 from cardpit.agents.files import read_agent
+from cardpit.agents.policies.adapting import adapted, is_stock
+from cardpit.agents.policies.lookup import read_array
+from cardpit.agents.policies.models import is_model, own_env
 from cardpit.agents.stored import StoredAgent, warn_of_changes
 from cardpit.core.setup import Setup
+from cardpit.solver.printed_chart import Chart
 from cardpit.support.errors import InputError, quoted, unknown
 from cardpit.support.settings import names_a_file
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
 
 AGENT_FILE_NAME = "agent.safetensors"
+CHART_ENDINGS, ARRAY_ENDING = (".csv", ".tsv", ".txt"), ".npy"
 
 
-def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> Agent:
-    """An agent for the environment `env`, which an agent file can do without.
+def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> BatchAgent:
+    """An agent for the environment `env`, which one that knows its own can do without.
 
-    `agent` is a bot's name, an agent file or run folder, a function of (observation, action_mask),
-    or a Stable-Baselines3 model. `seed` makes its random choices repeatable.
+    `agent` is a bot's name, an agent file or run folder, a function of (observation, action_mask), an
+    `Agent`, a Stable-Baselines3 model, a torch module, a Q-table or a strategy chart. The user's own
+    policy sees through `env`'s wrappers; the agent itself takes the unwrapped observations.
+    `seed` makes its random choices repeatable.
     """
-    setup = None if env is None else setup_of(env)
-    if (path := agent_path(agent)) is not None:
-        stored = read_agent(path).agent
-        loaded: Agent = stored if setup is None else _refitted(stored, setup, str(path))
-    elif setup is None:
+    if (setup := own_setup(agent) if env is None else setup_of(env)) is None:
         raise InputError(f"load_agent needs the environment that {quoted(agent)} is to play in.")
-    elif isinstance(agent, str):
-        loaded = _bot(agent, setup.without_history())
-    elif isinstance(agent, Agent):
-        loaded = _refitted(agent, setup, "The agent")
-    else:
-        loaded = adapted(agent, setup)
+    loaded = fitted(agent, setup, env)
     if seed is not None:
         loaded.seed(seed)
     return loaded
+
+
+def fitted(agent: AgentSource, setup: Setup, env: Any = None) -> BatchAgent:
+    """`env` gives the wrappers, and `setup` all else."""
+    name = "The agent"
+    if (path := agent_path(agent)) is not None:
+        if path.suffix.lower() in CHART_ENDINGS:
+            return chart_agent(read_chart(path), str(path), setup)
+        agent, name = (
+            read_array(path) if path.suffix.lower() == ARRAY_ENDING else read_agent(path).agent,
+            str(path),
+        )
+    if isinstance(agent, str):
+        return _bot(agent, setup.without_history())
+    if isinstance(agent, Chart):
+        return chart_agent(agent.as_csv(), "the chart", setup)
+    if is_stock(agent):
+        setup = _checked_fit(agent.setup, setup, name, getattr(agent, "reads_any_observation", False))
+        return agent.at(setup) if isinstance(agent, StoredAgent) else agent
+    if isinstance(agent, Agent) and (own := own_setup(agent)):
+        return adapted(agent, _checked_fit(own, setup, name), env)
+    loaded = adapted(agent, setup, env)
+    if own := own_setup(agent):
+        warn_of_changes("The model", own.options() | {"observation": setup.form.name}, setup.options())
+    return loaded
+
+
+def own_setup(agent: AgentSource) -> Setup | None:
+    """The setup that an agent was made for, if it knows."""
+    if (path := agent_path(agent)) is not None:
+        knows = path.suffix.lower() not in (*CHART_ENDINGS, ARRAY_ENDING)
+        return read_agent(path).agent.setup if knows else None
+    if is_model(agent):
+        return (env := own_env(agent)) and setup_of(env)
+    setup = getattr(agent, "setup", None) if isinstance(agent, Agent) else None
+    return setup if isinstance(setup, Setup) else None
 
 
 def agent_path(agent: AgentSource) -> Path | None:
@@ -52,27 +88,12 @@ def agent_path(agent: AgentSource) -> Path | None:
     return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
 
 
-def setup_of(env: Any) -> Setup:
-    inner = getattr(env, "unwrapped", env)
-    if hasattr(inner, "get_attr") and not hasattr(
-        inner, "setup"
-    ):  # Stable-Baselines3 or Gymnasium, over singles
-        try:
-            return setup_of(inner.get_attr("setup")[0])
-        except AttributeError:
-            pass
-    setup = getattr(inner, "setup", inner)
-    if not isinstance(setup, Setup):
-        raise InputError(f"{quoted(env)} is not a cardpit environment.")
-    return setup
-
-
 def _bot_name(text: str) -> tuple[str, str]:
     name, _, budget = text.strip().lower().replace("_", "-").partition(":")
     return name, budget
 
 
-def _bot(text: str, setup: Setup) -> Agent:
+def _bot(text: str, setup: Setup) -> BatchAgent:
     name, budget = _bot_name(text)
     bots = bots_of(setup.game.name)
     if name not in bots:
@@ -89,9 +110,8 @@ def _bot(text: str, setup: Setup) -> Agent:
     return bots[name].make(setup, int(budget) if budget.isdecimal() and len(budget) < 20 else budget)
 
 
-def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
-    """The agent at another table, if only the rules differ."""
-    own = agent.setup
+def _checked_fit(own: Setup, setup: Setup, name: str, reads_any_form: bool = False) -> Setup:
+    """The setup as an agent that was made for `own` plays at it, if only the rules differ."""
     if own.game != setup.game:
         raise InputError(f"{name} plays {own.game.name}, and this table is {setup.game.name}.")
     if own.action_names != setup.action_names:
@@ -99,13 +119,12 @@ def _refitted(agent: Agent, setup: Setup, name: str) -> Agent:
             f"{name} has the actions {_listed(own.action_names)}; "
             f"this table has {_listed(setup.action_names)}."
         )
-    reads_any = isinstance(agent, StoredAgent) and agent.reads_any_observation
     if not own.form.moves:
         setup = setup.without_history()
-    if not reads_any and (own.layout.slices, own.form.moves) != (setup.layout.slices, setup.form.moves):
+    if not reads_any_form and (own.layout.slices, own.form.moves) != (setup.layout.slices, setup.form.moves):
         raise InputError(f"{name} observes {own.form}; this table gives {setup.form}.")
     warn_of_changes(name, own.options() | {"observation": setup.form.name}, setup.options())
-    return type(agent)(setup, agent.weights) if isinstance(agent, StoredAgent) else agent
+    return setup
 
 
 def _listed(names: Sequence[str], most: int = 16) -> str:

@@ -1,45 +1,77 @@
 """A trained multilayer perceptron, run by NumPy."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
-from cardpit.agents.agent import DeterministicAgent, best_legal
+from cardpit.agents.batch_agent import DeterministicAgent, best_legal
 from cardpit.agents.decisions import Decisions
+from cardpit.agents.policies.lens import Normalise, OneHot
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
+from cardpit.core.forms import TupleForm
 from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, Observations
+
+STATISTICS = ("input.mean", "input.deviation", "input.clip")
 
 
 class NetworkAgent(StoredAgent, DeterministicAgent):
-    """Takes the legal action with the highest output. Layer n is `n.weight`, (out, in), and `n.bias`."""
+    """Takes the action with the highest output. Layer n is `n.weight`, (out, in), and `n.bias`.
 
-    def __init__(self, setup: Setup, weights: Weights) -> None:
-        super().__init__(setup, {name: array.astype(np.float32) for name, array in weights.items()})
-        self._depth = max(len(weights) // 2, 1)
-        hidden = [np.size(weights.get(f"{layer}.bias", ())) for layer in range(self._depth - 1)]
-        widths = [setup.layout.size, *hidden, len(setup.action_names)]
+    With `one_hot` the tuple is flattened first, and with STATISTICS the inputs are then normalised.
+    With `ignores_mask` it may choose an illegal action, as the model that it came from does.
+    """
+
+    known_flags: ClassVar[tuple[str, ...]] = ("one_hot", "ignores_mask")
+
+    def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
+        super().__init__(setup, {name: array.astype(np.float32) for name, array in weights.items()}, flags)
+        if setup.form.moves or ("one_hot" in flags and not isinstance(setup.form, TupleForm)):
+            raise InputError(f"this network cannot read {setup.form}")
+        self._steps: list[Callable[[Any], Any]] = [OneHot.of(setup)] if "one_hot" in flags else []
+        width = sum(OneHot.of(setup).sizes) if self._steps else setup.layout.size
         shapes: dict[str, tuple[int, ...]] = {}
+        if STATISTICS[0] in weights:
+            shapes = dict(zip(STATISTICS, [(width,), (width,), (1,)], strict=True))
+        self._depth = max((len(weights) - len(shapes)) // 2, 1)
+        hidden = [np.size(weights.get(f"{layer}.bias", ())) for layer in range(self._depth - 1)]
+        widths = [width, *hidden, len(setup.action_names)]
         for layer in range(self._depth):
             shapes |= {
                 f"{layer}.weight": (widths[layer + 1], widths[layer]),
                 f"{layer}.bias": (widths[layer + 1],),
             }
         check_shapes(weights, shapes)
+        if STATISTICS[0] in weights:
+            # As given: a rare entry's deviation is so small that float32 would move the result.
+            self.weights |= {name: weights[name] for name in STATISTICS}
+            mean, deviation, clip = (weights[name] for name in STATISTICS)
+            if deviation.min() <= 0:
+                raise InputError("its input.deviation is not all above 0")
+            self._steps.append(Normalise(mean, deviation, float(clip[0])))
+
+    @property
+    def format_version(self) -> int:
+        return 2 if self.flags or self._steps else 1
 
     @staticmethod
     @abstractmethod
     def activation(values: Observations) -> Observations: ...
 
     def outputs(self, rows: Observations) -> Observations:
+        for step in self._steps:
+            rows = step(rows)
         for layer in range(self._depth):
             rows = self.activation(rows) if layer else rows
             rows = rows @ self.weights[f"{layer}.weight"].T + self.weights[f"{layer}.bias"]
         return rows
 
     def _actions(self, decisions: Decisions) -> IntArray:
-        return best_legal(self.outputs(decisions.rows), decisions.masks)
+        masks = np.ones_like(decisions.masks) if "ignores_mask" in self.flags else decisions.masks
+        return best_legal(self.outputs(decisions.rows), masks)
 
 
 class TanhNetwork(NetworkAgent):

@@ -1,34 +1,43 @@
 """Agents as players in the turn loop. The table made their observations, so those are not checked again."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
-from cardpit.agents.agent import Agent
-from cardpit.agents.decisions import DecisionsAtTables
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.decisions import Decisions, DecisionsAtTables
+from cardpit.agents.memory import Memories
 from cardpit.core.pit import Pit
 from cardpit.core.turns import Player, next_fraction
 from cardpit.support.compiled.jit import entry_point
-from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Tables
 
+Answer = TypeVar("Answer")
 
-def seated(agent: Agent) -> Player:
+
+def seated(agent: BatchAgent) -> Player:
     """An opponent whose random choices come from each table's own stream, and not from the agent's."""
     return agent._compiled_player() or _Seated(agent)
 
 
-@dataclass(frozen=True)
-class _Seated:
-    agent: Agent
+class _AgentPlayer:
+    def __init__(self, agent: BatchAgent) -> None:
+        self.agent, self._memories = agent, Memories(agent._blank_memory)
 
-    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+    def ask(self, question: Callable[[Decisions], Answer], pit: Pit, which: IntArray) -> Answer:
         decisions = DecisionsAtTables(self.agent.setup, pit, which)
-        probabilities = np.ascontiguousarray(self.agent._probabilities(decisions), np.float64)
-        if probabilities.shape != decisions.masks.shape:
-            raise InputError(
-                f"An opponent gave probabilities of shape {probabilities.shape}, not {decisions.masks.shape}."
-            )
+        if self.agent._blank_memory is None:
+            return question(decisions)
+        seats = pit.setup.num_players
+        slots, episodes = which * seats + decisions.seats, pit.tables["episodes"][which]
+        with self._memories.lent(decisions, slots, episodes, pit.size * seats):
+            return question(decisions)
+
+
+class _Seated(_AgentPlayer):
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        probabilities = np.ascontiguousarray(self.ask(self.agent._probabilities, pit, which), np.float64)
         actions = np.full_like(which, pit.setup.game.idle_action)
         _draw_actions(pit.tables, which, probabilities, actions)
         pit.move(which, actions)
@@ -44,14 +53,13 @@ def _draw_actions(tables: Tables, which: IntArray, probabilities: FloatArray, ac
                 left -= probabilities[row, action]
 
 
-class Contestant:
-    """An agent in a match. It makes one move at a time, as its own `act` would, and its moves are counted."""
+class Contestant(_AgentPlayer):
+    """An agent in a match. It makes one move at a time, as its `act` would. Counts go by table."""
 
-    def __init__(self, agent: Agent) -> None:
-        self.agent = agent
-        self.moves = self.illegal_moves = 0
+    def __init__(self, agent: BatchAgent, tables: int) -> None:
+        super().__init__(agent)
+        self.moves, self.illegal_moves = np.zeros((2, tables), np.int64)
 
     def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
-        actions = self.agent._actions(DecisionsAtTables(self.agent.setup, pit, which))
-        self.illegal_moves += int(np.count_nonzero(pit.move(which, actions)))
-        self.moves += len(which)
+        self.illegal_moves[which] += pit.move(which, self.ask(self.agent._actions, pit, which))
+        self.moves[which] += 1

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.agents.loading import AgentSource, load_agent, setup_of
+from cardpit.agents.environments import setup_of
+from cardpit.agents.loading import AgentSource, fitted
 from cardpit.agents.players import seated
 from cardpit.core import state_steps, steps
 from cardpit.core.cards import NONE
@@ -142,7 +143,9 @@ class State:
         if not made:
             if self.is_over:
                 raise InputError("The game is over, so no action is legal.")
-            raise checks.illegal_action(calls.setup, action, np.bincount(self.legal_actions()))
+            raise checks.illegal_action(
+                calls.setup, action, np.bincount(self.legal_actions()).astype(np.int8)
+            )
 
     def clone(self) -> Self:
         """An independent copy, with the same hidden cards and the same future."""
@@ -182,13 +185,14 @@ class State:
             raise InputError(f"A list of agents needs one for each of the {setup.num_players} seats.")
         if infer and seat is None:
             raise InputError("infer=True needs seat=, the seat whose hidden cards are to be inferred.")
-        players = [seated(load_agent(source, setup)) for source in sources]
-        numbers = [players.index(players[each % len(players)]) for each in range(setup.num_players)]
+        agents = [fitted(source, setup) for source in sources]
         seed, total = secrets.randbits(_SEED_BITS) if seed is None else seed, np.zeros(setup.num_players)
         for first in range(0, games, _ROLLOUTS_AT_ONCE):
             keys = _keys(seed, min(_ROLLOUTS_AT_ONCE, games - first), first)
             tables = self._futures(keys) if seat is None else _worlds(setup, self._known(seat), keys, infer)
             pit = Pit(setup, tables, np.tile(self._history, (len(keys), 1, 1)))
+            players = list(map(seated, agents))  # anew, so that no memory outlasts its games
+            numbers = [players.index(players[each % len(players)]) for each in range(setup.num_players)]
             play_turns(pit, pit.every_table, new_seatings(len(keys), numbers), players)
             total += pit.results().rewards.sum(axis=0)
         return total / games

@@ -2,26 +2,35 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError
 
 Weights: TypeAlias = dict[str, NDArray[Any]]
 
 
-class StoredAgent(Agent):
-    """Subclasses are built from `(setup, weights)` and check the weights, which may come from any file."""
+class StoredAgent(BatchAgent):
+    """Subclasses take `(setup, weights, flags)` and check the weights, which may come from any file."""
 
     kind: ClassVar[str]  # its name in agent files
     reads_any_observation: ClassVar[bool] = False
+    known_flags: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, setup: Setup, weights: Weights) -> None:
+    def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
         super().__init__(setup)
-        self.weights = weights
+        self.weights, self.flags = weights, flags
+
+    @property
+    def format_version(self) -> int:
+        """The oldest that can hold it, so that its file opens in as many releases as it can."""
+        return 1
+
+    def at(self, setup: Setup) -> Self:
+        return type(self)(setup, self.weights, self.flags)
 
 
 def check_shapes(weights: Weights, shapes: Mapping[str, tuple[int, ...]]) -> None:

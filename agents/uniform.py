@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.contract import game
 from cardpit.core.turns import CompiledPlayer, Player, count_legal, next_fraction
@@ -20,7 +20,7 @@ def _choose(tables: Tables, index: int, bets: IntArray, actions: int) -> int:
     return action
 
 
-class RandomAgent(Agent):
+class RandomAgent(BatchAgent):
     """Uniform over the legal actions."""
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:

@@ -32,18 +32,7 @@ class OnBlackjackV1(PpoLearner):
         return super().stage_seed(stage) % 2**32
 
     def agent(self) -> Any:
-        model, setup = self.model, BlackjackSetup("sutton-barto", observation="tuple")
-
-        class Flattened(cardpit.Agent):
-            def _probabilities(self, decisions: Any) -> Any:
-                rows = decisions.rows
-                one_hots = [
-                    np.eye(int(most) + 1)[column.astype(int)]
-                    for column, most in zip(rows.T, setup.layout.high(), strict=True)
-                ]
-                return np.eye(2)[model.predict(np.hstack(one_hots), deterministic=True)[0]]
-
-        return Flattened(setup)
+        return cardpit.load_agent(self.model.policy, BlackjackSetup("sutton-barto", observation="tuple"))
 
 
 def seconds_to_target(on_peer: bool, seed: int) -> float:

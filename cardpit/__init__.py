@@ -9,6 +9,7 @@ from cardpit.support.lazy import lazy_names
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
     from cardpit.agents.loading import load_agent
+    from cardpit.agents.policies.functions import batched, recurrent
     from cardpit.agents.state import State
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
@@ -21,8 +22,10 @@ __all__ = [
     "InputError",
     "MacaoRules",
     "State",
+    "batched",
     "load_agent",
     "make_games",
+    "recurrent",
     "solve",
 ]
 
@@ -33,6 +36,8 @@ __getattr__ = lazy_names(
     MacaoRules="cardpit.core.macao.rules",
     State="cardpit.agents.state",
     make_games="cardpit.envs.games",
+    batched="cardpit.agents.policies.functions",
+    recurrent="cardpit.agents.policies.functions",
     load_agent="cardpit.agents.loading",
     solve="cardpit.solver.solution",
 )

@@ -1,5 +1,6 @@
 """How good an agent is: exact grades, simulated matches, and their statistics."""
 
+from cardpit.evaluate.blackjack.plots import plot_card_weights, plot_chart, plot_values
 from cardpit.evaluate.functions import (
     compare_blackjack,
     compare_macao,
@@ -8,6 +9,7 @@ from cardpit.evaluate.functions import (
     grade,
     tournament,
 )
+from cardpit.evaluate.tournament_plot import plot_tournament
 
 __all__ = [
     "compare_blackjack",
@@ -15,5 +17,9 @@ __all__ = [
     "evaluate_blackjack",
     "evaluate_macao",
     "grade",
+    "plot_card_weights",
+    "plot_chart",
+    "plot_tournament",
+    "plot_values",
     "tournament",
 ]

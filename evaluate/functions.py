@@ -1,52 +1,60 @@
 """The evaluations that users call. An agent is anything that `cardpit.load_agent` takes.
 
 `workers` spreads a job over that many local workers, and `ray` ("local" or an address) over Ray; the
-result is the same. Other keywords are those of the environments. An agent file or object plays at
-its own table, with those keywords on top, unless `rules` names another.
+result is the same. `rules` may also be an environment, through whose wrappers the user's policy then sees.
+Other keywords are those of the environments, and go on top. Without `rules`, an agent that knows its
+own table plays there.
 """
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from cardpit.agents.agent import Agent
-from cardpit.agents.loading import AgentSource, agent_path, load_agent
-from cardpit.agents.seating import own_options, seat_opponents
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.loading import AgentSource, fitted, own_setup
+from cardpit.agents.policies.functions import FunctionAgent
+from cardpit.agents.seating import Where, placing, seat_opponents
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.rules import Rules
 from cardpit.evaluate import matches
 from cardpit.evaluate.blackjack import simulation
 from cardpit.evaluate.blackjack.grading import Grade, grade_agent
-from cardpit.evaluate.intervals import Interval, mean_interval
+from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
 from cardpit.evaluate.job import Job, Progress
+from cardpit.evaluate.result import Result
 from cardpit.evaluate.round_robin import Tournament, named_entrants, round_robin
 from cardpit.support.errors import whole_number
-from cardpit.support.settings import Source
 
-Summary = TypeVar("Summary")
+Summary = TypeVar("Summary", simulation.Simulation, matches.Match)
 
 DEFAULT_ROUNDS, DEFAULT_GAMES = 1_000_000, 2000
 
 
-@dataclass(frozen=True)
-class Comparison(Generic[Summary]):
+@dataclass(frozen=True, repr=False)
+class Comparison(Result, Generic[Summary]):
     first: Summary
     second: Summary
     difference: float
     """The first agent's mean less the second's."""
     ci95: Interval
 
+    def _figures(self) -> dict[str, str]:
+        means = {"first": f"{self.first.mean:.4g}", "second": f"{self.second.mean:.4g}"}
+        return means | {"difference": with_interval(self.difference, self.ci95, "+.3g")}
 
-def grade(agent: AgentSource, rules: Source | Rules | None = None, **options: Any) -> Grade:
+
+def grade(agent: AgentSource, rules: Where = None, **options: Any) -> Grade:
     """A blackjack policy's exact value off a full shoe, its regret, chart and mistakes."""
-    setup = blackjack_setup(agent, rules, options)
-    return grade_agent(load_agent(agent, setup), setup)
+    setup, (player,) = _at_blackjack([agent], rules, options)
+    graded, ignores_the_hand = grade_agent(player, setup)
+    _warn_if_blind(player, options, ignores_the_hand)
+    return graded
 
 
 def evaluate_blackjack(
     agent: AgentSource,
-    rules: Source | Rules | None = None,
+    rules: Where = None,
     *,
     rounds: int = DEFAULT_ROUNDS,
     seed: int = 0,
@@ -56,14 +64,16 @@ def evaluate_blackjack(
     **options: Any,
 ) -> simulation.Simulation:
     """A blackjack agent's results over `rounds` rounds from lasting shoes, with or without betting."""
-    setup = blackjack_setup(agent, rules, options)
-    return simulation.simulate(load_agent(agent, setup), setup, rounds, Job(seed, workers, ray, progress))
+    setup, (player,) = _at_blackjack([agent], rules, options)
+    tallies = simulation.play_rounds(player, setup, rounds, Job(seed, workers, ray, progress))
+    _warn_if_blind(player, options, simulation.ignored_the_hand(tallies))
+    return simulation.summary(tallies, setup)
 
 
 def compare_blackjack(
     first: AgentSource,
     second: AgentSource,
-    rules: Source | Rules | None = None,
+    rules: Where = None,
     *,
     rounds: int = DEFAULT_ROUNDS,
     seed: int = 0,
@@ -73,21 +83,21 @@ def compare_blackjack(
     **options: Any,
 ) -> Comparison[simulation.Simulation]:
     """Two agents on common random numbers: the same shoes, in the same order at each of many tables."""
-    setup, job = (
-        blackjack_setup(_with_own_setup(first, second), rules, options),
-        Job(seed, workers, ray, progress),
-    )
-    agents = [load_agent(agent, setup) for agent in (first, second)]
+    (setup, agents), job = _at_blackjack([first, second], rules, options), Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
         ours, theirs = (simulation.play_rounds(agent, setup, rounds, job) for agent in agents)
+    for agent, tallies in zip(agents, (ours, theirs), strict=True):
+        _warn_if_blind(agent, options, simulation.ignored_the_hand(tallies))
     difference = mean_interval(ours["winnings"] - theirs["winnings"], ours["rounds"])
-    return Comparison(simulation.summary(ours, setup), simulation.summary(theirs, setup), *difference)
+    return Comparison(
+        simulation.summary(ours, setup), simulation.summary(theirs, setup), *difference, setup=setup
+    )
 
 
 def evaluate_macao(
     agent: AgentSource,
     opponents: Sequence[AgentSource] | None = None,
-    rules: Source | Rules | None = None,
+    rules: Where = None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -97,15 +107,15 @@ def evaluate_macao(
     **options: Any,
 ) -> matches.Match:
     """A Macao agent's win rate against `opponents`, one for each other seat (by default `greedy`)."""
-    setup, others = _macao_setup(agent, opponents, rules, options)
-    return matches.match([load_agent(agent, setup), *others], setup, games, Job(seed, workers, ray, progress))
+    setup, players, others = _at_macao([agent], opponents, rules, options)
+    return matches.match([*players, *others], setup, games, Job(seed, workers, ray, progress))
 
 
 def compare_macao(
     first: AgentSource,
     second: AgentSource,
     opponents: Sequence[AgentSource] | None = None,
-    rules: Source | Rules | None = None,
+    rules: Where = None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -115,18 +125,18 @@ def compare_macao(
     **options: Any,
 ) -> Comparison[matches.Match]:
     """Two agents on common random numbers: the same seats of the same deals, and the same opponents."""
-    setup, others = _macao_setup(_with_own_setup(first, second), opponents, rules, options)
+    setup, agents, others = _at_macao([first, second], opponents, rules, options)
     whole_number("games", games, 2 * setup.num_players)  # an interval takes two deals
-    agents, job = [load_agent(agent, setup) for agent in (first, second)], Job(seed, workers, ray, progress)
+    job = Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
         ours, theirs = (matches.play_games([agent, *others], setup, games, job) for agent in agents)
     difference = mean_interval(*matches.by_deal(1.0 * ours.won - theirs.won, setup))
-    return Comparison(matches.summary(ours, setup), matches.summary(theirs, setup), *difference)
+    return Comparison(matches.summary(ours, setup), matches.summary(theirs, setup), *difference, setup=setup)
 
 
 def tournament(
     entrants: Sequence[AgentSource] | Mapping[str, AgentSource],
-    rules: Source | Rules | None = None,
+    rules: Where = None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -136,28 +146,47 @@ def tournament(
     **options: Any,
 ) -> Tournament:
     """A Macao round robin of `games` games a pairing. A mapping gives the entrants their names."""
-    setup = MacaoSetup(rules, **options)
-    return round_robin(named_entrants(entrants), setup, games, Job(seed, workers, ray, progress))
+    named = named_entrants(entrants)
+    # No one entrant's table is the tournament's, so only those that know none are asked.
+    keywords, env = placing(
+        [each for each in named.values() if not own_setup(each)], MacaoSetup, rules, options
+    )
+    return round_robin(
+        named, MacaoSetup(**keywords), env=env, games=games, job=Job(seed, workers, ray, progress)
+    )
 
 
-def blackjack_setup(
-    agent: AgentSource, rules: Source | Rules | None, options: Mapping[str, Any]
-) -> BlackjackSetup:
-    return BlackjackSetup(**own_options(agent, BlackjackSetup, rules, options))
+def _at_blackjack(
+    sources: Sequence[AgentSource], where: Where, options: Mapping[str, Any]
+) -> tuple[BlackjackSetup, list[BatchAgent]]:
+    keywords, env = placing(sources, BlackjackSetup, where, options)
+    setup = BlackjackSetup(**keywords)
+    return setup, [fitted(source, setup, env) for source in sources]
 
 
-def _macao_setup(
-    agent: AgentSource,
+def _at_macao(
+    sources: Sequence[AgentSource],
     opponents: Sequence[AgentSource] | None,
-    rules: Source | Rules | None,
+    where: Where,
     options: Mapping[str, Any],
-) -> tuple[MacaoSetup, list[Agent]]:
-    keywords = own_options(agent, MacaoSetup, rules, options)
+) -> tuple[MacaoSetup, list[BatchAgent], list[BatchAgent]]:
+    """The setup, these agents, and their opponents."""
+    keywords, env = placing(sources, MacaoSetup, where, options)
     if opponents is not None and "num_players" not in options:
         keywords.pop("num_players", None)
-    return seat_opponents(opponents, keywords)
+    setup, others = seat_opponents(opponents, keywords)
+    return setup, [fitted(source, setup, env) for source in sources], others
 
 
-def _with_own_setup(first: AgentSource, second: AgentSource) -> AgentSource:
-    """The agent whose table two compared agents share: the first, unless it is a bot's name."""
-    return second if isinstance(first, str) and agent_path(first) is None else first
+def _warn_if_blind(agent: BatchAgent, options: Mapping[str, Any], ignores_the_hand: bool) -> None:
+    """A function for `Blackjack-v1` reads a one-hot feature as its total, and raises nothing."""
+    reads_features = (
+        isinstance(agent, FunctionAgent) and agent.is_plain_function and "cards" in agent.setup.layout.fields
+    )
+    if ignores_the_hand and reads_features and "observation" not in options:
+        warnings.warn(
+            "This function's move never depends on the hand. It was given the features; if it expects "
+            'Blackjack-v1\'s (total, up card, usable ace), pass observation="tuple" '
+            "(on the command line, --set observation=tuple).",
+            stacklevel=3,
+        )

@@ -47,3 +47,7 @@ def share_interval(hits: int, trials: int) -> Interval:
     centre = hits + _Z**2 / 2
     margin = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
     return max((centre - margin) / (trials + _Z**2), 0.0), min((centre + margin) / (trials + _Z**2), 1.0)
+
+
+def with_interval(value: float, ci95: Interval, form: str) -> str:
+    return f"{value:{form}} (95%: {ci95[0]:{form}} to {ci95[1]:{form}})"

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.evaluate.workers import Part, Result, Workers
 from cardpit.support.errors import whole_number
 
@@ -46,7 +46,7 @@ class Job:
         return [results[number] for number in range(len(parts))]
 
 
-def seed_agents(agents: Sequence[Agent], seed: int, part: int) -> None:
+def seed_agents(agents: Sequence[BatchAgent], seed: int, part: int) -> None:
     """Give each agent a stream of its own for one part, whichever parts it has played before."""
     for agent, own in zip(
         agents, np.random.SeedSequence([seed, part]).generate_state(len(agents), np.uint64), strict=True

@@ -2,21 +2,23 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import InitVar, dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.players import Contestant
 from cardpit.core.pit import Pit
 from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
 from cardpit.core.steps import NO_CARDS
 from cardpit.core.turns import new_seatings, play_turns
-from cardpit.evaluate.intervals import Interval, mean_interval, share_interval
+from cardpit.evaluate.intervals import Interval, mean_interval, share_interval, with_interval
 from cardpit.evaluate.job import Job, Progress, seed_agents
+from cardpit.evaluate.result import Result
+from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray
 
@@ -26,8 +28,19 @@ _ROUNDING = 1e-12
 _FEWEST_DEALS = 100  # for the spread between deals to be worth estimating
 
 
-@dataclass(frozen=True)
-class Match:
+class Outcomes(NamedTuple):
+    """An entry for each game, for the agent that is measured. Game g is deal g // players."""
+
+    seat: IntArray
+    won: BoolArray
+    reward: FloatArray
+    unfinished: BoolArray
+    steps: IntArray  # of all seats
+    illegal_moves: IntArray
+
+
+@dataclass(frozen=True, repr=False)
+class Match(Result):
     games: int
     mean: float
     """The share of games won. An unfinished game is not won."""
@@ -36,30 +49,39 @@ class Match:
     unfinished: int
     illegal_moves: int
     mean_steps: float
+    by_seat: tuple[float | None, ...] = ()
+    """The share won from each seat, or None for one that it never had. Seat 0 starts."""
+    outcomes: InitVar[Any] = None
+    """Its `Outcomes`, game by game."""
+
+    def __post_init__(self, setup: Setup, outcomes: Outcomes) -> None:  # type: ignore[override]
+        super().__post_init__(setup)
+        object.__setattr__(self, "outcomes", outcomes)
+
+    def _figures(self) -> dict[str, str]:
+        counts = {"games": f"{self.games:,}", "unfinished": f"{self.unfinished:,}"}
+        return {"win rate": with_interval(self.mean, self.ci95, ".1%")} | counts
+
+    def _more_html(self) -> str:
+        return html_table(
+            "Win rate by seat",
+            [(seat, f"{share:.1%}") for seat, share in enumerate(self.by_seat) if share is not None],
+        )
 
 
-class Played(NamedTuple):
-    """Game g is deal g // players, with the first agent in seat g % players."""
-
-    won: BoolArray
-    unfinished: BoolArray
-    illegal_moves: int
-    steps: int
-
-
-def match(agents: Sequence[Agent], setup: Setup, games: int, job: Job) -> Match:
+def match(agents: Sequence[BatchAgent], setup: Setup, games: int, job: Job) -> Match:
     """How the first agent fares against the others, who sit after it in order."""
     return summary(play_games(agents, setup, games, job), setup)
 
 
 def by_deal(results: ArrayLike, setup: Setup) -> tuple[FloatArray, IntArray]:
-    """Played on one deal are not independent, so statistics take each deal's sum and number of games."""
+    """Outcomes on one deal are not independent, so statistics take each deal's sum and number of games."""
     values = np.asarray(results, np.float64)
     deals = np.arange(len(values)) // setup.num_players
     return np.asarray(np.bincount(deals, values), np.float64), np.bincount(deals)
 
 
-def summary(played: Played, setup: Setup) -> Match:
+def summary(played: Outcomes, setup: Setup) -> Match:
     games, wins = len(played.won), int(played.won.sum())
     ci95 = share_interval(wins, games)
     if games >= _FEWEST_DEALS * setup.num_players:
@@ -72,29 +94,38 @@ def summary(played: Played, setup: Setup) -> Match:
         ci95,
         1 / setup.num_players,
         int(played.unfinished.sum()),
-        played.illegal_moves,
-        played.steps / games,
+        int(played.illegal_moves.sum()),
+        int(played.steps.sum()) / games,
+        tuple(
+            float(played.won[seat :: setup.num_players].mean()) if seat < games else None
+            for seat in range(setup.num_players)
+        ),
+        played,
+        setup=setup,
     )
 
 
-def play_games(agents: Sequence[Agent], setup: Setup, games: int, job: Job) -> Played:
+def play_games(agents: Sequence[BatchAgent], setup: Setup, games: int, job: Job) -> Outcomes:
     numbers = range(whole_number("games", games, 1, MAX_GAMES))
     parts = [numbers[first : first + _GAMES_A_PART] for first in numbers[::_GAMES_A_PART]]
     work = functools.partial(_play_part, agents, setup, job.seed, job.live_progress)
-    won, unfinished, illegal_moves, step_counts = zip(
-        *job.run(work, parts, [len(part) for part in parts]), strict=True
-    )
-    return Played(np.concatenate(won), np.concatenate(unfinished), sum(illegal_moves), sum(step_counts))
+    columns = zip(*job.run(work, parts, [len(part) for part in parts]), strict=True)
+    return Outcomes._make(map(np.concatenate, columns))
 
 
-def _play_part(agents: Sequence[Agent], setup: Setup, seed: int, progress: Progress, games: range) -> Played:
+def _play_part(
+    agents: Sequence[BatchAgent], setup: Setup, seed: int, progress: Progress, games: range
+) -> Outcomes:
     deals, seats = np.divmod(np.array(games), setup.num_players)
     pit, seatings = Pit(setup, setup.new_tables(len(games))), new_seatings(len(games), range(len(agents)))
     seatings["first"] = seats
     pit.seed(pit.every_table, table_keys(seed, len(games), int(deals[0]))[deals - deals[0]])
     pit.deal(pit.every_table, NO_CARDS)
     seed_agents(agents, seed, games.start)
-    players = [Contestant(agent) for agent in agents]
+    players = [Contestant(agent, len(games)) for agent in agents]
     play_turns(pit, pit.every_table, seatings, players, progress=progress)
-    results, moves = pit.results(), sum(player.moves for player in players)
-    return Played(results.won[pit.every_table, seats], results.truncated, players[0].illegal_moves, moves)
+    results, own = pit.results(), (pit.every_table, seats)
+    steps = np.sum([player.moves for player in players], axis=0)
+    return Outcomes(
+        seats, results.won[own], results.rewards[own], results.truncated, steps, players[0].illegal_moves
+    )

@@ -3,17 +3,25 @@
 Figures are made without pyplot, so no window or backend is touched.
 """
 
+import functools
 import io
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from cardpit.support.errors import needs_extra
 
-with needs_extra("train", "Drawing a picture"):
-    from matplotlib.figure import Figure
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Figure
+else:
+    Figure = Any  # Matplotlib is slow to import and optional, so that waits for the first figure
 
 
 def new_figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), dpi=110, layout="constrained")
+    with needs_extra("train", "Drawing a picture"):
+        import matplotlib.figure
+    figure = matplotlib.figure.Figure(figsize=(width, height), dpi=110, layout="constrained")
+    vars(figure)["_repr_png_"] = functools.partial(picture_of, figure)  # for a notebook without pyplot
+    return figure
 
 
 def picture_of(figure: Figure, file_format: str = "png") -> bytes:
@@ -22,7 +30,7 @@ def picture_of(figure: Figure, file_format: str = "png") -> bytes:
     return content.getvalue()
 
 
-def curve_picture(steps: Sequence[float], ratings: Sequence[float], rating: str) -> bytes:
+def curve_figure(steps: Sequence[float], ratings: Sequence[float], rating: str) -> Figure:
     figure = new_figure(6, 4)
     axes = figure.subplots()
     axes.plot(steps, ratings, marker="o")
@@ -30,4 +38,4 @@ def curve_picture(steps: Sequence[float], ratings: Sequence[float], rating: str)
     if rating == "regret" and min(ratings) > 0:
         axes.set_yscale("log")
     axes.grid(alpha=0.3)
-    return picture_of(figure)
+    return figure

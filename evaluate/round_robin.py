@@ -8,17 +8,19 @@ import itertools
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardpit.agents.loading import AgentSource, load_agent
+from cardpit.agents.loading import AgentSource, fitted
 from cardpit.core.setup import Setup
-from cardpit.evaluate.intervals import Interval
+from cardpit.evaluate.intervals import Interval, with_interval
 from cardpit.evaluate.job import Job
 from cardpit.evaluate.matches import by_deal, play_games
+from cardpit.evaluate.result import Result
+from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
-from cardpit.support.records import FloatArray
+from cardpit.support.records import BoolArray, FloatArray
 
 MAX_ENTRANTS = 64
 _ELO = 400 / np.log(10)
@@ -29,12 +31,12 @@ _DEAL_GROUPS = 200  # resampled in place of single deals, which keeps the bootst
 class Standing(NamedTuple):
     name: str
     rating: float
-    ci95: Interval
+    ci95: Interval  # an end is infinite where the games set no bound, as for an entrant that never won
     illegal_moves: int
 
 
-@dataclass(frozen=True)
-class Tournament:
+@dataclass(frozen=True, repr=False)
+class Tournament(Result):
     standings: tuple[Standing, ...]
     """Best first."""
     win_rates: dict[str, dict[str, float]]
@@ -44,6 +46,27 @@ class Tournament:
     unfinished: int
     """In all. They count as lost in `win_rates`, and are left out of the ratings."""
     even_share: float
+
+    def _figures(self) -> dict[str, str]:
+        return {
+            "best": self.standings[0].name,
+            "entrants": str(len(self.standings)),
+            "games a pairing": f"{self.games:,}",
+        }
+
+    def _more_html(self) -> str:
+        rows = [
+            (
+                each.name,
+                with_interval(each.rating, each.ci95, "+.0f"),
+                *(
+                    f"{self.win_rates[each.name][name]:.1%}" if name != each.name else ""
+                    for name in self.win_rates
+                ),
+            )
+            for each in self.standings
+        ]
+        return html_table("Ratings, and win rates against each", rows, ("", "rating", *self.win_rates))
 
 
 def named_entrants(entrants: Sequence[AgentSource] | Mapping[str, AgentSource]) -> dict[str, AgentSource]:
@@ -62,10 +85,12 @@ def named_entrants(entrants: Sequence[AgentSource] | Mapping[str, AgentSource]) 
     return dict(entrants)
 
 
-def round_robin(entrants: Mapping[str, AgentSource], setup: Setup, games: int, job: Job) -> Tournament:
+def round_robin(
+    entrants: Mapping[str, AgentSource], setup: Setup, games: int, job: Job, env: Any = None
+) -> Tournament:
     names, rivals, size = list(entrants), setup.num_players - 1, len(entrants)
     # An agent for each seat, as in a match, so that a pairing repeats that match game for game.
-    agents = [[load_agent(entrant, setup) for _ in range(rivals)] for entrant in entrants.values()]
+    agents = [[fitted(entrant, setup, env) for _ in range(rivals)] for entrant in entrants.values()]
     groups = min(whole_number("games", games, 2 * setup.num_players) // setup.num_players, _DEAL_GROUPS)
     wins, finished = np.zeros((2, groups, size, size))
     illegal, unfinished = [0] * size, 0
@@ -75,19 +100,14 @@ def round_robin(entrants: Mapping[str, AgentSource], setup: Setup, games: int, j
             for totals, results in ((wins, played.won), (finished, ~played.unfinished)):
                 sums = by_deal(results, setup)[0]
                 totals[:, alone, others] = np.bincount(np.arange(len(sums)) % groups, sums)
-            illegal[alone] += played.illegal_moves
+            illegal[alone] += int(played.illegal_moves.sum())
             unfinished += int(played.unfinished.sum())
 
-    # All pairings play the same deals, so a resample takes the same ones from each.
-    resamples = np.random.default_rng(job.seed).multinomial(groups, np.full(groups, 1 / groups), _RESAMPLES)
     ratings = _ratings(wins.sum(axis=0), finished.sum(axis=0), rivals)
-    spread = [
-        _ratings(np.tensordot(taken, wins, 1), np.tensordot(taken, finished, 1), rivals)
-        for taken in resamples
-    ]
-    lows, highs = np.percentile(spread, [2.5, 97.5], axis=0).tolist()
+    lows, highs = _intervals(wins, finished, rivals, np.random.default_rng(job.seed))
     order = np.argsort(-ratings, kind="stable").tolist()
     return Tournament(
+        setup=setup,
         standings=tuple(
             Standing(names[each], float(ratings[each]), (lows[each], highs[each]), illegal[each])
             for each in order
@@ -104,6 +124,43 @@ def round_robin(entrants: Mapping[str, AgentSource], setup: Setup, games: int, j
         unfinished=unfinished,
         even_share=1 / setup.num_players,
     )
+
+
+def _intervals(
+    wins: FloatArray, finished: FloatArray, rivals: int, generator: np.random.Generator
+) -> tuple[list[float], list[float]]:
+    """By the bootstrap over groups of deals. All pairings play the same deals, so share a resample."""
+    groups, won, lost = len(wins), wins.sum(axis=0), (finished - wins).sum(axis=0)
+    spread = []
+    for taken in generator.multinomial(groups, np.full(groups, 1 / groups), _RESAMPLES):
+        # No resample holds an outcome that never came. Jeffreys's prior says how often it might have.
+        more_won, more_lost = (
+            generator.gamma(0.5, size=won.shape) * ((counted == 0) & (won + lost > 0))
+            for counted in (won, lost)
+        )
+        sampled = (
+            np.tensordot(taken, wins, 1) + more_won,
+            np.tensordot(taken, finished, 1) + more_won + more_lost,
+        )
+        spread.append(_ratings(*sampled, rivals))
+    lows, highs = np.percentile(spread, [2.5, 97.5], axis=0)
+    open_below, open_above = _open_ends((won + lost.T) > 0)
+    return np.where(open_below, -np.inf, lows).tolist(), np.where(open_above, np.inf, highs).tolist()
+
+
+def _open_ends(beat: BoolArray) -> tuple[BoolArray, BoolArray]:
+    """Whose ratings have no lower bound, and whose no upper one. `beat[a, b]`: a won a game against b.
+
+    Only a chain of wins bounds one entrant's strength by another's. The largest group with such chains
+    both ways sets the scale, if there is one.
+    """
+    reaches = beat | np.eye(len(beat), dtype=bool)
+    for _ in range(len(beat).bit_length()):
+        reaches = reaches @ reaches
+    group_sizes = (reaches & reaches.T).sum(axis=1)
+    largest = group_sizes == group_sizes.max()
+    scale = largest if largest.sum() == group_sizes.max() else np.ones(len(beat), bool)
+    return ~np.asarray(reaches[:, scale].all(axis=1)), ~np.asarray(reaches[scale].all(axis=0))
 
 
 def _ratings(wins: FloatArray, finished: FloatArray, rivals: int) -> FloatArray:

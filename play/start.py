@@ -66,6 +66,8 @@ def play_macao(
     games: int | None,
 ) -> None:
     keywords, own_seats = MacaoSetup.keywords(options), [] if watch else [(HUMAN, HUMAN)]
+    if "history" in keywords:
+        raise InputError("history is for a policy in your own loop or in an evaluation, not for play.")
     size = MacaoSetup(**keywords).num_players
     seats = [*own_seats, *(opponents or [(ADVISER, ADVISER)] * (size - len(own_seats)))]
     whole_number(
@@ -89,9 +91,14 @@ def play_macao(
     shown = [name for name, _ in seats]
     for order, seat in enumerate(people):
         shown[seat] = names[order] if order < len(names) else "Player"
+    bots = {
+        seat: load_agent(agent, env, seed + seat)
+        for seat, (_, agent) in enumerate(seats)
+        if seat not in people
+    }
     players = [
-        Player(name, None if seat in people else load_agent(agent, env, seed + seat).act)
-        for seat, (name, (_, agent)) in enumerate(zip(distinct_names(shown), seats, strict=True))
+        Player(name, bots[seat].act, bots[seat].reset) if seat in bots else Player(name, None)
+        for seat, name in enumerate(distinct_names(shown))
     ]
     recording = Recording(
         game="macao",

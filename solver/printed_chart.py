@@ -12,6 +12,7 @@ from cardpit.solver.best_chart import always_hitting, hand_rows
 from cardpit.solver.cells import COLUMNS, PAIR_ROWS, blank_chart, cards_name, column_of, row_name
 from cardpit.solver.game import UNSPLIT
 from cardpit.solver.situation import Situation
+from cardpit.support.display import html_table
 from cardpit.support.records import FloatArray
 
 LETTERS = "SHDPU"
@@ -19,7 +20,7 @@ LEGEND = "S stand, H hit, D double, P split, U surrender; a small letter is the 
 COLOURS = {"S": "#f6d860", "H": "#f4a6a0", "D": "#8fd19e", "P": "#8fbcf0", "U": "#d0d0d0", "": "#ffffff"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Chart:
     """`chart["hard 16", "10"]` is a cell such as "H" or "Uh". It is "" where no hand falls."""
 
@@ -28,6 +29,17 @@ class Chart:
 
     def __getitem__(self, cell: tuple[str, str]) -> str:
         return self.rows[cell[0]][self.columns.index(cell[1])]
+
+    def __repr__(self) -> str:
+        return f"<Chart of {len(self.rows)} hands by {len(self.columns)} dealer's shows>"
+
+    def _repr_html_(self) -> str:
+        table = html_table(LEGEND, [(name, *cells) for name, cells in self.rows.items()], ("", *self.columns))
+        for letter in LETTERS:
+            table = table.replace(
+                f"<td>{letter}", f'<td style="color: black; background: {COLOURS[letter]}">{letter}'
+            )
+        return table
 
     def as_dict(self) -> dict[str, dict[str, str]]:
         return {name: dict(zip(self.columns, cells, strict=True)) for name, cells in self.rows.items()}

@@ -10,16 +10,16 @@ from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import MOVE_NAMES, SPLIT, STAND, VALUES
 from cardpit.core.cards import RANK_NAMES, parse_card
-from cardpit.core.rules import Rules
+from cardpit.core.rules import RulesSource
 from cardpit.solver.best_chart import best_chart, chart_strategy
 from cardpit.solver.cells import COLUMNS, column_of
 from cardpit.solver.game import UNSPLIT, Game
 from cardpit.solver.graphs import NO_HAND
 from cardpit.solver.printed_chart import Chart, chart_of
 from cardpit.solver.situation import Situation
+from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
 from cardpit.support.records import FloatArray
-from cardpit.support.settings import Source
 
 _CARDS_DEALT = 4
 
@@ -31,6 +31,13 @@ class Solution:
         self.rules = rules
         self._game = Game(rules, cards_left)
         self._by_show: dict[tuple[int, ...], Situation] = {}
+
+    def __repr__(self) -> str:
+        return f"<Solution: ev {self.ev:+.7f}; rules {self.rules.brief()}>"
+
+    def _repr_html_(self) -> str:
+        values = [("best play", f"{self.ev:+.7f}"), ("this chart", f"{self.chart_ev:+.7f}")]
+        return html_table(f"Bets a round, rules {self.rules.brief()}", values) + self.chart._repr_html_()
 
     @functools.cached_property
     def ev(self) -> float:
@@ -142,9 +149,7 @@ def chart_scores(solution: Solution) -> FloatArray:
     return solution._scores
 
 
-def solve(
-    rules: Source | Rules | None = None, *, shoe: Sequence[int] | None = None, **options: Any
-) -> Solution:
+def solve(rules: RulesSource = None, *, shoe: Sequence[int] | None = None, **options: Any) -> Solution:
     """Solve blackjack exactly. `shoe` is the cards left before the round: ten counts by value, aces first."""
     checked = BlackjackRules.load(rules, **options)
     return _off_full_shoe(checked) if shoe is None else Solution(checked, _checked_shoe(shoe, checked))

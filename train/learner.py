@@ -9,6 +9,7 @@ from pydantic import Field
 
 from cardpit.agents.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
+from cardpit.evaluate.plots import Figure
 from cardpit.support.settings import Real, Settings, Whole
 
 MAX_WIDTH, MAX_DEPTH = 2048, 8
@@ -61,8 +62,8 @@ class Learner(ABC):
     @abstractmethod
     def restore(self, state: Weights) -> None: ...
 
-    def pictures(self) -> dict[str, bytes]:
-        """PNG files for the run folder, by name."""
+    def figures(self) -> dict[str, Figure]:
+        """For the run folder, by the name of their PNG file."""
         return {}
 
     @property

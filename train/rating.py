@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.loading import load_agent
 from cardpit.core.blackjack.setup import BlackjackSetup
@@ -22,33 +22,36 @@ class Rating(NamedTuple):
     name: str
     value: float
 
+    def __str__(self) -> str:
+        return f"{self.name.replace('_', ' ')} {self.value:.3g}"
+
     @property
     def merit(self) -> float:
         """Higher is better."""
         return -self.value if self.name == "regret" else self.value
 
 
-def rate(agent: Agent, settings: MethodSettings) -> Rating:
+def rate(agent: BatchAgent, settings: MethodSettings) -> Rating:
     return _RATINGS[agent.setup.game.name](agent, agent.setup, settings)
 
 
-def _rate_blackjack(agent: Agent, setup: BlackjackSetup, settings: MethodSettings) -> Rating:
+def _rate_blackjack(agent: BatchAgent, setup: BlackjackSetup, settings: MethodSettings) -> Rating:
     if not setup.betting:
-        return Rating("regret", grade_agent(agent, setup).regret)
+        return Rating("regret", grade_agent(agent, setup)[0].regret)
     rounds = min(
         _COMPILED_BETTING_ROUNDS if isinstance(agent, ChartAgent) else _BETTING_ROUNDS, settings.steps
     )
     return Rating("chips_per_round", simulate(agent, setup, max(rounds, 2), Job(_RATING_SEED)).mean)
 
 
-def _rate_macao(agent: Agent, setup: MacaoSetup, settings: MacaoSettings) -> Rating:
+def _rate_macao(agent: BatchAgent, setup: MacaoSetup, settings: MacaoSettings) -> Rating:
     opponents = [load_agent(settings.rated_against, setup) for _ in range(1, setup.num_players)]
     return Rating(
         "win_rate", match([agent, *opponents], setup, settings.rating_games, Job(_RATING_SEED)).mean
     )
 
 
-_RATINGS: dict[str, Callable[[Agent, Any, Any], Rating]] = {
+_RATINGS: dict[str, Callable[[BatchAgent, Any, Any], Rating]] = {
     "blackjack": _rate_blackjack,
     "macao": _rate_macao,
 }

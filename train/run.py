@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from cardpit.agents.files import save_agent
+from cardpit.evaluate.plots import Figure, curve_figure, picture_of
+from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, whole_number
 from cardpit.support.files import write_whole
 from cardpit.support.settings import Source, plain_keys
@@ -19,11 +21,19 @@ from cardpit.train.rating import Rating, rate
 from cardpit.train.recipe import load_recipe, recipe_from
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
     agent: Path
     rating: Rating
     seconds: float
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.rating}, {self.seconds:.0f} s, {self.agent}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(
+            "Run", [("rating", self.rating), ("seconds", f"{self.seconds:.0f}"), ("agent", self.agent)]
+        )
 
 
 def train(
@@ -41,6 +51,19 @@ def train(
     """
     folder = RunFolder(Path(out).expanduser())
     return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
+
+
+def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
+    """The rating by stage of a run or its folder, as a Matplotlib figure."""
+    folder = RunFolder(run.agent.parent if isinstance(run, Run) else Path(run).expanduser())
+    if (checkpoint := folder.checkpoint()) is None:
+        raise InputError(f"{folder.path} holds no finished stage of a run.")
+    return _curve(checkpoint[1])
+
+
+def _curve(history: list[Metrics]) -> Figure:
+    rating = next(name for name in history[0] if name not in ("steps", "seconds"))
+    return curve_figure([row["steps"] for row in history], [row[rating] for row in history], rating)
 
 
 def planned(
@@ -92,7 +115,7 @@ def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating
         folder.save_checkpoint(learner.state(), history)
         _write_reports(folder, history)
     _write_reports(folder, history)
-    _write_pictures(folder, learner, history, rating.name)
+    _write_pictures(folder, learner, history)
     return Run(folder.agent, rating, history[-1]["seconds"])
 
 
@@ -129,12 +152,9 @@ def _write_reports(folder: RunFolder, history: list[Metrics]) -> None:
         folder.write_tensorboard(history)
 
 
-def _write_pictures(folder: RunFolder, learner: Learner, history: list[Metrics], rating: str) -> None:
+def _write_pictures(folder: RunFolder, learner: Learner, history: list[Metrics]) -> None:
     if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
         warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=3)
         return
-    from cardpit.evaluate.plots import curve_picture
-
-    curve = curve_picture([row["steps"] for row in history], [row[rating] for row in history], rating)
-    for name, picture in ({"curve.png": curve} | learner.pictures()).items():
-        write_whole(folder.path / name, picture)
+    for name, figure in ({"curve.png": _curve(history)} | learner.figures()).items():
+        write_whole(folder.path / name, picture_of(figure))

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cardpit.evaluate.intervals import Interval, mean_interval
+from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
 from cardpit.evaluate.workers import Workers
+from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, whole_number
 from cardpit.support.files import write_whole
 from cardpit.support.settings import Source
@@ -21,12 +22,21 @@ MAX_SEEDS = 10_000
 Files = dict[str, bytes]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Runs:
     runs: dict[int, Run]
     mean: float
     """Of the runs' final ratings."""
     ci95: Interval
+
+    def __repr__(self) -> str:
+        return f"<Runs: {len(self.runs)} seeds, mean {with_interval(self.mean, self.ci95, '.3g')}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(seed, run.rating, run.agent) for seed, run in self.runs.items()]
+        return html_table(
+            f"Mean {with_interval(self.mean, self.ci95, '.3g')}", rows, ("seed", "rating", "agent")
+        )
 
 
 def train_seeds(

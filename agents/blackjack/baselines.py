@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardpit.agents.agent import DeterministicAgent, best_legal
+from cardpit.agents.batch_agent import DeterministicAgent, best_legal
 from cardpit.agents.blackjack.chart import ChartAgent, plain_chart, seen_columns
 from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.hands import dealer_draws

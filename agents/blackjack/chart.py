@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.batch_agent import DeterministicAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
@@ -185,8 +185,8 @@ class ChartAgent(StoredAgent, DeterministicAgent):
     reads_any_observation: ClassVar[bool] = True
     setup: BlackjackSetup
 
-    def __init__(self, setup: Setup, weights: Weights) -> None:
-        super().__init__(setup, weights)
+    def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
+        super().__init__(setup, weights, flags)
         if not isinstance(setup, BlackjackSetup):
             raise InputError(f"a {self.kind} cannot play {setup.game.name}")
         self.counts_cards = np.size(weights.get("edge", ())) > 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.bits import action_set, holds, nth_bit
 from cardpit.core.macao.knowledge import own_actions
@@ -45,7 +45,7 @@ def _fill_probabilities(masks: Masks, probabilities: FloatArray) -> None:
             probabilities[row, action] = share if holds(wanted, action) else 0.0
 
 
-class GreedyAgent(Agent):
+class GreedyAgent(BatchAgent):
     """A uniform legal card or request. It draws only when it must."""
 
     def _actions(self, decisions: Decisions) -> IntArray:

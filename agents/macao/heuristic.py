@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.batch_agent import DeterministicAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.macao.positions import positions_of
 from cardpit.core.bits import holds

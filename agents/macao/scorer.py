@@ -118,9 +118,9 @@ class ScorerAgent(StoredAgent):
     setup: MacaoSetup
     kind: ClassVar[str] = "macao-scorer"
 
-    def __init__(self, setup: Setup, weights: Weights) -> None:
+    def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
         super().__init__(
-            setup, {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
+            setup, {name: np.array(array, np.float32, order="C") for name, array in weights.items()}, flags
         )
         if not isinstance(setup, MacaoSetup):
             raise InputError(f"a {self.kind} cannot play {setup.game.name}")

@@ -6,7 +6,7 @@ The budget goes by successive halving. In each pass the surviving actions meet t
 
 import numpy as np
 
-from cardpit.agents.agent import DeterministicAgent
+from cardpit.agents.batch_agent import DeterministicAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.macao.heuristic import HEURISTIC, heuristic_action
 from cardpit.agents.macao.positions import positions_of

@@ -97,7 +97,7 @@ def macao(
 
 
 def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", form: str) -> None:
-    from cardpit.cli.reports import with_interval
+    from cardpit.evaluate.intervals import with_interval
 
     rows: list[dict[str, Any]] = [
         {"agent": name}
@@ -117,10 +117,17 @@ def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", for
             if counts := [f"{row[key]:,} {key.replace('_', ' ')}" for key in _COUNTS if key in row]:
                 print(f"{'':{width}}  {', '.join(counts)}")
         low, high = result.ci95
+        print(f"Played with {result.terms}.")
         print("This sample cannot tell them apart." if low <= 0 <= high else f"{names[high < 0]} is better.")
 
     output.show(
-        {"first": rows[0], "second": rows[1], "difference": result.difference, "ci95": result.ci95},
+        {
+            "first": rows[0],
+            "second": rows[1],
+            "difference": result.difference,
+            "ci95": result.ci95,
+            "table": result.options,
+        },
         print_table,
         rows,
     )

@@ -1,6 +1,7 @@
 """`cardpit evaluate`."""
 
 import dataclasses
+import warnings
 from typing import Annotated, Any
 
 import typer
@@ -23,7 +24,7 @@ from cardpit.cli.policies import find_policy
 
 app = typer.Typer(help="Measure how good an agent is.", no_args_is_help=True, rich_markup_mode=None)
 
-AGENT_HELP = "A bot's name, an agent file, or your own code as FILE.py:NAME."
+AGENT_HELP = "A bot's name, an agent file, a CSV chart, a .npy table, or your own code as FILE.py:NAME."
 AgentName = Annotated[str, typer.Option("--agent", metavar="A", help=AGENT_HELP)]
 Betting = Annotated[bool, typer.Option("--betting", help="Let the agent choose its bets, and count chips.")]
 Rounds = Annotated[
@@ -74,29 +75,28 @@ def blackjack(
     as_csv: AsCsv = False,
 ) -> None:
     """Grade a blackjack agent against the exact optimum, and simulate it."""
-    from cardpit.agents.loading import load_agent
     from cardpit.cli import reports
-    from cardpit.evaluate.functions import blackjack_setup, evaluate_blackjack, grade
+    from cardpit.evaluate.blackjack.grading import NoExactGrade
+    from cardpit.evaluate.functions import evaluate_blackjack, grade
 
     announce_compiling()
     output, policy = Output(as_json, as_csv), find_policy(agent)
     options = blackjack_options(rules, changes, betting=betting, chips=bankroll, max_rounds=sitting)
-    setup = blackjack_setup(policy, options.pop("rules", None), options)
-    player = load_agent(policy, setup)
     with playing(rounds) as progress:
         simulation = evaluate_blackjack(
-            player,
-            rounds=rounds,
-            seed=seed,
-            workers=workers,
-            ray=ray,
-            progress=progress,
+            policy, rounds=rounds, seed=seed, workers=workers, ray=ray, progress=progress, **options
         )
-    graded = None if setup.betting else grade(player)
+    graded = None
+    if not simulation.options["betting"]:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # the simulation has given them
+                graded = grade(policy, **options)
+        except NoExactGrade as reason:
+            warnings.warn(str(reason), stacklevel=1)
     values = (
         {"agent": agent, "seed": seed}
         | reports.blackjack_json(simulation, graded)
-        | {"table": setup.options()}
+        | {"table": simulation.options}
     )
     output.show(values, lambda: reports.print_blackjack(agent, simulation, graded))
 
@@ -132,6 +132,8 @@ def macao(
         )
     against = opponents or "greedy"
     output.show(
-        {"agent": agent, "opponents": against, "seed": seed} | dataclasses.asdict(match),
+        {"agent": agent, "opponents": against, "seed": seed}
+        | dataclasses.asdict(match)
+        | {"table": match.options},
         lambda: reports.print_macao(agent, against, match),
     )

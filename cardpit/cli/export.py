@@ -17,6 +17,10 @@ def export(
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The agent file to write.")],
     rules: Rules = None,
     changes: Changes = None,
+    statistics: Annotated[
+        Path | None,
+        typer.Option("--statistics", metavar="FILE", help="What VecNormalize saved, if the model had one."),
+    ] = None,
     trust: Annotated[
         bool, typer.Option("--trust", help="Unpickle the zip, which runs any code in it.")
     ] = False,
@@ -28,10 +32,17 @@ def export(
         )
     if out.exists():
         raise InputError(f"{out} exists already. Remove it, or choose another --out.")
+    from cardpit.agents.files import save_agent
+    from cardpit.agents.policies.lens import Lens
+    from cardpit.agents.seating import placing
     from cardpit.core.games import setup_class
 
-    setup = setup_class(game).from_settings(env_options(rules, changes))
+    kind = setup_class(game)
+    options = kind.keywords(env_options(rules, changes))
     with needs_extra("train", "cardpit export"):
-        from cardpit.train.export import export_model, load_zip
-    export_model(load_zip(model), out, setup)
-    print(f"Wrote {out}")
+        from cardpit.train.export import exported, load_zip, with_statistics
+    loaded = load_zip(model)
+    setup = kind(**placing([loaded], kind, options.pop("rules", None), options).options)
+    lens = Lens.plain(setup)
+    save_agent(exported(loaded, with_statistics(lens, statistics) if statistics else lens), out)
+    print(f"Wrote {out}, for rules {setup.rules.brief()} and observation {setup.form.name}")

@@ -8,13 +8,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardpit.support.errors import InputError
+from cardpit.support.errors import InputError, needs_extra
 
 _PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
 def print_json(values: dict[str, Any]) -> None:
-    print(json.dumps(values, indent=2))
+    """An open end of an interval is null: JSON has no infinity."""
+    print(json.dumps(json.loads(json.dumps(values), parse_constant=lambda _: None), indent=2))
 
 
 def print_csv(rows: Sequence[dict[str, Any]]) -> None:
@@ -65,5 +66,6 @@ def picture_format(path: Path) -> str:
         raise InputError(f"--picture needs a name that ends in .png, .svg or .pdf, not {path.name}.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    importlib.import_module("cardpit.evaluate.plots")
+    with needs_extra("train", "Drawing a picture"):
+        importlib.import_module("matplotlib")
     return name

@@ -1,33 +1,33 @@
 """Evaluations as the commands print them."""
 
 import dataclasses
+import textwrap
 from typing import Any
 
 from cardpit.cli.charts import print_charts
 from cardpit.cli.common import console
-from cardpit.evaluate.blackjack.grading import Grade
+from cardpit.evaluate.blackjack.grading import MISTAKES_SHOWN, Grade
 from cardpit.evaluate.blackjack.simulation import Simulation
 from cardpit.evaluate.blackjack.tally import FARTHEST_COUNT
-from cardpit.evaluate.intervals import Interval
+from cardpit.evaluate.intervals import with_interval
 from cardpit.evaluate.matches import Match
+from cardpit.evaluate.result import Result
 
-_MISTAKES_SHOWN = 10
+_WIDTH, _DECIMALS = 80, 7
 _MANY_UNFINISHED = 0.05
-
-
-def with_interval(value: float, ci95: Interval, form: str) -> str:
-    return f"{value:{form}} (95%: {ci95[0]:{form}} to {ci95[1]:{form}})"
 
 
 def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any]:
     values = dataclasses.asdict(simulation)
     del values["ruin"], values["by_true_count"]
-    if grade is None:
+    if simulation.options["betting"]:
         return values | {
             **({"risk_of_ruin": simulation.ruin.risk} if simulation.ruin else {}),
             "ruin": simulation.ruin and simulation.ruin._asdict(),
             "by_true_count": [each._asdict() for each in simulation.by_true_count],
         }
+    if grade is None:
+        return values
     return values | {
         "exact_ev": grade.ev,
         "best_ev": grade.best_ev,
@@ -39,15 +39,25 @@ def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any
 
 
 def print_blackjack(name: str, simulation: Simulation, grade: Grade | None) -> None:
-    unit = "bets" if grade else "chips"
+    unit = "chips" if simulation.options["betting"] else "bets"
     print(f"{name}, over {simulation.rounds:,} rounds from lasting shoes")
+    _print_terms(simulation)
     print(f"  Mean result    {with_interval(simulation.mean, simulation.ci95, '+.5f')} {unit} a round")
     print(f"  Spread         {simulation.standard_deviation:.4g} {unit} (a round's standard deviation)")
     print(f"  Illegal moves  {simulation.illegal_moves:,}")
     if grade:
         _print_grade(grade)
-    else:
+    elif simulation.options["betting"]:
         _print_betting(simulation)
+
+
+def _print_terms(result: Result) -> None:
+    print(
+        textwrap.fill(
+            result.rules.brief(), _WIDTH, initial_indent="  Rules          ", subsequent_indent=" " * 17
+        )
+    )
+    print(f"  Observation    {result.observation}")
 
 
 def _print_grade(grade: Grade) -> None:
@@ -58,11 +68,14 @@ def _print_grade(grade: Grade) -> None:
         print("  Split hands are graded independently of each other.")
     print()
     print_charts(console(), {"Its chart": grade.chart, "The best chart": grade.best_chart})
-    if grade.mistakes:
+    mistakes = [mistake for mistake in grade.mistakes[:MISTAKES_SHOWN] if round(mistake.cost, _DECIMALS)]
+    if mistakes:
         print(f"\n{'Costliest mistakes':24}{'played':11}{'best':11}bets a round")
-    for mistake in grade.mistakes[:_MISTAKES_SHOWN]:
-        position = f"{mistake.hand} v {mistake.dealer}"
-        print(f"  {position:22}{mistake.played:11}{mistake.best:11}{mistake.cost:.7f}")
+    for mistake in mistakes:
+        row, _, cards = mistake.hand.removesuffix(")").partition(" (")
+        print(f"  {f'{row} v {mistake.dealer}':22}{mistake.played:11}{mistake.best:11}{mistake.cost:.7f}")
+        if cards:
+            print(textwrap.fill(f"with {cards}", _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 4))
 
 
 def _print_betting(simulation: Simulation) -> None:
@@ -81,10 +94,12 @@ def _print_betting(simulation: Simulation) -> None:
 
 def print_macao(name: str, opponents: str, match: Match) -> None:
     print(f"{name} against {opponents}, over {match.games:,} games with seats rotated")
+    _print_terms(match)
     print(
         f"  Win rate       {with_interval(match.mean, match.ci95, '.1%')}; "
         f"an even share is {match.even_share:.1%}"
     )
+    print(f"  By seat        {', '.join(f'{share:.1%}' for share in match.by_seat if share is not None)}")
     print(f"  Unfinished     {match.unfinished:,}, counted as lost")
     print(f"  Illegal moves  {match.illegal_moves:,}")
     print(f"  Steps a game   {match.mean_steps:.1f}")

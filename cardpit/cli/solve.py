@@ -27,9 +27,10 @@ def solve(
     solution = solver.solve(BlackjackRules.load(rules, **parse_changes(changes)))
     chart, edge = solution.chart, f"House edge: {-solution.ev:.4%}"
     if picture:
-        from cardpit.evaluate.blackjack.plots import chart_picture
+        from cardpit.evaluate.blackjack.plots import plot_chart
+        from cardpit.evaluate.plots import picture_of
 
-        write_whole(picture, chart_picture(chart, edge, file_format))
+        write_whole(picture, picture_of(plot_chart(chart, edge), file_format))
     if csv:
         write_whole(csv, chart.as_csv().encode())
     if as_json:

@@ -71,11 +71,16 @@ def macao(
         row | {f"against {name}": result.win_rates[row["name"]].get(name, "") for name in result.win_rates}
         for row in standings
     ]
-    output.show(dataclasses.asdict(result) | {"standings": standings}, lambda: _print_table(result), rows)
+    output.show(
+        dataclasses.asdict(result) | {"standings": standings, "table": result.options},
+        lambda: _print_table(result),
+        rows,
+    )
     if picture:
-        from cardpit.evaluate.tournament_plots import tournament_picture
+        from cardpit.evaluate.plots import picture_of
+        from cardpit.evaluate.tournament_plot import plot_tournament
 
-        write_whole(picture, tournament_picture(result, file_format))
+        write_whole(picture, picture_of(plot_tournament(result), file_format))
 
 
 def _print_table(result: "Tournament") -> None:
@@ -88,7 +93,10 @@ def _print_table(result: "Tournament") -> None:
         interval = f"{standing.ci95[0]:+.0f} to {standing.ci95[1]:+.0f}"
         print(f"{place:<3}{standing.name:{width}}{standing.rating:+8.0f}{interval:>16}{cells}")
     illegal = sum(standing.illegal_moves for standing in result.standings)
-    print(f"\nWin rates alone against a table of the other; an even share is {result.even_share:.1%}.")
+    print(f"\nPlayed with {result.terms}.")
+    if any(abs(end) == float("inf") for standing in result.standings for end in standing.ci95):
+        print("inf: these games set no bound on that side, so the rating itself is only a guide.")
+    print(f"Win rates alone against a table of the other; an even share is {result.even_share:.1%}.")
     print(
         f"{result.games:,} games a pairing. In all, "
         f"{result.unfinished:,} unfinished and {illegal:,} illegal moves."

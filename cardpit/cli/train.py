@@ -5,7 +5,7 @@ import inspect
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -21,9 +21,6 @@ from cardpit.cli.common import (
     run_app,
 )
 from cardpit.support.errors import InputError
-
-if TYPE_CHECKING:
-    from cardpit.train.rating import Rating
 
 
 def train(
@@ -82,23 +79,23 @@ def _train_one(recipe: str, out: Path, **arguments: Any) -> None:
         run = runs.train(
             recipe,
             out,
-            progress=lambda share, rating: update(completed=share, description=_rated(rating)),
+            progress=lambda share, rating: update(completed=share, description=str(rating)),
             **arguments,
         )
     game, path = read_agent(run.agent).agent.setup.game.name, shlex.quote(str(run.agent))
-    print(f"Trained in {run.seconds:.0f} s, {_rated(run.rating)}. The agent is in {run.agent}")
+    print(f"Trained in {run.seconds:.0f} s, {run.rating}. The agent is in {run.agent}")
     print(f"  Evaluate it:   cardpit evaluate {game} --agent {path}")
     print(f"  Play with it:  cardpit play {game} --opponents {path}")
 
 
 def _train_seeds(recipe: str, out: Path, seeds: range, **arguments: Any) -> None:
-    from cardpit.cli.reports import with_interval
+    from cardpit.evaluate.intervals import with_interval
     from cardpit.train.seeds import train_seeds
 
     with _resumable(), progress_bar("Training", total=1) as update:
         result = train_seeds(recipe, out, seeds, progress=lambda share: update(completed=share), **arguments)
     for seed, run in result.runs.items():
-        print(f"Seed {seed}: {_rated(run.rating)}, in {run.seconds:.0f} s, {run.agent}")
+        print(f"Seed {seed}: {run.rating}, in {run.seconds:.0f} s, {run.agent}")
     print(f"Mean: {with_interval(result.mean, result.ci95, '.3g')}")
 
 
@@ -111,7 +108,3 @@ def _resumable() -> Iterator[None]:
             "Stopped. Add --resume to the same command to go on from the last checkpoint."
         )
         raise typer.Exit(INTERRUPTED) from None
-
-
-def _rated(rating: "Rating") -> str:
-    return f"{rating.name.replace('_', ' ')} {rating.value:.3g}"

@@ -5,38 +5,47 @@ over those hands, of the probability that it gets there times what its choice th
 """
 
 import functools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND
+from cardpit.core.blackjack.table import HIT, INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, VALUES
+from cardpit.evaluate.result import Result
 from cardpit.solver.best_chart import hand_rows
 from cardpit.solver.cells import cards_name, row_name, value_name
 from cardpit.solver.game import UNSPLIT
-from cardpit.solver.printed_chart import Chart, chart_of
+from cardpit.solver.graphs import Hands
+from cardpit.solver.printed_chart import LETTERS, Chart, chart_of
 from cardpit.solver.situation import Situation
 from cardpit.solver.solution import situations, solve
 from cardpit.solver.staging import staged
+from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 
-_ROUNDING = 1e-13  # costs below this are float error
+_ROUNDING = 1e-12  # costs below this are float error
+_HANDS_NAMED, MISTAKES_SHOWN = 3, 10
+
+
+class NoExactGrade(InputError):
+    pass
 
 
 class Mistake(NamedTuple):
-    hand: str
+    hand: str  # the chart's row and, where the charts do not show the mistake, the cards
     dealer: str
     played: str
     best: str
     cost: float  # in opening bets a round
 
 
-@dataclass(frozen=True)
-class Grade:
+@dataclass(frozen=True, repr=False)
+class Grade(Result):
     ev: float
     """The policy's exact value off a full shoe, in opening bets a round."""
     best_ev: float
@@ -46,16 +55,31 @@ class Grade:
     mistakes: tuple[Mistake, ...]
     """Costliest first. The costs add up to the regret."""
     splits_graded_independently: bool
-    """The policy splits, and each split hand was shown to it as the first of two, without the others'
-    cards.
-    """
+    """The policy splits, and was shown each split hand as the first of two, without the others' cards."""
 
     @property
     def regret(self) -> float:
         return self.best_ev - self.ev
 
+    def _figures(self) -> dict[str, str]:
+        return {
+            "regret": f"{round(self.regret, 7) + 0:.7f}",
+            "ev": f"{self.ev:+.7f}",
+            "mistakes": f"{len(self.mistakes):,}",
+        }
 
-def grade_agent(agent: Agent, setup: BlackjackSetup) -> Grade:
+    def _more_html(self) -> str:
+        rows = [(*mistake[:-1], f"{mistake.cost:.2g}") for mistake in self.mistakes[:MISTAKES_SHOWN]]
+        return html_table("Costliest mistakes", rows, Mistake._fields) * bool(rows) + self.chart._repr_html_()
+
+
+def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> tuple[Grade, bool]:
+    """The grade, and whether the policy makes the same move whatever its hand is."""
+    if agent._blank_memory is not None:
+        raise NoExactGrade(
+            "An agent with memory has no exact grade, since its move depends on more than the hand. "
+            "It can only be simulated, as evaluate_blackjack does."
+        )
     if setup.betting:
         raise InputError(
             "Exact grading is for tables without betting. evaluate_blackjack simulates those with it."
@@ -66,34 +90,65 @@ def grade_agent(agent: Agent, setup: BlackjackSetup) -> Grade:
         for situation in situations(solution)
         for shown in sorted({situation.shown, situation.shown[::-1]})  # a tuple shows which card is up
     ]
-    costs: dict[tuple[str, str, str, str], float] = defaultdict(float)
-    for marking in marked:
-        for (hand, played, best), cost in marking.costs.items():
-            costs[hand, cards_name(marking.situation.shown), played, best] += marking.probability * cost
-    mistakes = [Mistake(*where, cost) for where, cost in costs.items() if abs(cost) > _ROUNDING]
-    return Grade(
+    chart = chart_of(
+        [(marking.situation, marking.policy(UNSPLIT, True, insured=False)) for marking in marked]
+    )
+    graded = Grade(
+        setup=setup,
         ev=sum(marking.probability * marking.value for marking in marked),
         best_ev=solution.ev,
-        chart=chart_of(
-            [(marking.situation, marking.policy(UNSPLIT, True, insured=False)) for marking in marked]
-        ),
+        chart=chart,
         best_chart=solution.chart,
-        mistakes=tuple(sorted(mistakes, key=lambda mistake: -mistake.cost)),
+        mistakes=_mistakes(marked, chart, solution.chart),
         splits_graded_independently=any(marking.splits for marking in marked),
     )
+    return graded, all(marking.ignores_the_hand() for marking in marked)
+
+
+def _mistakes(marked: "list[_Marking]", chart: Chart, best_chart: Chart) -> tuple[Mistake, ...]:
+    costs: dict[tuple[str, str, str, str], float] = defaultdict(float)
+    hands: dict[tuple[str, str, str, str], Counter[int]] = defaultdict(Counter)
+    for marking in marked:
+        for (row, played, best), cost in marking.costs.items():
+            where = row, cards_name(marking.situation.shown), played, best
+            costs[where] += marking.probability * cost
+            hands[where].update(marking.hands[row, played, best])
+    mistakes = []
+    for (row, dealer, played, best), cost in costs.items():
+        nodes = [node for node, _ in hands[row, dealer, played, best].most_common()]
+        is_total = row.startswith(("hard", "soft"))
+        if is_total and not _charts_show(chart[row, dealer], best_chart[row, dealer], played, best):
+            row = f"{row} ({_hands_name(marked[0].game.hands, nodes)})"
+        mistakes.append(Mistake(row, dealer, played, best, cost))
+    return tuple(sorted((each for each in mistakes if each.cost > _ROUNDING), key=lambda each: -each.cost))
+
+
+def _charts_show(own_cell: str, best_cell: str, played: str, best: str) -> bool:
+    letters = dict(zip(MOVE_NAMES, LETTERS, strict=False))
+    return (
+        own_cell != best_cell and letters[played] in own_cell.upper() and letters[best] in best_cell.upper()
+    )
+
+
+def _hands_name(hands: Hands, nodes: list[int]) -> str:
+    """The costliest few, each with its highest card first."""
+    values = np.arange(1, VALUES + 1)
+    names = [cards_name(values.repeat(hands.counts[node].astype(int))[::-1]) for node in nodes[:_HANDS_NAMED]]
+    return "; ".join(names + [f"{len(nodes) - _HANDS_NAMED} more"] * (len(nodes) > _HANDS_NAMED))
 
 
 class _Marking:
     """One policy against one dealer's show."""
 
     def __init__(
-        self, agent: Agent, setup: BlackjackSetup, situation: Situation, shown: tuple[int, ...]
+        self, agent: BatchAgent, setup: BlackjackSetup, situation: Situation, shown: tuple[int, ...]
     ) -> None:
         self.agent, self.setup, self.situation, self.shown = agent, setup, situation, shown
         self.probability = situation.probability / len(set(shown))
         self.game = situation.game
         self.policy = functools.cache(self._policy)
         self.costs: dict[tuple[str, str, str], float] = defaultdict(float)
+        self.hands: dict[tuple[str, str, str], Counter[int]] = defaultdict(Counter)  # the costs by hand
         self.splits = False
 
         insures = np.zeros(len(situation.dealt))
@@ -108,6 +163,11 @@ class _Marking:
                 hand_values += share * self._mark_play(insured, share * situation.dealt)
         self.value = situation.round_value(hand_values)
 
+    def ignores_the_hand(self) -> bool:
+        asked = self.game.legal[UNSPLIT][:, HIT] & self.game.possible(self.situation.shown, UNSPLIT)
+        hits = self.policy(UNSPLIT, True, insured=False)[asked, : HIT + 1]
+        return bool((hits == hits[:1]).all() and np.isin(hits, (0, 1)).all())
+
     def _mark_play(self, insured: bool, dealt: FloatArray) -> FloatArray:
         situation, best = self.situation, self.situation.best
         policy = self.policy(UNSPLIT, True, insured=insured)
@@ -117,9 +177,9 @@ class _Marking:
         best_moves = np.where(self.game.legal[UNSPLIT], best.moves, -np.inf).argmax(axis=1)
         rows = hand_rows(self.game)
         for node, move in zip(*np.nonzero(costs), strict=True):
-            self.costs[row_name(rows[node]), MOVE_NAMES[move], MOVE_NAMES[best_moves[node]]] += float(
-                costs[node, move]
-            )
+            mistake = row_name(rows[node]), MOVE_NAMES[move], MOVE_NAMES[best_moves[node]]
+            self.costs[mistake] += float(costs[node, move])
+            self.hands[mistake].update({int(node): costs[node, move]})
         for value in self.game.split_values:
             if splits := chosen[pair := self.game.pair(value), SPLIT]:
                 self.splits = True
@@ -147,6 +207,8 @@ class _Marking:
             rows, masks = staged(
                 self.setup, self.shown, self.game.hands.counts[hands], split_value, **staging
             )
-            policy[hands, : self.setup.moves] = self.agent.action_probabilities(rows, masks) * masks
+            policy[hands, : self.setup.moves] = (
+                self.agent._probabilities(Decisions(self.setup, rows, masks)) * masks
+            )
         policy[:, STAND] = 1 - policy[:, STAND + 1 :].sum(axis=1)
         return policy

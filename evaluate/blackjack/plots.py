@@ -1,21 +1,30 @@
 """Pictures of blackjack charts, values and card weights."""
 
+from typing import Any
+
 import numpy as np
 
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.chart import SHARE_TERMS, ChartAgent
 from cardpit.agents.blackjack.hi_lo import TAGS
+from cardpit.agents.loading import AgentSource, load_agent, own_setup
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
+from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
-from cardpit.evaluate.plots import new_figure, picture_of
+from cardpit.evaluate.plots import Figure, new_figure
 from cardpit.solver.cells import column_of, row_of, value_name
 from cardpit.solver.game import ALL_VALUES
 from cardpit.solver.printed_chart import COLOURS, LEGEND, Chart
+from cardpit.support.errors import InputError, quoted
 
 _CELL_INCHES = 0.45, 0.24
 _TOTALS = range(12, TWENTY_ONE)  # below, hitting cannot bust; at 21 the hand stands by itself
 
 
-def chart_picture(chart: Chart, title: str, file_format: str = "png") -> bytes:
+def plot_chart(chart: Any, title: str = "") -> Figure:
+    """A strategy chart, or that of a grade or a solution, as a Matplotlib figure."""
+    if not isinstance(chart := getattr(chart, "chart", chart), Chart):
+        raise InputError(f"plot_chart takes a chart, a grade or a solution, not {quoted(chart)}.")
     figure = new_figure(2 + _CELL_INCHES[0] * len(chart.columns), 1.5 + _CELL_INCHES[1] * len(chart.rows))
     axes = figure.subplots()
     colours = [
@@ -30,11 +39,28 @@ def chart_picture(chart: Chart, title: str, file_format: str = "png") -> bytes:
     axes.tick_params(top=True, labeltop=True, bottom=False, labelbottom=False, length=0)
     axes.set_title(title)
     axes.set_xlabel(LEGEND.replace("; ", "\n"), fontsize=8)
-    return picture_of(figure, file_format)
+    return figure
 
 
-def value_and_policy_picture(agent: ChartAgent) -> bytes:
-    """Sutton and Barto's figure 5.2, from a tabular agent's action values."""
+def can_plot_values(agent: BatchAgent) -> bool:
+    if not isinstance(agent, ChartAgent):
+        return False
+    rules = agent.setup.rules
+    return (
+        not agent.counts_cards
+        and rules.hit_or_stand_only
+        and rules.soft_aces
+        and rules.dealer_cards_shown == 1
+    )
+
+
+def plot_values(agent: AgentSource) -> Figure:
+    """Sutton and Barto's figure 5.2, from the agent file of a tabular recipe."""
+    agent = load_agent(agent)
+    if not (isinstance(agent, ChartAgent) and can_plot_values(agent)):
+        raise InputError(
+            "plot_values takes what a tabular recipe trained, under rules of hit and stand alone."
+        )
     figure = new_figure(10, 8)
     names = [value_name(value) for value in ALL_VALUES]
     columns = [column_of((value,)) for value in ALL_VALUES]
@@ -54,11 +80,14 @@ def value_and_policy_picture(agent: ChartAgent) -> bytes:
         surface.plot_surface(*np.meshgrid(ALL_VALUES, _TOTALS), values.max(axis=2), cmap="viridis")
         surface.set_xticks(ALL_VALUES, names)
         surface.set(title=f"{kind}: value", xlabel="dealer showing", ylabel="player's total", zlim=(-1, 1))
-    return picture_of(figure)
+    return figure
 
 
-def card_weights_picture(agent: ChartAgent) -> bytes:
+def plot_card_weights(agent: AgentSource) -> Figure:
     """What seeing each card does to a counting agent's edge, scaled to the size of Hi-Lo's tags."""
+    agent = load_agent(agent, own_setup(agent) or BlackjackSetup("casino"))
+    if not (isinstance(agent, ChartAgent) and agent.counts_cards):
+        raise InputError("plot_card_weights takes an agent that counts cards, such as counter.")
     effects = -agent.edge[SHARE_TERMS]
     effects -= np.average(effects, weights=DECK_BY_VALUE)
     effects *= np.sqrt((TAGS**2 @ DECK_BY_VALUE) / max(effects**2 @ DECK_BY_VALUE, np.finfo(float).tiny))
@@ -71,4 +100,4 @@ def card_weights_picture(agent: ChartAgent) -> bytes:
     axes.set(xlabel="card seen", ylabel="change in the count")
     axes.axhline(0, color="black", linewidth=0.8)
     axes.legend()
-    return picture_of(figure)
+    return figure

@@ -10,20 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.chart import ChartAgent, listed_moves
 from cardpit.agents.decisions import Decisions
+from cardpit.agents.memory import Memories
 from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.evaluate.blackjack import tally
-from cardpit.evaluate.intervals import Interval, mean_interval, share_interval
+from cardpit.evaluate.intervals import Interval, mean_interval, share_interval, with_interval
 from cardpit.evaluate.job import Job, Progress, seed_agents
+from cardpit.evaluate.result import Result
+from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
 from cardpit.support.records import IntArray, Tables
 
 # Enough tables for an interval, and enough rounds at each that the first shoe's top weighs nothing.
 _FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 8192, 2000
 _TABLES_A_PART = 256
+_ROUNDS_TO_TELL = 50
 _ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
 
 
@@ -42,8 +46,8 @@ class Ruin(NamedTuple):
     sittings: int
 
 
-@dataclass(frozen=True)
-class Simulation:
+@dataclass(frozen=True, repr=False)
+class Simulation(Result):
     rounds: int
     mean: float
     """Opening bets a round or, with betting, chips a round."""
@@ -54,8 +58,24 @@ class Simulation:
     """With betting, if the rounds were enough for a whole sitting."""
     by_true_count: tuple[CountBin, ...]
 
+    def _figures(self) -> dict[str, str]:
+        unit = "chips" if self.options["betting"] else "bets"
+        return {
+            "mean": f"{with_interval(self.mean, self.ci95, '+.4f')} {unit} a round",
+            "rounds": f"{self.rounds:,}",
+        }
 
-def simulate(agent: Agent, setup: BlackjackSetup, rounds: int, job: Job) -> Simulation:
+    def _more_html(self) -> str:
+        rows = [
+            (each.true_count, f"{each.share:.2%}", f"{each.mean_bet:.1f}", f"{each.edge:+.2%}")
+            for each in self.by_true_count
+        ]
+        return (
+            html_table("By Hi-Lo true count", rows, ("count", "rounds", "mean bet", "edge")) if rows else ""
+        )
+
+
+def simulate(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Simulation:
     return summary(play_rounds(agent, setup, rounds, job), setup)
 
 
@@ -74,6 +94,7 @@ def summary(tallies: Tables, setup: BlackjackSetup) -> Simulation:
         tallies[f"{name}_by_count"].sum(axis=0).tolist() for name in ("rounds", "bets", "winnings")
     )
     return Simulation(
+        setup=setup,
         rounds=rounds,
         mean=mean,
         ci95=ci95,
@@ -92,7 +113,13 @@ def summary(tallies: Tables, setup: BlackjackSetup) -> Simulation:
     )
 
 
-def play_rounds(agent: Agent, setup: BlackjackSetup, rounds: int, job: Job) -> Tables:
+def ignored_the_hand(tallies: Tables) -> bool:
+    """Whether an agent that was asked row by row made one and the same move wherever it had a choice."""
+    enough = tallies["rounds"].sum() >= _ROUNDS_TO_TELL
+    return bool(enough and int(np.bitwise_or.reduce(tallies["moves_chosen"])).bit_count() == 1)
+
+
+def play_rounds(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Tables:
     """A tally for each table. The same seed and rounds give every agent the same shoes at each."""
     rounds = whole_number("rounds", rounds, 2, MAX_ROUNDS)
     count = min(max(rounds // max(_ROUNDS_A_TABLE, setup.max_rounds), _FEWEST_TABLES), _MOST_TABLES, rounds)
@@ -106,7 +133,7 @@ def play_rounds(agent: Agent, setup: BlackjackSetup, rounds: int, job: Job) -> T
 
 
 def _play_part(
-    agent: Agent, setup: BlackjackSetup, seed: int, progress: Progress, part: tuple[int, IntArray]
+    agent: BatchAgent, setup: BlackjackSetup, seed: int, progress: Progress, part: tuple[int, IntArray]
 ) -> Tables:
     first, quotas = part
     tables, tallies = (
@@ -115,7 +142,7 @@ def _play_part(
     )
     tallies["quota"] = quotas
     seed_agents([agent], seed, first)
-    done = 0
+    done, memories = 0, Memories(agent._blank_memory)
     while len(which := np.flatnonzero(tallies["rounds"] < quotas)):
         until = (done + _ROUNDS_A_CALL) // len(quotas)
         if isinstance(agent, ChartAgent) and not agent.counts_cards and not setup.betting:
@@ -127,9 +154,9 @@ def _play_part(
         else:
             rows, masks = setup.empty_observations(len(which))
             setup.compiled(tally.observe_tables)(tables, tallies, which, setup.bet_sizes, rows, masks)
-            tally.act_at_tables(
-                tables, tallies, which, setup.bet_sizes, agent._actions(Decisions(setup, rows, masks))
-            )
+            decisions = Decisions(setup, rows, masks)
+            with memories.lent(decisions, which, tables["episodes"][which], len(tables)):
+                tally.act_at_tables(tables, tallies, which, setup.bet_sizes, agent._actions(decisions))
         earlier, done = done, int(tallies["rounds"].sum())
         progress(done - earlier)
     return tallies

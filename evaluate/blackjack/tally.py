@@ -8,7 +8,7 @@ from cardpit.agents.blackjack.chart import chart_action, listed_move
 from cardpit.agents.blackjack.hi_lo import true_count
 from cardpit.core.blackjack.contract import BLACKJACK, apply, write_mask
 from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
-from cardpit.core.blackjack.table import BETTING, OVER, Table
+from cardpit.core.blackjack.table import BETTING, MOVES, OVER, PLAYING, Table
 from cardpit.core.steps import allowed, write_row
 from cardpit.support.compiled.generics import generic, specialised_kernel
 from cardpit.support.compiled.jit import entry_point, kernel
@@ -35,6 +35,7 @@ class Tally:
     winnings: Annotated[float, np.float64]
     squares: Annotated[float, np.float64]
     illegal: Int64
+    moves_chosen: Int64  # as a set, by an agent that plays from observations
     sittings: Int64  # those that began with room in the quota to run their full length
     ruined: Int64
     sitting_counts: Flag
@@ -52,6 +53,7 @@ _allowed = specialised_kernel(allowed, game=BLACKJACK)
 def _resume(table: Table, tally: Tally) -> None:
     if table.phase == OVER:
         begin_episode(table)
+        table.episodes += 1
         # Counting a sitting only if it could finish keeps short, ruined ones from being favoured.
         tally.sitting_counts = table.betting and tally.rounds + table.max_rounds <= tally.quota
         tally.sittings += tally.sitting_counts
@@ -127,4 +129,6 @@ def act_at_tables(
     tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, actions: IntArray
 ) -> None:
     for row, index in enumerate(which):
+        if tables[index].phase == PLAYING:
+            tallies[index].moves_chosen |= 1 << min(actions[row], MOVES)
         _act(tables[index], bet_sizes, actions[row], tallies[index])

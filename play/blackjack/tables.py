@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardpit.agents.loading import AgentSource, load_agent
-from cardpit.agents.seating import own_options
+from cardpit.agents.loading import AgentSource, load_agent, own_setup
+from cardpit.agents.policies.adapting import was_trained
+from cardpit.agents.seating import needs_tuples, on_top_of
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import MAX_BET_SIZES, MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.view import BlackjackView, view_table
+from cardpit.core.forms import TupleForm
 from cardpit.envs.blackjack.env import BlackjackEnv
 from cardpit.support.errors import InputError
 from cardpit.support.records import Masks
@@ -22,7 +24,7 @@ class Rounds:
         self.env = env
         self.played = self.wins = self.losses = 0
         self.winnings = 0.0
-        self.broke = self._over = False
+        self.broke = self.over = False
         self._observation, self._info = env.reset(seed=seed)
 
     @property
@@ -31,14 +33,14 @@ class Rounds:
 
     def play(self, choose: Chooser) -> BlackjackView:
         """One round, and the table as it ends."""
-        if self._over:
+        if self.over:
             self._observation, self._info = self.env.reset()
         while True:
             action = choose(self._observation, self._info["action_mask"])
             self._observation, reward, terminated, truncated, self._info = self.env.step(action)
             if (view := self.view).winnings is not None:
                 break
-        self._over, self.broke = terminated or truncated, terminated and self.env.setup.betting
+        self.over, self.broke = terminated or truncated, terminated and self.env.setup.betting
         self.played, self.winnings = self.played + 1, self.winnings + reward
         self.wins, self.losses = self.wins + (reward > 0), self.losses + (reward < 0)
         return view
@@ -62,13 +64,17 @@ class Rival:
 
     def __init__(self, name: str, agent: AgentSource, setup: BlackjackSetup, seed: int) -> None:
         # A trained agent keeps the observation and bets that it knows; one that knows none bets the least.
-        own = own_options(agent, BlackjackSetup, None, {})
-        options = (
-            own
-            if own["rules"]
-            else {"betting": setup.betting, "max_rounds": MAX_ROUNDS if setup.betting else None}
-        )
-        env = BlackjackEnv(**options | {"rules": setup.rules})
+        options: dict[str, Any]
+        if isinstance(own := own_setup(agent), BlackjackSetup):
+            options = on_top_of(own, {})
+        elif needs_tuples(agent, BlackjackSetup):
+            options = {"observation": TupleForm.name}
+        elif was_trained(agent):
+            options = {}
+        else:
+            options = {"betting": setup.betting, "max_rounds": MAX_ROUNDS if setup.betting else None}
+        options["rules"] = setup.rules
+        env = BlackjackEnv(**options)
         self.name, self.rounds = name, Rounds(env, seed)
         self._agent = load_agent(agent, env, seed)
         self._stake = setup.rules.min_bet if setup.betting and not env.setup.betting else 1
@@ -79,4 +85,6 @@ class Rival:
 
     def play(self) -> None:
         if not self.rounds.broke:
+            if self.rounds.over:
+                self._agent.reset()
             self.rounds.play(self._agent.act)

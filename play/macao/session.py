@@ -21,6 +21,7 @@ _AGAIN = {"1": True, "y": True, "yes": True, "0": False, "n": False, "no": False
 class Player:
     name: str
     act: Callable[[Any, Masks], int] | None  # None for a person
+    begin: Callable[[], None] = lambda: None  # called before each game
     wins: int = 0
     unread: list[str] = field(default_factory=list)  # moves since this person last had the screen
 
@@ -68,6 +69,8 @@ class MacaoSession:
         seated = self._players[first:] + self._players[:first]
         self._screen.names = [player.name for player in seated]
         env.reset(seed=None if number else self._recorder.recording.seed)
+        for player in seated:
+            player.begin()
         view = view_table(env.pit.tables, 0, 0)
         war = f", which opens a war of {view.war}" if view.war else ""
         self._terminal.say()
@@ -95,7 +98,8 @@ class MacaoSession:
 
     def _choose(self, player: Player, view: MacaoView, observation: Any, mask: Masks) -> int:
         if player.act:
-            return player.act(observation, mask)
+            action = player.act(observation, mask)  # a user's policy may choose an illegal one
+            return action if mask[action] else self._env.pit.fallback(0)
         if len(self._people) == 1 and view.phase in ("follow", "save") and not mask[:DRAW].any():
             return DRAW  # with others watching, skipping this step would tell them something
         if len(self._people) > 1 and self._at_keyboard is not player:

@@ -40,8 +40,9 @@ def test_compiled_simulation_plays_exactly_as_the_agent_does(name, table):
     agent = load_agent(name, BlackjackSetup(**table))
 
     class FromObservations(cardpit.Agent):
-        def _probabilities(self, decisions):
-            return agent.action_probabilities(decisions.rows, decisions.masks)
+        @cardpit.batched
+        def act(self, observations, masks):
+            return agent.act(observations, masks)
 
     compiled, observed = (
         evaluate_blackjack(each, rounds=8000) for each in (agent, FromObservations(agent.setup))

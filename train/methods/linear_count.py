@@ -13,6 +13,8 @@ from cardpit.agents.blackjack.chart import COUNTING_TERMS, ChartAgent
 from cardpit.agents.stored import Weights
 from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.evaluate.blackjack.plots import plot_card_weights
+from cardpit.evaluate.plots import Figure
 from cardpit.solver.cells import blank_chart
 from cardpit.support.records import FloatArray
 from cardpit.support.settings import Real, Whole
@@ -73,10 +75,8 @@ class LinearCountLearner(Learner):
     def restore(self, state: Weights) -> None:
         self.play_moments[:], self.edge_moments[:] = state["play_moments"], state["edge_moments"]
 
-    def pictures(self) -> dict[str, bytes]:
-        from cardpit.evaluate.blackjack.plots import card_weights_picture
-
-        return {"card-weights.png": card_weights_picture(self.agent())}
+    def figures(self) -> dict[str, Figure]:
+        return {"card-weights.png": plot_card_weights(self.agent())}
 
     def _fit(self, moments: FloatArray) -> FloatArray:
         squares = moments[..., :-1, :] + self.settings.ridge * np.eye(COUNTING_TERMS)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.loading import load_agent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.players import seated
@@ -64,7 +64,7 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
         # An untrained network draws all the time, so the bots have every table in the first stage.
-        snapshots: list[Agent] = [*self.pool] or self.bots or [self.agent()]
+        snapshots: list[BatchAgent] = [*self.pool] or self.bots or [self.agent()]
         at_bots = round(self.settings.bot_share * self.settings.num_envs) if self.bots else 0
         numbers = np.arange(self.settings.num_envs)
         rivals = np.where(

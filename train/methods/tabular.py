@@ -8,6 +8,8 @@ from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.stored import Weights
 from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.evaluate.blackjack.plots import can_plot_values, plot_values
+from cardpit.evaluate.plots import Figure
 from cardpit.solver.cells import blank_chart
 from cardpit.train.learner import Learner, MethodSettings, Report, Share
 from cardpit.train.methods.played_rounds import DECISION, MAX_DECISIONS, calls_for, learn_values
@@ -60,12 +62,8 @@ class MonteCarloLearner(Learner):
     def restore(self, state: Weights) -> None:
         self.plays[:], self.visits[:] = state["plays"], state["visits"]
 
-    def pictures(self) -> dict[str, bytes]:
-        from cardpit.evaluate.blackjack.plots import value_and_policy_picture
-
-        rules = self.setup.rules
-        drawable = rules.hit_or_stand_only and rules.soft_aces and rules.dealer_cards_shown == 1
-        return {"values-and-policy.png": value_and_policy_picture(self.agent())} if drawable else {}
+    def figures(self) -> dict[str, Figure]:
+        return {"values-and-policy.png": plot_values(self.agent())} if can_plot_values(self.agent()) else {}
 
 
 class QLearner(MonteCarloLearner):

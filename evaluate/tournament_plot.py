@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from cardpit.evaluate.plots import new_figure, picture_of
+from cardpit.evaluate.plots import Figure, new_figure
 from cardpit.evaluate.round_robin import Tournament
 
 _LONGEST_LABEL = 24
 
 
-def tournament_picture(result: Tournament, file_format: str) -> bytes:
+def plot_tournament(result: Tournament) -> Figure:
+    """Its win rates and ratings, as a Matplotlib figure. An arrow marks an interval with no bound."""
     names = [standing.name for standing in result.standings]
     labels = [name[-_LONGEST_LABEL:].replace("$", r"\$") for name in names]  # $ would start a formula
     figure = new_figure(6 + 0.7 * len(names), 2.5 + 0.45 * len(names))
@@ -21,8 +22,13 @@ def tournament_picture(result: Tournament, file_format: str) -> bytes:
     matrix.set_xticks(range(len(names)), labels, rotation=30, ha="right")
     matrix.set_yticks(range(len(names)), labels)
     matrix.set_title("Win rate of the row against the column")
-    for row, standing in enumerate(result.standings):
-        ratings.plot(standing.ci95, [row, row], "|-", [standing.rating], [row], ".", color="tab:blue")
+    marks = np.array([(standing.rating, *standing.ci95) for standing in result.standings])
+    farthest = 1.2 * np.abs(marks[np.isfinite(marks)]).max()
+    for row, (rating, *ends) in enumerate(marks):
+        drawn = np.clip(ends, -farthest, farthest)
+        ratings.plot(drawn, [row, row], "-", [rating], [row], ".", color="tab:blue")
+        for end, shown, arrow in zip(ends, drawn, "<>", strict=True):
+            ratings.plot([shown], [row], "|" if np.isfinite(end) else arrow, color="tab:blue")
     ratings.set_title("Rating, with its 95% interval")
     ratings.grid(alpha=0.3)
-    return picture_of(figure, file_format)
+    return figure

@@ -1,0 +1,116 @@
+"""Agents as cardpit runs them: fitted to one setup, and asked about a batch of decisions at a time."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cardpit.agents.agent import Agent
+from cardpit.agents.decisions import Decisions
+from cardpit.agents.policies.answers import drawn_actions, one_hot
+from cardpit.core.cards import NONE
+from cardpit.core.setup import Setup
+from cardpit.core.turns import Player
+from cardpit.support.compiled.jit import entry_point
+from cardpit.support.errors import InputError
+from cardpit.support.records import FloatArray, IntArray, Masks, Observations
+
+
+class BatchAgent(Agent, ABC):
+    """Its public methods check their input, and take one observation or a batch."""
+
+    _blank_memory: NDArray[Any] | None = None  # of one seat, for an agent that has one
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.seed(None)
+
+    def act(self, observation: Any, action_mask: ArrayLike) -> Any:
+        decisions, batched = self._checked(observation, action_mask)
+        actions = self._actions(decisions)
+        return actions if batched else int(actions[0])
+
+    def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
+        decisions, batched = self._checked(observation, action_mask)
+        probabilities = self._probabilities(decisions)
+        return probabilities if batched else probabilities[0]
+
+    @abstractmethod
+    def _probabilities(self, decisions: Decisions) -> FloatArray: ...
+
+    def _actions(self, decisions: Decisions) -> IntArray:
+        return drawn_actions(self._probabilities(decisions), self._generator)
+
+    def _compiled_player(self) -> Player | None:
+        """A player that makes the same moves without leaving compiled code, if there is one."""
+        return None
+
+    def _checked(self, observation: Any, action_mask: ArrayLike) -> tuple[Decisions, bool]:
+        rows = self.setup.form.rows(observation)
+        given = np.asarray(action_mask)
+        expected = (*rows.shape[:-1], len(self.setup.action_names))
+        if given.shape != expected or given.dtype.kind not in "biuf":
+            raise InputError(
+                f"The action mask must be 0s and 1s of shape {expected}, "
+                f"not {given.dtype} of shape {given.shape}."
+            )
+        masks = np.ascontiguousarray(np.atleast_2d(given) != 0).view(np.int8)
+        if (row := _first_blank(masks)) != NONE:
+            where = f" in row {row}" if rows.ndim == 2 else ""
+            raise InputError(f"The action mask{where} allows no action: that seat is not to move.")
+        self._check_space(np.atleast_2d(rows))
+        return Decisions(self.setup, np.atleast_2d(rows), masks), rows.ndim == 2
+
+    def _check_space(self, rows: Observations) -> None:
+        layout = self.setup.layout
+        if (row := _first_outside(rows, layout.bounds)) == NONE:
+            return
+        seen = rows[row, : layout.size]
+        if not np.isfinite(seen).all():
+            raise InputError("The observation holds a NaN or an infinity.")
+        entry = int(np.argmax((seen < 0) | (seen > layout.bounds)))
+        field = next(name for name, entries in layout.slices.items() if entry < entries.stop)
+        raise InputError(
+            f"The observation is outside this table's space: entry {entry} ({field}) is {seen[entry]:g}, not "
+            f"from 0 to {layout.bounds[entry]:g}. Give the agent the observations of the environment itself, "
+            "before any wrapper normalises them."
+        )
+
+
+class DeterministicAgent(BatchAgent):
+    """An agent whose action follows from the observation and the mask."""
+
+    @abstractmethod
+    def _actions(self, decisions: Decisions) -> IntArray: ...
+
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        return one_hot(self._actions(decisions), decisions.masks.shape[1])
+
+
+def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
+    """The legal action with the highest score, in each row."""
+    finite = np.nan_to_num(np.asarray(scores))
+    return np.asarray(np.where(masks, finite, -np.inf).argmax(axis=1), np.int64)
+
+
+@entry_point
+def _first_blank(masks: Masks) -> int:
+    for row in range(len(masks)):
+        allowed = False
+        for action in range(masks.shape[1]):
+            allowed |= masks[row, action] != 0
+        if not allowed:
+            return row
+    return NONE
+
+
+@entry_point
+def _first_outside(rows: Observations, high: Observations) -> int:
+    for row in range(len(rows)):
+        inside = True
+        for entry in range(len(high)):
+            inside &= (rows[row, entry] >= 0) & (rows[row, entry] <= high[entry])
+        if not inside:
+            return row
+    return NONE

@@ -1,0 +1,87 @@
+"""What a user's policy returns, read as each action's probability."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.records import FloatArray, IntArray
+
+SUM_TOLERANCE = 1e-4
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    """Torch tensors too, on any device and with or without gradients."""
+    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+
+
+def one_hot(actions: IntArray, count: int) -> FloatArray:
+    probabilities = np.zeros((len(actions), count))
+    probabilities[np.arange(len(actions)), actions] = 1
+    return probabilities
+
+
+def drawn_actions(probabilities: FloatArray, generator: np.random.Generator) -> IntArray:
+    totals = probabilities.cumsum(axis=1)
+    drawn = generator.random((len(totals), 1)) * totals[:, -1:]
+    return np.asarray((totals > drawn).argmax(axis=1), np.int64)
+
+
+def are_actions(numbers: NDArray[Any], count: int) -> NDArray[np.bool_]:
+    return np.asarray((numbers >= 0) & (numbers < count) & (numbers == np.floor(numbers)))
+
+
+def are_probabilities(numbers: NDArray[Any]) -> NDArray[np.bool_]:
+    """Along the last axis."""
+    return np.asarray((numbers >= 0).all(axis=-1) & (np.abs(numbers.sum(axis=-1) - 1) < SUM_TOLERANCE))
+
+
+def probabilities_of_each(answers: Iterable[Any], masks: NDArray[Any]) -> FloatArray:
+    """From separate answers, of which some may be actions and others probabilities."""
+    listed, count = list(answers), masks.shape[1]
+    if all(type(answer) is int and 0 <= answer < count for answer in listed):
+        return one_hot(np.array(listed, np.int64), count)
+    probabilities = np.zeros(masks.shape)
+    for answer, row in zip(listed, probabilities, strict=True):
+        numbers = _numbers(answer).ravel()
+        if len(numbers) == 1 and numbers[0].is_integer() and 0 <= numbers[0] < count:
+            row[int(numbers[0])] = 1
+        elif len(numbers) == count and are_probabilities(numbers):
+            row[:] = numbers / numbers.sum()
+        else:
+            raise _nonsense(answer, count)
+    return probabilities
+
+
+def probabilities_of_batch(answer: Any, masks: NDArray[Any]) -> FloatArray:
+    numbers, (rows, count) = _numbers(answer), masks.shape
+    if numbers.shape in ((rows,), (rows, 1)):
+        if (fit := are_actions(numbers.ravel(), count)).all():
+            return one_hot(numbers.ravel().astype(np.int64), count)
+    elif numbers.shape == masks.shape:
+        if (fit := are_probabilities(numbers)).all():
+            return np.asarray(numbers / numbers.sum(axis=1, keepdims=True))
+    else:
+        raise InputError(
+            f"A batched policy must return actions of shape ({rows},), or probabilities of shape "
+            f"{masks.shape}, not {f'shape {numbers.shape}' if numbers.size else quoted(answer)}."
+        )
+    raise _nonsense(numbers[fit.argmin()].tolist(), count)
+
+
+def _numbers(answer: Any) -> FloatArray:
+    """Empty, unless it is numbers."""
+    try:
+        array = as_array(answer)
+    except (TypeError, ValueError, RuntimeError):
+        return np.empty(0)
+    return array.astype(np.float64) if array.dtype.kind in "biuf" else np.empty(0)
+
+
+def _nonsense(answer: Any, count: int) -> InputError:
+    return InputError(
+        f"A policy must return an action from 0 to {count - 1}, or {count} probabilities that add up to 1, "
+        f"not {quoted(answer)}."
+    )

@@ -1,0 +1,223 @@
+"""Strategy charts as people publish them."""
+
+import gymnasium
+import pytest
+
+import cardpit
+from cardpit import InputError, load_agent
+from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.evaluate import grade
+
+UP_CARDS = [2, 3, 4, 5, 6, 7, 8, 9, 10, 1]
+# The usual printed chart for six decks: stand on soft 17, double after a split, late surrender.
+PRINTED = {
+    **{("hard", total): "H H H H H H H H H H" for total in range(5, 9)},
+    ("hard", 9): "H Dh Dh Dh Dh H H H H H",
+    ("hard", 10): "Dh Dh Dh Dh Dh Dh Dh Dh H H",
+    ("hard", 11): "Dh Dh Dh Dh Dh Dh Dh Dh Dh H",
+    ("hard", 12): "H H S S S H H H H H",
+    **{("hard", total): "S S S S S H H H H H" for total in (13, 14)},
+    ("hard", 15): "S S S S S H H H Rh H",
+    ("hard", 16): "S S S S S H H Rh Rh Rh",
+    **{("hard", total): "S S S S S S S S S S" for total in range(17, 21)},
+    **{("soft", card): "H H H Dh Dh H H H H H" for card in (2, 3)},
+    **{("soft", card): "H H Dh Dh Dh H H H H H" for card in (4, 5)},
+    ("soft", 6): "H Dh Dh Dh Dh H H H H H",
+    ("soft", 7): "S Ds Ds Ds Ds S S H H H",
+    **{("soft", card): "S S S S S S S S S S" for card in (8, 9)},
+    **{("pair", card): "P P P P P P H H H H" for card in (2, 3, 7)},
+    ("pair", 4): "H H H P P H H H H H",
+    ("pair", 5): "Dh Dh Dh Dh Dh Dh Dh Dh H H",
+    ("pair", 6): "P P P P P H H H H H",
+    **{("pair", card): "P P P P P P P P P P" for card in (8, 1)},
+    ("pair", 9): "P P P P P S P P S S",
+    ("pair", 10): "S S S S S S S S S S",
+}
+WORDS = {
+    "H": "Hit",
+    "S": "Stand",
+    "P": "Split",
+    "Dh": "Double",
+    "Ds": "Double, else stand",
+    "Rh": "Surrender",
+}
+
+
+def card(value, ten="10", ace="A"):
+    return {1: ace, 10: ten}.get(value, str(value))
+
+
+def name(kind, number, between="", ten="T"):
+    first = "A" if kind == "soft" else card(number, ten)
+    return str(number) if kind == "hard" else f"{first}{between}{card(number, ten)}"
+
+
+def by_total(kind, number):
+    return f"{kind} {number + 11 if kind == 'soft' else card(number)}"
+
+
+def grid(separator=",", names=name, cells=(), columns=UP_CARDS, header=None, corner="", kinds=None):
+    lines = [[corner, *(header or map(card, columns))]]
+    for hand, row in PRINTED.items():
+        moves = [row.split()[UP_CARDS.index(column)] for column in columns]
+        lines += [[names(*hand), *(dict(cells).get(move, move) for move in moves)]] * (
+            hand[0] in (kinds or hand)
+        )
+    return "".join(separator.join(line) + "\n" for line in lines)
+
+
+def listed(header, line):
+    cells = [
+        (*hand, up, move)
+        for hand, row in PRINTED.items()
+        for up, move in zip(UP_CARDS, row.split(), strict=True)
+    ]
+    return "\n".join([header, *(line(*cell) for cell in cells)])
+
+
+def in_blocks(kind, **changes):
+    return grid(names=lambda kind, number: by_total(kind, number).split()[1], kinds=[kind], **changes)
+
+
+def without(text, *starts):
+    return "".join(line for line in text.splitlines(keepends=True) if not line.startswith(starts))
+
+
+THIRTEEN = {"columns": [*UP_CARDS[:9], 10, 10, 10, 1], "header": [*"23456789TJQKA"]}
+FORMS = {
+    "semicolons and CRLF": grid(";").replace("\n", "\r\n"),
+    "tabs": grid("\t", lambda *hand: name(*hand, ",", "10")),
+    "a Markdown table": "".join(f"| {line} |\n" for line in grid(" | ", corner="Hand").splitlines()),
+    "spaces": grid("   ", by_total),
+    "ace first": grid(columns=[1, *UP_CARDS[:9]]),
+    "ace as 11": grid(header=[*map(str, range(2, 12))]),
+    "thirteen columns": grid(**THIRTEEN),
+    "A,7 without quotes": grid(names=lambda *hand: name(*hand, ",")),
+    "A,7 in quotes": grid(names=lambda *hand: f'"{name(*hand, ",", "10")}"'),
+    "T-T": grid(names=lambda *hand: name(*hand, "-")),
+    "1010": grid(names=lambda *hand: name(*hand, ten="10")),
+    "other letters": grid(cells={"Dh": "D", "Rh": "SU", "P": "sp"}),
+    "Sr": grid(cells={"Dh": "d", "Ds": "D/S", "Rh": "Sr", "P": "Y"}),
+    "words": grid(
+        ";",
+        cells=WORDS,
+        header=[*["Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Ace"]],
+    ),
+    "a title and a legend": f"Basic strategy, 6 decks; S17\n\n,,Dealer shows\n{grid()}\nH = hit, S = stand\n",
+    "blocks": f"Hard totals\n{in_blocks('hard')}Soft totals\n{in_blocks('soft')}"
+    + in_blocks("pair", corner="Pairs"),
+    "ranges": without(grid(), "5,", "6,", "7,", "18", "19", "20")
+    .replace("\n8,", "\n5-8,")
+    .replace("\n17", "\n17+"),
+    "rows that go without saying": without(grid(), "5,", "6,", "7,", "18", "19", "20", "A9", "55", "TT"),
+    "surrender apart": grid(cells={"Rh": "H"})
+    + "Surrender,2,3,4,5,6,7,8,9,10,A\n16,,,,,,,,SUR,SUR,SUR\n15,,,,,,,,,SUR,\n",
+    "one cell a line": listed(
+        "kind,total,dealer,action",
+        lambda kind, number, up, move: (
+            f"{by_total(kind, number).replace(' ', ',')},{card(up, ace='11')},{move}"
+        ),
+    ),
+    "a cell a line, reordered": listed(
+        "Move;Up card;Player", lambda *cell: f"{cell[3]};{card(cell[2])};{name(*cell[:2])}"
+    ),
+    "a cell a line, more columns": listed(
+        ",hand,dealer,move,ev", lambda *cell: f"7,{name(*cell[:2])},{card(cell[2])},{cell[3]},0.1"
+    ),
+    "a legend above": "P = split\n" + grid(),
+    "a cell a line, no header": listed("", lambda *cell: f"{name(*cell[:2], ',')},{card(cell[2])},{cell[3]}"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", **options):
+        (tmp_path / "chart.csv").write_bytes(text.encode(encoding))
+        return load_agent(tmp_path / "chart.csv", gymnasium.make("CasinoBlackjack-v0", **options))
+
+    return read
+
+
+def moves(agent):
+    from cardpit.agents.blackjack.chart import listed_moves
+
+    can_stand_and_hit = [legal for legal in range(32) if legal & 3 == 3]
+    return listed_moves(agent.plays)[..., can_stand_and_hit].tolist()
+
+
+def test_the_printed_chart_has_its_known_regret_and_runs_in_compiled_code(read):
+    assert isinstance(agent := read(grid()), ChartAgent)
+    assert grade(agent).regret == pytest.approx(0.0000294752, abs=5e-11)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_is_the_same_chart(read, form):
+    assert moves(read(FORMS[form])) == moves(read(grid()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1250"])
+def test_any_encoding(read, encoding):
+    assert moves(read("Tabela strategii dla sześciu talii\n" + grid(), encoding)) == moves(read(grid()))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"rules": "casino"}, {"rules": "six-deck"}, {"rules": "single-deck"}, {"dealer_hits_soft_17": True}],
+)
+def test_the_solvers_own_chart_comes_back_whole(read, options):
+    solution = cardpit.solve(options.get("rules", "casino"), **without_rules(options))
+    for agent in (
+        read(solution.chart.as_csv(), **options),
+        load_agent(solution.chart, read(solution.chart.as_csv(), **options).setup),
+    ):
+        assert grade(agent).ev == pytest.approx(solution.chart_ev, abs=1e-12)
+
+
+def without_rules(options):
+    return {name: value for name, value in options.items() if name != "rules"}
+
+
+def test_a_split_that_depends_on_doubling_after_it_follows_the_rules(read):
+    text = grid().replace("44,H,H,H,P,P", "44,H,H,H,Ph,Y/N")
+    charts = [grade(read(text, double_after_split=allowed)).chart for allowed in (True, False)]
+    assert [(chart["4,4", "5"], chart["4,4", "6"]) for chart in charts] == [("P", "P"), ("H", "H")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (grid().replace("12,H,H", "12,H,X"), "line 9, row '12', column '3': 'X' is not a move"),
+        (grid().replace("12,H,H", "12,H,1"), "row '12', column '3': '1' is not a move"),
+        (grid().replace("12,H,H", "12,H,"), "no move for row 'hard 12', column '3'"),
+        (grid().replace("12,H,H", "12,H"), "no move for row 'hard 12', column 'A'"),
+        (grid().replace("12,H,H", "12,H,H,H"), "row '12', has more cells"),
+        (grid().replace("12,H,H", "12,H,P"), "row '12', column '3': 'P' is about splitting"),
+        (without(grid(), "A7"), "no move for row 'soft 18', column '2'"),
+        (without(grid(), "88"), "no move for row '8,8', column '2'"),
+        (grid(columns=UP_CARDS[:9]), "column 'A'"),
+        (grid().replace("\n22,", "\n2-Feb,"), "'2-Feb' is not a hand"),
+        (grid(cells={"Ds": "D"}), "row 'A7', column '3': 'D' does not say"),
+        (grid(cells={"S": "St", "P": "S"}), "row '22', column '2': 'S' could be split or stand"),
+        (grid() + "16,S,S,S,S,S,S,H,Rh,Rh,Rh", "column '7', has 'S' for hard 16, but line 13, row '16'"),
+        (grid(**THIRTEEN).replace("Rh,Rh,Rh,Rh,H", "Rh,H,Rh,Rh,H"), "row '15', column 'J'"),
+        (FORMS["one cell a line"].replace("hard,12,3,H", "hard,12,3,?"), "row 'hard 12', column '3'"),
+        (FORMS["one cell a line"].replace("hard,12,3,H", "hard,12,13,H"), "column '13': that is not a card"),
+        ("", "no header"),
+        ("a,b\n1,2", "no header"),
+    ],
+    ids=lambda value: value if "\n" not in value else "",
+)
+def test_an_unknown_missing_or_ambiguous_cell_is_named(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_chart_is_evaluated_and_sits_at_a_table(run, tmp_path):
+    (tmp_path / "chart.csv").write_text(grid())
+    table = ("--rules", "casino")
+    assert "0.0000295" in run("evaluate", "blackjack", "--agent", tmp_path / "chart.csv", *table)[1]
+    assert (
+        "chart.csv"
+        in run("play", "blackjack", "--opponents", tmp_path / "chart.csv", *table, typed="1\n10\n2\n2\n")[1]
+    )
+    assert "is a blackjack chart" in run("evaluate", "macao", "--agent", tmp_path / "chart.csv")[2]
