@@ -7,7 +7,20 @@ order and scale, so a change here needs a new kind of agent beside the old one.
 import numpy as np
 
 from cardpit.core.bits import holds
-from cardpit.core.cards import DECK_SIZE, FIVE, HEARTS, KING, NONE, RANKS, SUITS, THREE, TWO, rank_of, suit_of
+from cardpit.core.cards import (
+    CLUBS,
+    DECK_SIZE,
+    FIVE,
+    HEARTS,
+    KING,
+    NONE,
+    RANKS,
+    SUITS,
+    THREE,
+    TWO,
+    rank_of,
+    suit_of,
+)
 from cardpit.core.contract import seat_at
 from cardpit.core.macao.dealing import put_on_pile
 from cardpit.core.macao.game import apply_effect, cancel_pending, make_request, neighbour
@@ -21,7 +34,6 @@ from cardpit.core.macao.legal import (
     PLAIN_CARDS,
     QUEEN_OF_HEARTS,
     QUEENS,
-    matching,
     of_rank,
     of_suit,
     playable_cards,
@@ -63,18 +75,20 @@ KINDS = np.array(
 SMALL_HAND = 5  # hands up to this size each have a feature of their own
 RIVALS = MAX_PLAYERS - 1  # the next seat, the one across a table of four, and the previous one
 ODDS_SHAPE = (MAX_PLAYERS, DECK_SIZE)
+_FEW = np.array([2 * count / (count + 3) for count in range(1 << 8)])
+_ONE_SUIT, _ONE_RANK = of_suit(CLUBS), of_rank(TWO)
 
 
 @kernel
 def put(features: Observations, at: int, value: float) -> int:
-    features[at] = value
+    features[np.uint64(at)] = value
     return at + 1
 
 
 @kernel
 def few(count: int) -> float:
     """A count on a scale that tells 0, 1 and 2 well apart and stays small for 30."""
-    return 2 * count / (count + 3)
+    return float(_FEW[np.uint8(count)])
 
 
 @kernel
@@ -98,24 +112,28 @@ def estimate_hands(known: Knowledge, odds: Observations) -> None:
         size = known.hand_sizes[seat]
         share = size / max(held, 1)
         trust = 1 / (1 + known.held_back[seat])
-        total = 1e-9
+        total, row, cards = 1e-9, odds[seat], unseen & ~known.known_held if size else 0
         for card in range(DECK_SIZE):
-            odds[seat, card] = 0
-            if size and holds(unseen & ~known.known_held, card):
-                by_suit = known.suit_limits[seat, suit_of(card)] / min(size, RANKS)
-                by_rank = known.rank_limits[seat, rank_of(card)] / min(size, SUITS)
-                odds[seat, card] = 1 - trust + trust * by_suit * by_rank
-                total += odds[seat, card]
+            row[card] = 0
+        for suit in range(SUITS):
+            by_suit = trust * (known.suit_limits[seat, suit] / min(size, RANKS)) if size else 0.0
+            ranks = _ranks_in(cards, suit)
+            while ranks:
+                rank = np.uint8(lowest_bit(ranks))
+                card = np.uint8(suit * RANKS + rank)
+                row[card] = 1 - trust + by_suit * (known.rank_limits[seat, rank] / min(size, SUITS))
+                total += row[card]
+                ranks &= ranks - 1
         scale = max(held - count_bits(known.known_held), 0) * share / total
         for card in range(DECK_SIZE):
-            odds[seat, card] = share if holds(known.known_held, card) else min(odds[seat, card] * scale, 1.0)
+            row[card] = share if holds(known.known_held, card) else min(row[card] * scale, 1.0)
 
 
 @kernel
 def holds_any(odds: Observations, seat: int, cards: int) -> float:
     none = 1.0
     while cards and seat != NONE:
-        none *= 1 - odds[seat, lowest_bit(cards)]
+        none *= 1 - odds[np.uint8(seat), np.uint8(lowest_bit(cards))]
         cards &= cards - 1
     return 1 - none
 
@@ -135,20 +153,24 @@ def _put_size(features: Observations, at: int, size: int) -> int:
 
 
 @kernel
+def _ranks_in(cards: int, suit: int) -> int:
+    return (cards >> (suit * RANKS)) & _ONE_SUIT
+
+
+@kernel
 def _put_shape(features: Observations, at: int, hand: int) -> int:
     """How well a hand hangs together: its suits, its sets, and its cards that match no other."""
-    suits = longest = ranks = pairs = loners = 0
+    ranks = shared = 0  # as sets: those held, and those held more than once
     for suit in range(SUITS):
-        suits += hand & of_suit(suit) != 0
-        longest = max(longest, count_bits(hand & of_suit(suit)))
-    for rank in range(RANKS):
-        ranks += hand & of_rank(rank) != 0
-        pairs += count_bits(hand & of_rank(rank) & PLAIN_CARDS) > 1
-    cards = hand
-    while cards:
-        loners += count_bits(hand & matching(lowest_bit(cards))) == 1
-        cards &= cards - 1
-    for count in (suits, longest, ranks, pairs, loners):
+        shared |= ranks & _ranks_in(hand, suit)
+        ranks |= _ranks_in(hand, suit)
+    suits = longest = loners = 0
+    for suit in range(SUITS):
+        length = count_bits(_ranks_in(hand, suit))
+        suits += length != 0
+        longest = max(longest, length)
+        loners += (length == 1) & (_ranks_in(hand, suit) & shared == 0)
+    for count in (suits, longest, count_bits(ranks), count_bits(shared & PLAIN_CARDS), loners):
         at = put(features, at, few(count))
     return at
 
@@ -251,7 +273,7 @@ def action_features(known: Knowledge, odds: Observations, action: int, features:
         at = put(features, at, few(count_bits(cards)))
     at = put(features, at, count_bits(unseen & answers) / max(count_bits(unseen), 1))
     at = _put_shape(features, at, hand)
-    at = _put_links(features, at, hand, in_suit, in_rank)
+    at = _put_links(features, at, hand, suit, rank)
     for rival in range(RIVALS):
         seat = rival_seat(known, known.seat, rival)
         at = put(features, at, holds_any(odds, seat, unseen & answers))
@@ -267,11 +289,10 @@ def action_features(known: Knowledge, odds: Observations, action: int, features:
 
 
 @kernel
-def _put_links(features: Observations, at: int, hand: int, in_suit: int, in_rank: int) -> int:
+def _put_links(features: Observations, at: int, hand: int, top_suit: int, top_rank: int) -> int:
     """The ways out of the suit and rank that an action leaves on top, through our own cards."""
-    by_rank = by_suit = 0
-    for rank in range(RANKS):
-        by_rank |= of_rank(rank) if hand & in_suit & of_rank(rank) else 0
+    in_suit, in_rank = of_suit(top_suit), of_rank(top_rank)
+    by_rank, by_suit = _ranks_in(hand, top_suit) * _ONE_RANK, 0
     for suit in range(SUITS):
         by_suit |= of_suit(suit) if hand & in_rank & of_suit(suit) else 0
     for cards in (hand & by_rank & ~in_suit, hand & by_suit & ~in_rank, hand & by_suit & (FOURS | JACKS)):

@@ -3,9 +3,10 @@
     position -> relu -> a shift and a weighting
     action, plus the shift -> relu -> relu -> dot the weighting
 
-It runs in compiled loops of a fixed order, so a move never depends on the batch around it.
+Every sum runs in a fixed order, so a move depends neither on the batch around it nor on the processor.
 """
 
+import math
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -22,27 +23,34 @@ from cardpit.agents.macao.features import (
 from cardpit.agents.macao.positions import positions_of
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
+from cardpit.core.macao.knowledge import own_actions
+from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, Knowledge
+from cardpit.core.pit import Pit
 from cardpit.core.setup import Setup
+from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.compiled.layers import apply, in_blocks
+from cardpit.support.compiled.vectors import (
+    LANES,
+    add_scaled,
+    aligned_zeros,
+    load,
+    padded,
+    positive_lanes,
+    store,
+)
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Observations, Tables
 
 LONG_GAME = 150  # steps
-
-
-class Layers(NamedTuple):
-    """Each is (inputs + 1, outputs), with the bias in its last row."""
-
-    position: Observations
-    context: Observations
-    action: Observations
-    hidden: Observations
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def layer_shapes(position_width: int, action_width: int) -> dict[str, tuple[int, int]]:
+    """Of the stored arrays. Each is (inputs + 1, outputs), with the bias in its last row."""
     return {
         "position": (POSITION_FEATURES + 1, position_width),
         "context": (position_width + 1, 2 * action_width),
@@ -51,62 +59,157 @@ def layer_shapes(position_width: int, action_width: int) -> dict[str, tuple[int,
     }
 
 
+class Layers(NamedTuple):
+    """In blocks, for compiled code."""
+
+    position: Observations
+    context: Observations
+    action: Observations
+    hidden: Observations
+
+    @classmethod
+    def of(cls, weights: Weights) -> Self:
+        return cls(*(in_blocks(*np.split(weights[name], parts_of(name), axis=1)) for name in cls._fields))
+
+
+def parts_of(layer: str) -> int:
+    return 2 if layer == "context" else 1  # the shift, and the weighting
+
+
 class Workspace(NamedTuple):
+    """For one decision."""
+
     odds: Observations
-    position: Observations  # the position's features
+    position: Observations  # one row, of the position's features
     actions: Observations  # a row of features for each legal action, in order
     scores: Observations
-    units: Observations  # a row for each layer's outputs
+    first_action: IntArray
+    units: tuple[Observations, ...]
 
     @classmethod
     def for_layers(cls, *networks: Layers) -> Self:
-        units = (len(Layers._fields), max(layer.shape[1] for layers in networks for layer in layers))
-        shapes = (ODDS_SHAPE, POSITION_FEATURES, (ACTIONS, ACTION_FEATURES), ACTIONS, units)
-        return cls(*(np.zeros(shape, np.float32) for shape in shapes))
+        width = LANES * max(len(layer) for layers in networks for layer in layers)
+        shapes = ODDS_SHAPE, (1, padded(POSITION_FEATURES)), (ACTIONS, padded(ACTION_FEATURES)), (ACTIONS,)
+        odds, position, actions, scores = (aligned_zeros(*shape) for shape in shapes)
+        units = tuple(aligned_zeros(rows, width) for rows in (1, 1, ACTIONS, ACTIONS))
+        return cls(odds, position, actions, scores, np.zeros(2, np.int64), units)
 
 
 @kernel
-def _apply(layer: Observations, inputs: Observations, outputs: Observations) -> None:
-    """A linear layer on the positive part of its inputs. Features are never negative."""
-    count, width = layer.shape[0] - 1, layer.shape[1]
-    for unit in range(width):
-        outputs[unit] = layer[count, unit]
-    for source in range(count):
-        value = inputs[source]
-        if value > 0:
-            for unit in range(width):
-                outputs[unit] += value * layer[source, unit]
+def score_rows(
+    layers: Layers,
+    positions: Observations,
+    actions: Observations,
+    first_action: IntArray,
+    count: int,
+    units: tuple[Observations, ...],
+    scores: Observations,
+) -> None:
+    """The network on `count` positions, each with its rows of `actions`. `units` gets each layer's outputs."""
+    position, context, first, second = units
+    rows, width = first_action[count], len(layers.action) * LANES
+    apply(layers.position, positions, position, count, True)  # features are never negative
+    apply(layers.context, position, context, count, True)
+    apply(layers.action, actions, first, rows, True)
+    for owner in range(count):
+        for row in range(first_action[owner], first_action[owner + 1]):
+            for start in range(0, width, LANES):
+                store(
+                    first[row],
+                    start,
+                    add_scaled(load(first[row], start), np.float32(1), load(context[owner], start)),
+                )
+    apply(layers.hidden, first, second, rows, True)
+    for owner in range(count):
+        for row in range(first_action[owner], first_action[owner + 1]):
+            scores[row] = _rectified_dot(second[row], context[owner, width:], width)
+
+
+@kernel
+def _rectified_dot(units: Observations, weighting: Observations, width: int) -> float:
+    total = np.float32(0)
+    for start in range(0, width, LANES):
+        active = positive_lanes(load(units, start))
+        while active:
+            unit = np.uint64(start + lowest_bit(active))
+            total += units[unit] * weighting[unit]
+            active &= active - 1
+    return 0.0 if math.isnan(total) else min(max(float(total), -_LARGEST), _LARGEST)
 
 
 @kernel
 def score_actions(layers: Layers, known: Knowledge, legal: int, work: Workspace) -> None:
     """Fill in the workspace's features and scores."""
     estimate_hands(known, work.odds)
-    position_features(known, work.odds, work.position)
-    position, context, first, second = work.units[0], work.units[1], work.units[2], work.units[3]
-    _apply(layers.position, work.position, position)
-    _apply(layers.context, position, context)
-    width = layers.action.shape[1]
+    position_features(known, work.odds, work.position[0])
+    work.first_action[1] = count_bits(legal)
     for choice in range(count_bits(legal)):
         action_features(known, work.odds, lowest_bit(legal), work.actions[choice])
         legal &= legal - 1
-        _apply(layers.action, work.actions[choice], first)
-        for unit in range(width):
-            first[unit] += context[unit]
-        _apply(layers.hidden, first, second)
-        score = np.float32(0)
-        for unit in range(width):
-            score += max(second[unit], np.float32(0)) * context[width + unit]
-        work.scores[choice] = score
+    score_rows(layers, work.position, work.actions, work.first_action, 1, work.units, work.scores)
+
+
+@kernel
+def best_choice(scores: Observations, count: int) -> int:
+    best = 0
+    for choice in range(count):
+        best = choice if scores[choice] > scores[best] else best
+    return best
+
+
+@kernel
+def _odds_of(scores: Observations, choice: int, best: int) -> float:
+    return math.exp(np.float64(scores[choice]) - scores[best])
+
+
+@kernel
+def _total_odds(scores: Observations, count: int, best: int) -> float:
+    total = 0.0
+    for choice in range(count):
+        total += _odds_of(scores, choice, best)
+    return total
+
+
+@kernel
+def drawn_choice(scores: Observations, count: int, fraction: float) -> tuple[int, float]:
+    """A choice drawn from the softmax of the scores, and its probability."""
+    best = best_choice(scores, count)
+    total = _total_odds(scores, count, best)
+    choice, left = 0, fraction * total
+    while choice < count - 1 and left >= _odds_of(scores, choice, best):
+        left -= _odds_of(scores, choice, best)
+        choice += 1
+    return choice, _odds_of(scores, choice, best) / total
 
 
 @entry_point
-def _score_all(layers: Layers, known: Tables, legal: IntArray, work: Workspace, scores: FloatArray) -> None:
+def _fill_probabilities(
+    layers: Layers, known: Tables, legal: IntArray, work: Workspace, probabilities: FloatArray
+) -> None:
     for row in range(len(known)):
-        if count_bits(legal[row]) > 1:
+        count, best = count_bits(legal[row]), 0
+        if count > 1:
             score_actions(layers, known[row], legal[row], work)
-            for choice in range(count_bits(legal[row])):
-                scores[row, nth_bit(legal[row], choice)] = work.scores[choice]
+            best = best_choice(work.scores, count)
+        if count == 1 or known[row].steps < LONG_GAME:
+            probabilities[row, nth_bit(legal[row], best)] = 1
+        else:
+            total = _total_odds(work.scores, count, best)
+            for choice in range(count):
+                probabilities[row, nth_bit(legal[row], choice)] = _odds_of(work.scores, choice, best) / total
+
+
+@kernel
+def _decide(known: Knowledge, bets: IntArray, network: tuple[Layers, Workspace], fraction: float) -> int:
+    legal, (layers, work) = own_actions(known), network
+    count = count_bits(legal)
+    if count == 1:
+        return lowest_bit(legal)
+    as_observed(known)
+    score_actions(layers, known, legal, work)
+    if known.steps < LONG_GAME:
+        return nth_bit(legal, best_choice(work.scores, count))
+    return nth_bit(legal, drawn_choice(work.scores, count, fraction)[0])
 
 
 class ScorerAgent(StoredAgent):
@@ -126,14 +229,30 @@ class ScorerAgent(StoredAgent):
             raise InputError(f"a {self.kind} cannot play {setup.game.name}")
         widths = (np.atleast_1d(weights.get(name, ())).shape[-1] for name in ("position", "action"))
         check_shapes(weights, layer_shapes(*widths))
-        self._layers = Layers(**self.weights)
+        self._layers = Layers.of(self.weights)
+        self._idle: list[Workspace] = []
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_idle": []}
+
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        work = self._workspace()
+        CompiledPlayer(_decide, (self._layers, work)).take_turns(pit, which, seatings, number)
+        self._idle.append(work)
+
+    def _compiled_player(self) -> Player:
+        return self
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
-        (known, legal), masks = positions_of(decisions), decisions.masks
-        scores = np.zeros(masks.shape)
-        _score_all(self._layers, known, legal, Workspace.for_layers(self._layers), scores)
-        scores = np.where(masks, np.nan_to_num(scores), -np.inf)
-        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        best = np.arange(ACTIONS) == scores.argmax(axis=1, keepdims=True)
-        softmax = weights / weights.sum(axis=1, keepdims=True)
-        return np.asarray(np.where(known["steps"][:, None] < LONG_GAME, best, softmax))
+        (known, legal), work = positions_of(decisions), self._workspace()
+        probabilities = np.zeros(decisions.masks.shape)
+        _fill_probabilities(self._layers, known, legal, work, probabilities)
+        self._idle.append(work)
+        return probabilities
+
+    def _workspace(self) -> Workspace:
+        """One that no other thread is using."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Workspace.for_layers(self._layers)

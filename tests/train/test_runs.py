@@ -191,32 +191,6 @@ def test_a_recipe_finds_a_rules_file_beside_it(tmp_path):
     )
 
 
-def test_the_compiled_scorer_and_torchs_agree_and_every_feature_is_written():
-    import torch
-
-    from cardpit.agents.macao import features
-    from cardpit.core.macao.setup import MacaoSetup
-
-    recipe = load_recipe(
-        "champion", TINY["champion"] | {"rollout": 4000, "heuristic_share": 0, "past_share": 0}
-    )
-    learner = recipe.learner(MacaoSetup(max_steps=200), recipe.settings, 0)
-    decisions, _ = learner._play(np.random.default_rng(0))
-    log, rows = learner.log, learner.log.first_action[decisions]
-    assert log.actions[:rows].any(axis=0).all()
-    assert log.positions[:decisions, features.POSITION_FEATURES - 1].any()
-    assert min(log.actions.min(), log.positions.min()) >= 0  # the compiled layers rely on it
-    for decision in range(20):
-        first, end = log.first_action[decision : decision + 2]
-        position = torch.from_numpy(log.positions[[decision], : features.POSITION_FEATURES])
-        scores = learner.scorer(
-            position, torch.from_numpy(log.actions[first:end]), torch.zeros(end - first, dtype=int)
-        )
-        assert scores.log_softmax(0)[log.choices[decision] - first].item() == pytest.approx(
-            log.log_probabilities[decision], abs=1e-5
-        )
-
-
 def test_the_sb3_scorer_is_sound_on_a_game_that_ended_before_the_learners_first_choice():
     import torch
 

@@ -1,10 +1,13 @@
 """The network of `agents.macao.scorer`, for torch to differentiate."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
 from cardpit.agents.macao.scorer import layer_shapes
 from cardpit.agents.stored import Weights
+from cardpit.support.records import Observations
 
 CRITIC_WIDTH, CRITIC_OUTPUTS = 128, 64
 
@@ -31,8 +34,9 @@ class Scorer(torch.nn.Module):
         return torch.linalg.vecdot(hidden, weighting)  # type: ignore[no-any-return]
 
     def weights(self) -> Weights:
-        state = {name: tensor.numpy() for name, tensor in self.layers.state_dict().items()}
-        return {
-            name: np.ascontiguousarray(np.vstack([state[f"{name}.weight"].T, state[f"{name}.bias"]]))
-            for name in self.layers
-        }
+        return {name: stored_layer(layer) for name, layer in self.layers.items()}
+
+
+def stored_layer(layer: Any) -> Observations:
+    """A linear layer as (inputs + 1, outputs), with the bias in its last row."""
+    return np.ascontiguousarray(np.vstack([layer.weight.detach().numpy().T, layer.bias.detach().numpy()]))

@@ -16,7 +16,7 @@ from cardpit.agents.macao.features import (
     rival_seat,
 )
 from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
-from cardpit.agents.macao.scorer import Layers, Workspace, score_actions
+from cardpit.agents.macao.scorer import Layers, Workspace, drawn_choice, score_actions
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE, SUITS
 from cardpit.core.macao.game import reward
@@ -29,6 +29,7 @@ from cardpit.core.pit import Pit
 from cardpit.core.turns import CompiledPlayer, new_seatings, next_fraction, play_turns
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.compiled.vectors import aligned_zeros, padded
 from cardpit.support.records import IntArray, Observations, Tables
 
 LEARNER, PAST_SELF, HEURISTIC = range(3)  # who plays a seat
@@ -52,8 +53,8 @@ class Log(NamedTuple):
     def with_room(cls, decisions: int, max_steps: int) -> Self:
         rows = decisions + max_steps
         return cls(
-            np.zeros((rows, CRITIC_FEATURES), np.float32),
-            np.zeros((decisions * _ROOM_PER_DECISION + max_steps * ACTIONS, ACTION_FEATURES), np.float32),
+            aligned_zeros(rows, padded(CRITIC_FEATURES)),
+            aligned_zeros(decisions * _ROOM_PER_DECISION + max_steps * ACTIONS, padded(ACTION_FEATURES)),
             np.zeros(rows + 1, np.int64),
             np.zeros(rows, np.int64),
             np.zeros(rows, np.float32),
@@ -80,27 +81,10 @@ def _put_hidden(table: Table, roles: IntArray, features: Observations) -> None:
 
 
 @kernel
-def _sample(table: Table, scores: Observations, count: int) -> tuple[int, float]:
-    """A choice drawn from the softmax of the scores, and the logarithm of its probability."""
-    highest = scores[0]
-    for choice in range(count):
-        highest = max(highest, scores[choice])
-    total = 0.0
-    for choice in range(count):
-        total += math.exp(scores[choice] - highest)
-    left = next_fraction(table) * total
-    choice = 0
-    while choice < count - 1 and left >= math.exp(scores[choice] - highest):
-        left -= math.exp(scores[choice] - highest)
-        choice += 1
-    return choice, scores[choice] - highest - math.log(total)
-
-
-@kernel
 def _record(log: Log, decision: int, work: Workspace, count: int, choice: int) -> None:
     first = log.first_action[decision]
     for feature in range(POSITION_FEATURES):
-        log.positions[decision, feature] = work.position[feature]
+        log.positions[decision, feature] = work.position[0, feature]
     for row in range(count):
         for feature in range(ACTION_FEATURES):
             log.actions[first + row, feature] = work.actions[row, feature]
@@ -142,12 +126,12 @@ def _choose(tables: Tables, index: int, bets: IntArray, cast: Cast) -> int:
         return heuristic_action(known, SPARRING, legal)
     as_observed(known)
     score_actions(cast.learner if role == LEARNER else cast.past_self, known, legal, cast.work)
-    choice, log_probability = _sample(table, cast.work.scores, count)
+    choice, probability = drawn_choice(cast.work.scores, count, next_fraction(table))
     if role == LEARNER:
         log, decision = cast.log, cast.decisions[0]
         _record(log, decision, cast.work, count, choice)
         _put_hidden(table, cast.roles[index], log.positions[decision])
-        log.log_probabilities[decision] = log_probability
+        log.log_probabilities[decision] = math.log(probability)
         if cast.latest[index, seat] != NONE:
             log.following[cast.latest[index, seat]] = decision
         cast.latest[index, seat], cast.decisions[0] = decision, decision + 1

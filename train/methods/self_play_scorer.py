@@ -1,30 +1,36 @@
 """The champion's learner: PPO for the action scorer, on compiled games against itself."""
 
+import functools
 import itertools
-from typing import Annotated, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
 from pydantic import Field
 
 from cardpit.agents.loading import load_agent
-from cardpit.agents.macao.features import POSITION_FEATURES
-from cardpit.agents.macao.scorer import Layers, ScorerAgent
+from cardpit.agents.macao.scorer import Layers, ScorerAgent, parts_of
 from cardpit.agents.stored import Weights
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
-from cardpit.support.compiled.threads import MAX_THREADS
+from cardpit.support.compiled.layers import from_blocks, in_blocks
+from cardpit.support.compiled.threads import MAX_THREADS, Threads
 from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, Tables
 from cardpit.support.settings import Whole
 from cardpit.train.learner import Learner, MacaoSettings, MethodSettings, Report, Share, Width
 from cardpit.train.methods import self_play_games as games
-from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network
+from cardpit.train.methods.muon import Muon
+from cardpit.train.methods.scorer_gradient import Critic
+from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network, stored_layer
+from cardpit.train.methods.scorer_shard import Networks, Shard
 from cardpit.train.torch_state import Part, arrays_of, restore_parts, under
 
 _FEWEST_DECISIONS = 8  # in an average game; it sizes the supply of tables for one rollout
-_CLIP_RANGE = 0.2
+_SMALLEST_SHARD, _MOST_SHARDS = 2048, 8  # decisions, and so the most threads that help
+_MOST_SNAPSHOTS = 32  # so that a checkpoint does not grow with the run
 # Shares of the games under `all_tables`. Larger tables get more, since their games hold fewer decisions.
 _SIZE_SHARES = {2: 0.2, 3: 0.3, 4: 0.5}
 _PRESET_SHARES = {"basic": 0.75, "polish": 0.2}
@@ -57,7 +63,7 @@ class ScorerSettings(MacaoSettings):
     all_tables: bool = False
     """Train at every table size under `basic`, `polish` and random house rules, not just the recipe's."""
     threads: Annotated[Whole, Field(ge=1, le=MAX_THREADS)] = 1
-    """torch's threads."""
+    """Cores that play and learn, up to 8. The agent is the same with any number."""
 
 
 class SelfPlayScorerLearner(Learner):
@@ -68,7 +74,7 @@ class SelfPlayScorerLearner(Learner):
 
     def __init__(self, setup: MacaoSetup, settings: ScorerSettings, seed: int) -> None:
         super().__init__(setup, settings, seed)
-        torch.set_num_threads(settings.threads)
+        torch.set_num_threads(1)  # only the optimisers' small steps are left to it
         torch.manual_seed(self.stage_seed(0) % 2**32)
         self.scorer = Scorer(settings.position_width, settings.action_width)
         self.critic = torch.nn.Sequential(
@@ -77,28 +83,28 @@ class SelfPlayScorerLearner(Learner):
         parameters = [*self.scorer.parameters(), *self.critic.parameters()]
         matrices = [each for each in parameters if each.ndim == 2 and len(each) > 1]
         self.optimisers = {
-            "muon": torch.optim.Muon(
-                matrices, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-            ),
+            "muon": Muon(matrices, weight_decay=0.01, momentum=0.9),
             "adam": torch.optim.Adam([each for each in parameters if each.ndim < 2 or len(each) == 1]),
         }
         self.pool = [self._rival() if settings.rival else self.scorer.weights()]
-        self.log = games.Log.with_room(settings.rollout, setup.max_steps)
+        shards = min(max(settings.rollout // _SMALLEST_SHARD, 1), _MOST_SHARDS)
+        self.shards = [Shard(setup, settings.rollout // shards, self._networks()) for _ in range(shards)]
+        self._threads = Threads(shards, settings.threads)
         self.blank_tables, self.table_shares = self._blank_tables()
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
         generator = np.random.default_rng(self.stage_seed(stage))
         done = played = truncated = 0
         while done < self.stage_steps:
-            decisions, tables = self._play(generator)
+            decisions = self._play(generator)
             self._update(decisions, generator, remaining=1 - self.progress(stage, done))
-            done, played, truncated = (
-                done + decisions,
-                played + len(tables),
-                truncated + tables["truncated"].sum(),
-            )
+            done += decisions
+            played += sum(len(shard.tables) for shard in self.shards)
+            truncated += sum(shard.tables["truncated"].sum() for shard in self.shards)
             report(decisions)
         if not self.settings.rival:
+            if len(self.pool) >= _MOST_SNAPSHOTS:
+                del self.pool[generator.integers(len(self.pool))]
             self.pool.append(self.scorer.weights())
         return {"decisions_per_game": done / played, "truncated_share": float(truncated / played)}
 
@@ -106,7 +112,7 @@ class SelfPlayScorerLearner(Learner):
         return ScorerAgent(self.setup, self.scorer.weights())
 
     def state(self) -> Weights:
-        pool = {f"pool/{name}": np.stack([each[name] for each in self.pool]) for name in Layers._fields}
+        pool = {f"pool/{name}": np.stack([each[name] for each in self.pool]) for name in self.pool[0]}
         return arrays_of(self._parts()) | pool
 
     def restore(self, state: Weights) -> None:
@@ -150,61 +156,64 @@ class SelfPlayScorerLearner(Learner):
         roles[np.arange(len(tables)), generator.integers(tables["players"])] = games.LEARNER
         return roles
 
-    def _play(self, generator: np.random.Generator) -> tuple[int, Tables]:
-        count = self.settings.rollout // _FEWEST_DECISIONS
-        tables = self.blank_tables[generator.choice(len(self.blank_tables), count, p=self.table_shares)]
-        tables["key"] = generator.integers(2**64, size=count, dtype=np.uint64)
-        networks = Layers(**self.scorer.weights()), Layers(**self.pool[generator.integers(len(self.pool))])
-        roles = self._roles(tables, generator)
-        decisions, played = games.play_games(
-            self.setup, tables, roles, networks, self.log, self.settings.rollout
+    def _layers(self) -> dict[str, Any]:
+        """Torch's, in the order of `Networks`."""
+        linear = [layer for layer in self.critic if isinstance(layer, torch.nn.Linear)]
+        return dict(self.scorer.layers) | dict(zip(Critic._fields, linear, strict=True))
+
+    def _networks(self) -> Networks:
+        layers = self._layers().items()
+        return Networks.of(
+            [in_blocks(*np.split(stored_layer(layer), parts_of(name), axis=1)) for name, layer in layers]
         )
-        if not decisions:
+
+    def _in_each_shard(self, work: Callable[..., None], *arguments: Sequence[Any], **shared: Any) -> None:
+        calls = list(zip(self.shards, *arguments, strict=True))
+        self._threads.run(lambda part: [work(*call, **shared) for call in calls[part]])
+
+    def _play(self, generator: np.random.Generator) -> int:
+        """Fill the shards' logs. Returns how many decisions they hold."""
+        settings, count = self.settings, self.settings.rollout // _FEWEST_DECISIONS
+        tables = self.blank_tables.take(generator.choice(len(self.blank_tables), count, p=self.table_shares))
+        tables["key"] = generator.integers(2**64, size=count, dtype=np.uint64)
+        self._in_each_shard(
+            Shard.play,
+            np.array_split(tables, len(self.shards)),
+            np.array_split(self._roles(tables, generator), len(self.shards)),
+            networks=self._networks(),
+            rival=Layers.of(self.pool[generator.integers(len(self.pool))]),
+            cost=settings.decision_cost,
+            gae_lambda=settings.gae_lambda,
+        )
+        if not (decisions := sum(len(shard.advantages) for shard in self.shards)):
             raise InputError(f"No game with max_steps={self.setup.max_steps} gave the learner a choice.")
-        return decisions, tables[:played]
+        return decisions
 
     def _update(self, decisions: int, generator: np.random.Generator, remaining: float) -> None:
-        settings, log = self.settings, self.log
-        with torch.no_grad():
-            parts = torch.split(torch.from_numpy(log.positions[:decisions]), settings.batch_size)
-            values = torch.cat([self.critic(part) for part in parts]).numpy()
-        advantages = np.empty_like(values)
-        games.estimate_advantages(log, values, settings.decision_cost, settings.gae_lambda, advantages)
-        returns = values + advantages
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        advantages = np.concatenate([shard.advantages for shard in self.shards])
+        for shard in self.shards:
+            shard.advantages = (shard.advantages - advantages.mean()) / (advantages.std() + 1e-8)
         for optimiser in self.optimisers.values():
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * remaining
-        for batch in np.array_split(
-            generator.permutation(decisions), max(decisions // settings.batch_size, 1)
-        ):
-            positions = torch.from_numpy(log.positions[batch])
-            loss = self._policy_loss(
-                batch, positions, torch.from_numpy(advantages[batch]), settings.ent_coef * remaining
-            )
-            loss += torch.nn.functional.mse_loss(self.critic(positions), torch.from_numpy(returns[batch]))
-            loss.backward()  # type: ignore[no-untyped-call]
+            optimiser.param_groups[0]["lr"] = self.settings.learning_rate * remaining
+        steps = max(decisions // self.settings.batch_size, 1)
+        orders = [
+            np.array_split(generator.permutation(len(shard.advantages)), steps) for shard in self.shards
+        ]
+        for batch in zip(*orders, strict=True):
+            self._find_gradient([np.sort(part) for part in batch], self.settings.ent_coef * remaining)
             for optimiser in self.optimisers.values():
                 optimiser.step()
-                optimiser.zero_grad()
 
-    def _policy_loss(
-        self, batch: IntArray, positions: torch.Tensor, advantages: torch.Tensor, ent_coef: float
-    ) -> torch.Tensor:
-        """PPO's clipped loss. Decisions have different numbers of actions, so softmax goes by owner."""
-        log = self.log
-        counts = log.first_action[batch + 1] - log.first_action[batch]
-        offsets = log.first_action[batch] - (counts.cumsum() - counts)  # from rows here to rows of the log
-        owners = torch.from_numpy(np.repeat(np.arange(len(batch)), counts))
-        actions = torch.from_numpy(log.actions[np.arange(counts.sum()) + np.repeat(offsets, counts)])
-        scores = self.scorer(positions[:, :POSITION_FEATURES], actions, owners)
-        highest = torch.zeros(len(batch)).scatter_reduce(
-            0, owners, scores.detach(), "amax", include_self=False
+    def _find_gradient(self, batch: Sequence[IntArray], ent_coef: float) -> None:
+        """Of the mean loss over these decisions of each shard, into torch's parameters."""
+        networks, size = self._networks(), max(sum(map(len, batch)), 1)
+        self._in_each_shard(
+            Shard.find_gradient, batch, networks=networks, backwards=networks.transposed(), ent_coef=ent_coef
         )
-        scores = scores - highest[owners]
-        log_probabilities = scores - torch.zeros(len(batch)).index_add(0, owners, scores.exp()).log()[owners]
-        entropy = -(log_probabilities.exp() * log_probabilities).sum() / len(batch)
-        chosen = log_probabilities[torch.from_numpy(log.choices[batch] - offsets)]
-        ratio = (chosen - torch.from_numpy(log.log_probabilities[batch])).exp()
-        clipped = ratio.clamp(1 - _CLIP_RANGE, 1 + _CLIP_RANGE)
-        gain: torch.Tensor = torch.min(ratio * advantages, clipped * advantages).mean() + ent_coef * entropy
-        return -gain
+        by_layer = zip(*(shard.gradient.layers() for shard in self.shards), strict=True)
+        for (name, layer), parts in zip(self._layers().items(), by_layer, strict=True):
+            shape = layer.in_features + 1, layer.out_features
+            gradient = (
+                torch.from_numpy(from_blocks(functools.reduce(np.add, parts), shape, parts_of(name))) / size
+            )
+            layer.weight.grad, layer.bias.grad = gradient[:-1].T.contiguous(), gradient[-1]

@@ -1,0 +1,105 @@
+"""Linear layers after a ReLU, in compiled code. They skip the inputs that are 0, about half of them.
+
+A layer is kept in blocks, (blocks of outputs, inputs + 1, LANES), with the bias in its last row and zeros
+as padding. A block lies together, and meets every row of a batch while it is in the cache.
+"""
+
+import numpy as np
+
+from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.compiled.vectors import (
+    LANES,
+    add_scaled,
+    aligned_zeros,
+    load,
+    negative_lanes,
+    padded,
+    positive_lanes,
+    store,
+    where_positive,
+)
+from cardpit.support.records import Observations
+
+
+def in_blocks(*layers: Observations) -> Observations:
+    """From (inputs + 1, outputs). The outputs of several layers lie side by side, each padded."""
+    inputs, outputs = len(layers[0]) - 1, layers[0].shape[1]
+    whole = np.zeros((padded(inputs) + 1, len(layers), padded(outputs)), np.float32)
+    for number, layer in enumerate(layers):
+        whole[:inputs, number, :outputs], whole[-1, number, :outputs] = layer[:-1], layer[-1]
+    return _blocks_of(whole.reshape(len(whole), -1))
+
+
+def from_blocks(blocks: Observations, shape: tuple[int, ...], parts: int = 1) -> Observations:
+    """Back to one array of that shape, which `in_blocks` was given as so many parts."""
+    whole = _whole_of(blocks).reshape(blocks.shape[1], parts, -1)[..., : shape[1] // parts]
+    return np.concatenate([whole[: shape[0] - 1], whole[-1:]]).reshape(shape)
+
+
+def transposed(blocks: Observations) -> Observations:
+    """The layer that carries gradients from its outputs back to its inputs."""
+    weights = _whole_of(blocks)[:-1].T
+    return _blocks_of(np.concatenate([weights, np.zeros_like(weights[:1])]))
+
+
+def _blocks_of(whole: Observations) -> Observations:
+    blocks = aligned_zeros(whole.shape[1] // LANES, len(whole), LANES)
+    blocks[:] = whole.reshape(len(whole), -1, LANES).swapaxes(0, 1)
+    return blocks
+
+
+def _whole_of(blocks: Observations) -> Observations:
+    return blocks.swapaxes(0, 1).reshape(blocks.shape[1], -1)
+
+
+@kernel
+def apply(layer: Observations, inputs: Observations, outputs: Observations, rows: int, rectify: bool) -> None:
+    """To the first `rows` rows, or with `rectify` to their positive part. Each sum runs in the inputs' order."""
+    count = layer.shape[1] - 1
+    for block in range(len(layer)):
+        weights = layer[block]
+        for row in range(rows):
+            given, total = inputs[row], load(weights[count], 0)
+            for first in range(0, count, LANES):
+                values = load(given, first)
+                active = positive_lanes(values) | (0 if rectify else negative_lanes(values))
+                while active:
+                    source = np.uint64(
+                        first + lowest_bit(active)
+                    )  # unsigned: no check for counting from the end
+                    total = add_scaled(total, given[source], load(weights[source], 0))
+                    active &= active - 1
+            store(outputs[row], block * LANES, total)
+
+
+@kernel
+def add_gradient(gradient: Observations, inputs: Observations, errors: Observations, rows: int) -> None:
+    """Of a layer that got the positive part of `inputs`, where `errors` is the loss's gradient at its outputs."""
+    count = gradient.shape[1] - 1
+    for block in range(len(gradient)):
+        sums = gradient[block]
+        for row in range(rows):
+            given, error = inputs[row], load(errors[row], block * LANES)
+            store(sums[count], 0, add_scaled(load(sums[count], 0), np.float32(1), error))
+            for first in range(0, count, LANES):
+                active = positive_lanes(load(given, first))
+                while active:
+                    source = np.uint64(first + lowest_bit(active))
+                    store(sums[source], 0, add_scaled(load(sums[source], 0), given[source], error))
+                    active &= active - 1
+
+
+@kernel
+def carry_back(
+    transposed_layer: Observations,
+    errors: Observations,
+    inputs: Observations,
+    earlier: Observations,
+    rows: int,
+) -> None:
+    """From the errors at a layer's outputs to those, `earlier`, at its inputs before their ReLU."""
+    apply(transposed_layer, errors, earlier, rows, False)
+    for row in range(rows):
+        for start in range(0, len(transposed_layer) * LANES, LANES):
+            store(earlier[row], start, where_positive(load(inputs[row], start), load(earlier[row], start)))

@@ -1,0 +1,99 @@
+"""The self-play learner's compiled network, gradient and optimiser, against torch's own."""
+
+import numpy as np
+import pytest
+import torch
+
+from cardpit.agents.macao.features import ACTION_FEATURES, POSITION_FEATURES
+from cardpit.train.methods.muon import Muon
+from cardpit.train.methods.self_play_games import CRITIC_FEATURES
+from cardpit.train.recipe import load_recipe
+
+SELF_PLAY = {"rollout": 4096, "max_steps": 200, "heuristic_share": 0, "past_share": 0}
+
+
+def learner_of(**changes):
+    recipe = load_recipe("champion", SELF_PLAY | changes)
+    return recipe.learner(recipe.setup, recipe.settings, 0)
+
+
+def log_probabilities(learner, log, decision):
+    first, end = log.first_action[decision : decision + 2]
+    position = torch.from_numpy(log.positions[[decision], :POSITION_FEATURES])
+    actions = torch.from_numpy(log.actions[first:end, :ACTION_FEATURES])
+    scores = learner.scorer(position, actions, torch.zeros(end - first, dtype=int)).log_softmax(0)
+    return scores, scores[log.choices[decision] - first]
+
+
+def test_the_compiled_scorer_and_torchs_agree_and_every_feature_is_written():
+    learner = learner_of(rollout=4000)
+    decisions, log = learner._play(np.random.default_rng(0)), learner.shards[0].log
+    assert log.actions[: log.first_action[decisions]].any(axis=0).all()
+    assert log.positions[:decisions, POSITION_FEATURES - 1].any()
+    assert min(log.actions.min(), log.positions.min()) >= 0  # the compiled layers rely on it
+    for decision in range(20):
+        chosen = log_probabilities(learner, log, decision)[1]
+        assert chosen.item() == pytest.approx(log.log_probabilities[decision], abs=1e-5)
+
+
+@pytest.mark.parametrize("widths", [{}, {"position_width": 40, "action_width": 70}])
+def test_the_gradient_is_autograds_of_ppos_loss(widths):
+    learner, generator, ent_coef = learner_of(**widths), np.random.default_rng(0), 0.3
+    learner._play(generator)
+    batch, losses, clipped = [np.arange(3, 48), np.arange(100, 130)], [], 0
+    for shard, decisions in zip(learner.shards, batch, strict=True):
+        shard.log.log_probabilities[:] += generator.normal(0, 0.3, len(shard.log.log_probabilities))
+        for decision in decisions:
+            every, chosen = log_probabilities(learner, shard.log, decision)
+            ratio, advantage = (
+                (chosen - shard.log.log_probabilities[decision]).exp(),
+                shard.advantages[decision],
+            )
+            gain = torch.min(ratio * advantage, ratio.clamp(0.8, 1.2) * advantage)
+            clipped += gain != ratio * advantage
+            value = learner.critic(torch.from_numpy(shard.log.positions[[decision], :CRITIC_FEATURES]))[0]
+            losses.append(
+                (value - shard.returns[decision]) ** 2 - gain + ent_coef * (every.exp() * every).sum()
+            )
+    parameters = [*learner.scorer.parameters(), *learner.critic.parameters()]
+    expected = torch.autograd.grad(torch.stack(losses).mean(), parameters)
+    learner._find_gradient(batch, ent_coef)
+    assert clipped > 5
+    for parameter, gradient in zip(parameters, expected, strict=True):
+        torch.testing.assert_close(parameter.grad, gradient, rtol=1e-3, atol=1e-4 * gradient.abs().max())
+
+
+def test_the_agent_is_the_same_at_any_thread_count():
+    learners = [
+        learner_of(rollout=6144, steps=12_000, stages=1, batch_size=2000, threads=count)
+        for count in (1, 2, 3)
+    ]
+    for learner in learners:
+        learner.train_stage(0, lambda steps: None)
+        np.testing.assert_equal(learner.state(), learners[0].state())
+
+
+def test_the_pool_of_snapshots_stops_growing():
+    learner = learner_of(rollout=64, steps=40, stages=40, position_width=2, action_width=2)
+    for stage in range(40):
+        learner.train_stage(stage, lambda steps: None)
+    assert len(learner.pool) == 32
+    np.testing.assert_equal(learner.pool[-1], learner.scorer.weights())
+
+
+@pytest.mark.parametrize("shape", [(12, 30), (30, 12)])
+def test_muon_steps_as_torchs_does(shape):
+    torch.manual_seed(0)
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
+    settings = {"weight_decay": 0.1, "momentum": 0.9}
+    optimisers = (
+        Muon([ours], **settings),
+        torch.optim.Muon([theirs], adjust_lr_fn="match_rms_adamw", **settings),
+    )
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = 0.1
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0.01)  # theirs is in bfloat16
+    assert (ours - 1).abs().max() > 0.1

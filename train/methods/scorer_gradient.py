@@ -1,0 +1,218 @@
+"""The gradient of PPO's loss for the scorer and its critic, worked out by hand in compiled code.
+
+Torch spends most of its time here on moving each action's hidden units through memory. This takes a few
+decisions at a time through all the layers, and skips the units that are 0. A test holds it to autograd's.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cardpit.agents.macao.scorer import Layers, score_rows
+from cardpit.core.macao.table import ACTIONS
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.compiled.layers import add_gradient, apply, carry_back
+from cardpit.support.compiled.vectors import (
+    LANES,
+    add_scaled,
+    aligned_zeros,
+    load,
+    store,
+    where_positive,
+    zeros,
+)
+from cardpit.support.records import IntArray, Observations
+from cardpit.train.methods.self_play_games import Log
+
+CLIP_RANGE = 0.2
+_GROUP = 32  # decisions; their units and one layer fit in the processor's cache together
+
+
+class Critic(NamedTuple):
+    first: Observations
+    second: Observations
+    value: Observations
+
+
+class Units(NamedTuple):
+    """The outputs of each layer for one group, or the errors there."""
+
+    position: Observations
+    context: Observations
+    first: Observations  # these two have a row for each action
+    second: Observations
+    critic_first: Observations
+    critic_second: Observations
+    value: Observations
+
+    @classmethod
+    def for_layers(cls, scorer: Layers, critic: Critic) -> Self:
+        rows = [_GROUP] * 2 + [_GROUP * ACTIONS] * 2 + [_GROUP] * len(critic)
+        return cls(
+            *(
+                aligned_zeros(count, len(layer) * LANES)
+                for count, layer in zip(rows, (*scorer, *critic), strict=True)
+            )
+        )
+
+
+class Group(NamedTuple):
+    positions: Observations
+    actions: Observations
+    first_action: IntArray  # as in the log
+    scores: Observations
+
+    @classmethod
+    def for_log(cls, log: Log) -> Self:
+        positions, actions = (
+            aligned_zeros(count, of.shape[1])
+            for count, of in ((_GROUP, log.positions), (_GROUP * ACTIONS, log.actions))
+        )
+        return cls(positions, actions, np.zeros(_GROUP + 1, np.int64), aligned_zeros(_GROUP * ACTIONS))
+
+
+@kernel
+def _copy_row(source: Observations, target: Observations) -> None:
+    for start in range(0, len(source), LANES):
+        store(target, start, load(source, start))
+
+
+@kernel
+def _evaluate(critic: Critic, positions: Observations, units: Units, count: int) -> None:
+    apply(critic.first, positions, units.critic_first, count, True)
+    apply(critic.second, units.critic_first, units.critic_second, count, True)
+    apply(critic.value, units.critic_second, units.value, count, True)
+
+
+@entry_point
+def estimate_values(critic: Critic, positions: Observations, units: Units, values: Observations) -> None:
+    for first in range(0, len(values), _GROUP):
+        count = min(_GROUP, len(values) - first)
+        _evaluate(critic, positions[first:], units, count)
+        for row in range(count):
+            values[first + row] = units.value[row, 0]
+
+
+@kernel
+def _gather(log: Log, decisions: IntArray, group: Group) -> None:
+    rows = 0
+    for row, decision in enumerate(decisions):
+        _copy_row(log.positions[decision], group.positions[row])
+        for action in range(log.first_action[decision], log.first_action[decision + 1]):
+            _copy_row(log.actions[action], group.actions[rows])
+            rows += 1
+        group.first_action[row + 1] = rows
+
+
+@kernel
+def _loss_slopes(
+    scores: Observations, chosen: int, old_log_probability: float, advantage: float, ent_coef: float
+) -> None:
+    """Replace one decision's scores by the slope of its loss: PPO's clipped one, less the entropy bonus."""
+    highest, total, weighted = scores[0], 0.0, 0.0
+    for score in scores:
+        highest = max(highest, score)
+    for score in scores:
+        odds = math.exp(score - highest)
+        total, weighted = total + odds, weighted + odds * (score - highest)
+    offset = highest + math.log(total)
+    entropy, ratio = (
+        math.log(total) - weighted / total,
+        math.exp(scores[chosen] - offset - old_log_probability),
+    )
+    is_clipped = ratio > 1 + CLIP_RANGE if advantage > 0 else ratio < 1 - CLIP_RANGE
+    gain = 0.0 if is_clipped else ratio * advantage
+    for action in range(len(scores)):
+        log_probability = scores[action] - offset
+        slope = math.exp(log_probability) * (gain + ent_coef * (log_probability + entropy))
+        scores[action] = slope - gain * (action == chosen)
+
+
+@kernel
+def _carry_scores_back(group: Group, units: Units, errors: Units, count: int) -> None:
+    width = units.second.shape[1]
+    for row in range(count):
+        for start in range(0, width, LANES):
+            weighting, total = load(units.context[row], width + start), zeros()
+            for action in range(group.first_action[row], group.first_action[row + 1]):
+                second, slope = load(units.second[action], start), group.scores[action]
+                total = add_scaled(total, slope, where_positive(second, second))
+                store(
+                    errors.second[action],
+                    start,
+                    where_positive(second, add_scaled(zeros(), slope, weighting)),
+                )
+            store(errors.context[row], width + start, total)
+
+
+@kernel
+def _sum_shift_errors(group: Group, errors: Units, count: int) -> None:
+    for row in range(count):
+        for start in range(0, errors.first.shape[1], LANES):
+            total = load(errors.first[group.first_action[row]], start)
+            for action in range(group.first_action[row] + 1, group.first_action[row + 1]):
+                total = add_scaled(total, np.float32(1), load(errors.first[action], start))
+            store(errors.context[row], start, total)
+
+
+@entry_point
+def add_scorer_gradient(
+    scorer: Layers,
+    backwards: Layers,
+    log: Log,
+    advantages: Observations,
+    decisions: IntArray,
+    ent_coef: float,
+    group: Group,
+    units: Units,
+    errors: Units,
+    gradient: Layers,
+) -> None:
+    """Summed over these decisions. `backwards` holds the transposed layers."""
+    for first in range(0, len(decisions), _GROUP):
+        taken = decisions[first : first + _GROUP]
+        _gather(log, taken, group)
+        count, rows = len(taken), group.first_action[len(taken)]
+        outputs = units.position, units.context, units.first, units.second
+        score_rows(scorer, group.positions, group.actions, group.first_action, count, outputs, group.scores)
+        for row, decision in enumerate(taken):
+            scores = group.scores[group.first_action[row] : group.first_action[row + 1]]
+            chosen = log.choices[decision] - log.first_action[decision]
+            _loss_slopes(scores, chosen, log.log_probabilities[decision], advantages[decision], ent_coef)
+        _carry_scores_back(group, units, errors, count)
+        add_gradient(gradient.hidden, units.first, errors.second, rows)
+        carry_back(backwards.hidden, errors.second, units.first, errors.first, rows)
+        add_gradient(gradient.action, group.actions, errors.first, rows)
+        _sum_shift_errors(group, errors, count)
+        add_gradient(gradient.context, units.position, errors.context, count)
+        carry_back(backwards.context, errors.context, units.position, errors.position, count)
+        add_gradient(gradient.position, group.positions, errors.position, count)
+
+
+@entry_point
+def add_critic_gradient(
+    critic: Critic,
+    backwards: Critic,
+    positions: Observations,
+    returns: Observations,
+    decisions: IntArray,
+    group: Group,
+    units: Units,
+    errors: Units,
+    gradient: Critic,
+) -> None:
+    """Of the squared error, summed over these decisions."""
+    for first in range(0, len(decisions), _GROUP):
+        taken = decisions[first : first + _GROUP]
+        count = len(taken)
+        for row, decision in enumerate(taken):
+            _copy_row(positions[decision], group.positions[row])
+        _evaluate(critic, group.positions, units, count)
+        for row, decision in enumerate(taken):
+            errors.value[row, 0] = 2 * (units.value[row, 0] - returns[decision])
+        add_gradient(gradient.value, units.critic_second, errors.value, count)
+        carry_back(backwards.value, errors.value, units.critic_second, errors.critic_second, count)
+        add_gradient(gradient.second, units.critic_first, errors.critic_second, count)
+        carry_back(backwards.second, errors.critic_second, units.critic_first, errors.critic_first, count)
+        add_gradient(gradient.first, group.positions, errors.critic_first, count)
