@@ -27,8 +27,10 @@ test-rllib: .venv-rllib/installed
 	.venv-rllib/bin/pytest -q -m 'not slow' tests/envs tests/examples
 
 benchmark: .venv-benchmark/installed
+	.venv-benchmark/bin/python benchmarks/against_release.py
 	.venv-benchmark/bin/python benchmarks/against_peers.py
 	.venv-benchmark/bin/python benchmarks/scaling.py
+	.venv-benchmark/bin/python benchmarks/network.py
 
 install: .venv/installed
 

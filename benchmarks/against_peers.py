@@ -22,7 +22,7 @@ def main() -> None:
         "--ppo-seeds", type=int, default=3, help="each takes minutes on the peer; 0 skips the race"
     )
     ppo_seeds = parser.parse_args().ppo_seeds
-    packages = ("gymnasium", "envpool", "open-spiel", "rlcard")
+    packages = ("gymnasium", "envpool", "jax", "open-spiel", "rlcard")
     print(f"{machine()}; {', '.join(f'{name} {importlib.metadata.version(name)}' for name in packages)}.")
     print_header("work, on one thread", "a second", "peer", "its steps a second", "ratio")
 
@@ -36,10 +36,13 @@ def main() -> None:
 
     threads = [2**power for power in range((os.cpu_count() or 1).bit_length())]
     ours = [workloads.blackjack_batch(TABLES, observation=form) for form in ("tuple", "features")]
-    tuples, features, *pools = rates(*ours, *(workloads.envpool_batch(TABLES, count) for count in threads))
+    tuples, features, jax, *pools = rates(
+        *ours, workloads.jax_batch(TABLES), *(workloads.envpool_batch(TABLES, count) for count in threads)
+    )
     best, count = max(zip(pools, threads, strict=True))
     row("`make_vec`, 4,096 tables, tuples", tuples, f"EnvPool, threads={count}", best)
     row("`make_vec`, 4,096 tables, features", features, f"EnvPool, threads={count}", best)
+    row("`make_vec`, 4,096 tables, tuples", tuples, "Gymnasium's JAX blackjack", jax)
 
     aec, batch, games, eights, uno = rates(
         workloads.macao_aec(),

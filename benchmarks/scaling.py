@@ -1,27 +1,16 @@
-"""Threads, growth with the size of a job, start-up times, the solver and search. It needs no peers."""
+"""Threads, memory, and growth with the size of a job. It needs no peers."""
 
 import functools
-import os
-import subprocess
-import sys
 import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
 
-import gymnasium
 import workloads
 from timing import print_header, print_row, rates
 
-import cardpit
 from cardpit.evaluate import evaluate_blackjack, evaluate_macao
-from cardpit.solver.solution import Solution
-
-FIRST_STEPS = {
-    "`SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0'); env.reset(); env.step(0)",
-    "`Macao-v0`": "env = gymnasium.make('Macao-v0'); env.reset(); env.step(52)",
-    "Macao AEC": "env = pettingzoo.make('aec', 'cardpit/macao-v0'); env.reset(); env.last(); env.step(52)",
-}
+from cardpit.train import train
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -81,51 +70,27 @@ def growth() -> None:
         )
 
 
-def start_up() -> None:
-    print_header("from a new process to", "empty cache, s", "afterwards, s")
-    commands = {
-        f"a first step of {name}": ["-c", f"import gymnasium, pettingzoo, cardpit; {code}"]
-        for name, code in FIRST_STEPS.items()
-    }
-    commands |= {
-        f"`cardpit play {game}`'s prompt, and out": ["-m", "cardpit", "play", game]
-        for game in ("blackjack", "macao")
-    }
-    for name, command in commands.items():
-        with tempfile.TemporaryDirectory() as cache:
-            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-            run = functools.partial(
-                subprocess.run,
-                [sys.executable, *command],
-                env=environment,
-                input=b"",
-                capture_output=True,
-                check=True,
-            )
-            print_row(name, f"{seconds(run):.1f}", f"{seconds(run):.1f}")
+def memory() -> None:
+    print_header("a batch of 40,960, made and stepped", "peak bytes a table")
+    for name, job in (
+        ("blackjack", workloads.blackjack_batch),
+        ("Macao", lambda size: workloads.macao_seat(size, "greedy")),
+    ):
+        job(1)()
+        print_row(name, f"{1e6 * peak_megabytes(lambda job=job: job(40_960)()) / 40_960:,.0f}")
 
 
-def thinking() -> None:
-    rules = cardpit.BlackjackRules.load("casino")
-    solve = min(seconds(lambda: Solution(rules).ev) for _ in range(3))
-    envs = gymnasium.make_vec("Macao-v0", num_envs=20)
-    search, (rows, info), spent, choices = cardpit.load_agent("search", envs), envs.reset(seed=0), 0.0, 0
-    search.act(rows, info["action_mask"])
-    for _ in range(40):
-        began, actions = time.perf_counter(), search.act(rows, info["action_mask"])
-        spent, choices = (
-            spent + time.perf_counter() - began,
-            choices + (info["action_mask"].sum(axis=1) > 1).sum(),
-        )
-        rows, *_, info = envs.step(actions)
-    print(
-        f"\nA `casino` solve takes {solve:.2f} s. "
-        f"`search` takes {1000 * spent / choices:.1f} ms for a move that is not forced."
-    )
+def stages() -> None:
+    print_header("stages of `blackjack-q-learning`, 100 rounds each", "seconds")
+    for count in (2, 100, 1000):
+        with tempfile.TemporaryDirectory() as out:
+            run = train("blackjack-q-learning", out, changes={"steps": 100 * count, "stages": count})
+        if count > 2:  # that one compiles
+            print_row(f"{count:,}", f"{run.seconds:.1f}")
 
 
 if __name__ == "__main__":
     threads()
     growth()
-    start_up()
-    thinking()
+    memory()
+    stages()

@@ -52,6 +52,31 @@ def envpool_batch(tables: int, threads: int) -> Work:
     )
 
 
+def jax_batch(tables: int) -> Work:
+    """Gymnasium's JAX blackjack, with a step and the resets after it as one compiled call over all tables."""
+    import jax
+    from gymnasium.envs.tabular.blackjack import BlackjackFunctional
+
+    game = BlackjackFunctional()
+
+    def step_one(state: Any, action: Any, key: Any) -> Any:
+        moving, dealing, following = jax.random.split(key, 3)
+        after = game.transition(state, action, moving)
+        reward, over = game.reward(state, action, after, moving), game.terminal(after, moving)
+        after = jax.tree.map(lambda new, old: jax.numpy.where(over, new, old), game.initial(dealing), after)
+        return after, following, game.observation(after, moving), reward
+
+    step, keys = jax.jit(jax.vmap(step_one)), jax.random.split(jax.random.PRNGKey(0), tables)
+    actions = itertools.cycle(np.random.default_rng(0).integers(2, size=(61, tables)))
+    last = [jax.vmap(game.initial)(keys), keys]
+
+    def work() -> int:
+        *last[:], observations, _ = step(last[0], next(actions), last[1])
+        return len(np.asarray(observations))
+
+    return work
+
+
 def macao_aec() -> Work:
     env, chooser = pettingzoo.make("aec", "cardpit/macao-v0", num_players=PLAYERS), random.Random(0)
     env.reset(seed=0)
@@ -193,6 +218,26 @@ def macao_batch(tables: int, threads: int = 1, bot_in_seat: bool = True) -> Work
         return int(moves.sum() - counted)
 
     return work
+
+
+def macao_seat(tables: int, opponent: str) -> Work:
+    """The learner's steps. It takes its lowest legal action, which costs next to nothing."""
+    envs = gymnasium.make_vec("Macao-v0", num_envs=tables, opponents=[opponent])
+    last = [envs.reset(seed=0)[1]]
+
+    def work() -> int:
+        *_, terminated, truncated, last[0] = envs.step(last[0]["action_mask"].view(bool).argmax(axis=1))
+        return tables - int(np.count_nonzero(terminated | truncated))
+
+    return work
+
+
+def search_moves() -> Work:
+    """Always of the same positions, from the first moves of a few games."""
+    envs = gymnasium.make_vec("Macao-v0", num_envs=16)
+    search, (rows, info) = cardpit.load_agent("search", envs), envs.reset(seed=0)
+    choices = int((info["action_mask"].sum(axis=1) > 1).sum())
+    return lambda: choices * (len(search.act(rows, info["action_mask"])) > 0)
 
 
 def simulation(rounds: int, workers: int = 1) -> Work:

@@ -12,7 +12,7 @@ from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.layout import Layout
 from cardpit.core.moves import MAX_HISTORY, MOVE_ENTRIES
 from cardpit.support.errors import InputError, whole_number
-from cardpit.support.records import IntArray, Observations, Tables
+from cardpit.support.records import ROW_TYPE, IntArray, Observations, Tables
 
 Writer: TypeAlias = Callable[[Any, int, IntArray, Observations], None]
 Recall: TypeAlias = Callable[[Any, Observations, int], Tables]
@@ -41,6 +41,10 @@ class Form:
 
     def __str__(self) -> str:
         return self.name
+
+    def empty_batch(self, count: int) -> Observations:
+        """Room for rows that only `write` and this form's own methods will see."""
+        return np.empty((count, self.size), ROW_TYPE)
 
     def one(self, row: Observations) -> Any:
         """A row as users get it."""
@@ -100,11 +104,15 @@ class TupleForm(Form):
     def __str__(self) -> str:
         return f"the tuple ({', '.join(self.layout.fields)})"
 
+    def empty_batch(self, count: int) -> Any:
+        """Integers, column by column, so that `many` has nothing to copy."""
+        return np.empty((self.size, count), np.int64).T
+
     def one(self, row: Observations) -> Any:
         return tuple(map(int, row.tolist()))
 
     def many(self, rows: Observations) -> Any:
-        return tuple(rows.T.astype(np.int64, order="C"))
+        return tuple(rows.T.astype(np.int64, order="C", copy=False))
 
     def each(self, rows: Observations) -> list[Any]:
         return list(map(tuple, self.stacked(rows).tolist()))

@@ -17,7 +17,8 @@ from cardpit.core.layout import Layout
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.support.compiled.generics import specialised
 from cardpit.support.compiled.jit import Arguments, DirectCall, Function, Result
-from cardpit.support.errors import UnknownKeyword, unknown
+from cardpit.support.errors import UnknownKeyword, unknown, whole_number
+from cardpit.support.memory import check_room
 from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations, Tables
 from cardpit.support.settings import plain_keys
 
@@ -99,6 +100,13 @@ class Setup:
         for name, value in ({"players": self.num_players} | self.table_fields()).items():
             table[name] = value
         return table.view(np.uint8)  # NumPy copies records field by field, and bytes at once
+
+    def batch_tables(self, keyword: str, count: object) -> Tables:
+        """As many as the user's keyword asks for, if they fit in memory with two steps' observations."""
+        checked = whole_number(keyword, count, 1, MAX_TABLES)
+        observed = self.form.size * ROW_TYPE.itemsize + len(self.action_names) * MASK_TYPE.itemsize
+        check_room(f"{keyword}={checked:,}", checked * (self.game.table.itemsize + 2 * observed))
+        return self.new_tables(checked)
 
     def empty_observations(self, count: int) -> tuple[Observations, Masks]:
         """Room for the observations and masks of `count` tables."""

@@ -162,7 +162,7 @@ def _play_on(
 class CompiledPlayer:
     """Plays on without leaving compiled code, always legally.
 
-    A bot gives `decide`, and so never sees the table. A learner that records games gives `choose`.
+    A bot gives `decide`, and so never sees the table. `random` needs no knowledge, and gives `choose`.
     """
 
     decide: Callable[[Any, IntArray, Any, float], int] | None = None
@@ -172,3 +172,48 @@ class CompiledPlayer:
     def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
         play_on = pit.setup.compiled(_play_on, choose=self.choose, decide=self.decide)
         play_on(pit.tables, pit.histories, pit.setup.bet_sizes, seatings, which, number, self.settings)
+
+
+# In generic code: from (tables, which, bets, settings, actions) to whether it could fill in those actions.
+choose_together = cast(Callable[[Tables, IntArray, IntArray, Any, IntArray], bool], None)
+
+
+@generic
+def _play_on_together(
+    tables: Tables,
+    histories: History,
+    bets: IntArray,
+    seatings: Tables,
+    which: IntArray,
+    number: int,
+    settings: Any,
+    group: IntArray,
+    actions: IntArray,
+) -> None:
+    count = taken = 0
+    while True:
+        earlier, count = count, 0
+        for row in range(earlier):
+            group[count] = index = group[row]
+            count += _next_player(tables[index], seatings[index]) == number
+        while count < len(group) and taken < len(which):
+            group[count] = which[taken]
+            count, taken = count + 1, taken + 1
+        if not count or not choose_together(tables, group[:count], bets, settings, actions):
+            return
+        for row in range(count):
+            make_move(tables[group[row]], histories[group[row]], bets, actions[row])
+
+
+@dataclass(frozen=True, eq=False)
+class GroupPlayer:
+    """A `CompiledPlayer` that chooses for `size` tables at once, as a network does best."""
+
+    choose_together: Callable[[Tables, IntArray, IntArray, Any, IntArray], bool]
+    settings: Any
+    size: int
+
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        play_on = pit.setup.compiled(_play_on_together, choose_together=self.choose_together)
+        room: tuple[Any, ...] = tuple(np.empty((2, self.size), np.int64))
+        play_on(pit.tables, pit.histories, pit.setup.bet_sizes, seatings, which, number, self.settings, *room)

@@ -9,6 +9,7 @@ from pettingzoo import AECEnv
 
 from cardpit.core.cards import NONE
 from cardpit.core.contract import game, seat_name
+from cardpit.core.forms import Form
 from cardpit.core.games import setup_class
 from cardpit.core.moves import History
 from cardpit.core.pit import Pit
@@ -56,7 +57,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
         self._falls_back = not checks.raises_on_illegal(on_illegal)
         self._step_one, self._observe_one = DirectStep(setup, _step_one), DirectStep(setup, _observe_one)
-        self._started = False
+        self._bets, self._is_flat, self._started = setup.bet_sizes, type(setup.form) is Form, False
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[one_of("agent", agent, self.possible_agents)]
@@ -77,7 +78,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._paid: list[float] | None = None  # each seat's rewards so far, once there are any
         self._skip_agent_selection = None
         self.agents = list(self.possible_agents)
-        self.agent_selection = self.agents[self._step_one.call(*self._table(), NONE, False)[1]]
+        self.agent_selection = self.agents[
+            self._step_one.call(pit.tables, pit.histories, self._bets, NONE, False)[1]
+        ]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -97,8 +100,10 @@ class GameEnv(AECEnv):  # type: ignore[misc]
                 )
             self._was_dead_step(None)
             return
-        action = checks.checked_action(action, self._action_count)
-        illegal, turn, has_results = self._step_one.call(*self._table(), action, self._falls_back)
+        action, pit = checks.checked_action(action, self._action_count), self.pit
+        illegal, turn, has_results = self._step_one.call(
+            pit.tables, pit.histories, self._bets, action, self._falls_back
+        )
         if self._falls_back:
             self.infos[mover] = {"illegal_action": illegal}
         elif illegal:
@@ -114,7 +119,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         row, mask = np.empty(self._row_size, ROW_TYPE), np.empty(self._action_count, MASK_TYPE)
-        self._observe_one.call(*self._table(), self._seat(agent), row, mask)
+        self._observe_one.call(self.pit.tables, self.pit.histories, self._bets, self._seat(agent), row, mask)
+        if self._is_flat:
+            return {"observation": row, "action_mask": mask}
         seen = self.setup.form.one(row)
         return (
             seen | {"action_mask": mask} if type(seen) is dict else {"observation": seen, "action_mask": mask}
@@ -169,9 +176,6 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         seen = space_of(self.setup.form)
         entries = dict(seen) if isinstance(seen, spaces.Dict) else {"observation": seen}
         return spaces.Dict(**entries, action_mask=spaces.Box(0, 1, (self._action_count,), np.int8))
-
-    def _table(self) -> tuple[Tables, History, IntArray]:
-        return self.pit.tables, self.pit.histories, self.setup.bet_sizes
 
     def _seat(self, agent: str) -> int:
         if not self._started:

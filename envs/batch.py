@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cardpit.core.pit import Pit
-from cardpit.core.setup import MAX_TABLES, Setup
+from cardpit.core.setup import Setup
 from cardpit.support.compiled.threads import MAX_THREADS, Threads
 from cardpit.support.errors import whole_number
-from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
+from cardpit.support.records import MASK_TYPE, BoolArray, FloatArray, IntArray, Masks, Observations
 
 
 class Step(NamedTuple):
@@ -25,7 +25,7 @@ class Batch(Pit, ABC):
     """Every array that it returns is new."""
 
     def __init__(self, setup: Setup, size: int, threads: int = 1) -> None:
-        super().__init__(setup, setup.new_tables(whole_number("num_envs", size, 1, MAX_TABLES)))
+        super().__init__(setup, setup.batch_tables("num_envs", size))
         self.threads = Threads(self.size, whole_number("threads", threads, 1, MAX_THREADS))
 
     @abstractmethod
@@ -44,6 +44,11 @@ class Batch(Pit, ABC):
     def learner(self, index: int) -> int:
         """The learner's seat at one table."""
 
+    def empty_observations(self) -> tuple[Observations, Masks]:
+        return self.setup.form.empty_batch(self.size), np.empty(
+            (self.size, len(self.setup.action_names)), MASK_TYPE
+        )
+
     def empty_step(self) -> Step:
-        rows, masks = self.setup.empty_observations(self.size)
+        rows, masks = self.empty_observations()
         return Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))

@@ -14,7 +14,6 @@ from cardpit.core.contract import game
 from cardpit.core.games import setup_class
 from cardpit.core.moves import History, copy_history
 from cardpit.core.pit import Pit
-from cardpit.core.setup import MAX_TABLES
 from cardpit.core.steps import NO_CARDS, allowed, make_move, new_game, observe
 from cardpit.envs import checks
 from cardpit.envs.spaces import space_of, state_space
@@ -81,7 +80,8 @@ class Games:
         **options: Any,
     ) -> None:
         self.setup = setup = checks.setup_with_cycles(setup_class(game), max_cycles, options)
-        self.num_games = whole_number("num_games", num_games, 1, MAX_TABLES)
+        self._pit = Pit(setup, setup.batch_tables("num_games", num_games))
+        self.num_games = self._pit.size
         self.num_players = setup.num_players
         self.render_mode = checks.checked_render_mode(render_mode)
         self.observation_space = space_of(setup.form.without_history())
@@ -89,7 +89,6 @@ class Games:
         self.state_space = state_space(setup)
         self._threads = Threads(self.num_games, whole_number("threads", threads, 1, MAX_THREADS))
         self._raises = checks.raises_on_illegal(on_illegal)
-        self._pit = Pit(setup, setup.new_tables(self.num_games))
         self._started = False
 
     def reset(

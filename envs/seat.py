@@ -45,7 +45,7 @@ class SeatBatch(Batch):
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
-        rows, masks = self.setup.empty_observations(self.size)
+        rows, masks = self.empty_observations()
         self.threads.run(lambda part: self._observe_part(self.every_table[part], rows, masks))
         return rows, masks
 

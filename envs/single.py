@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from cardpit.core.forms import Form
 from cardpit.core.pit import Pit
 from cardpit.core.rng import table_keys
 from cardpit.core.steps import NO_CARDS
@@ -33,13 +34,14 @@ class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Discrete(self._action_count)
         self.observation_space = space_of(self.setup.form)
         self._raises = checks.raises_on_illegal(on_illegal)
+        self._is_flat = type(self.setup.form) is Form  # which saves a call at every step
         self._started = self._playing = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         cards = None if options is None else checks.stacked_cards(self.setup, options)
-        if seed is not None or self._needs_seed():
+        if seed is not None or self._keyed_with is not self._np_random or not self._started:
             self._seed(seed)
             cards = NO_CARDS if cards is None else cards
         self._playing = False
@@ -47,7 +49,10 @@ class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
         self._started = self._playing = True
         if self.render_mode == "human":
             self.render()
-        return self.setup.form.one(row), {"action_mask": mask, "illegal_action": False}
+        return row if self._is_flat else self.setup.form.one(row), {
+            "action_mask": mask,
+            "illegal_action": False,
+        }
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -59,7 +64,7 @@ class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
         self._playing = not (terminated or truncated)
         if self.render_mode == "human":
             self.render()
-        observation = self.setup.form.one(row)
+        observation = row if self._is_flat else self.setup.form.one(row)
         return observation, reward, terminated, truncated, {"action_mask": mask, "illegal_action": illegal}
 
     def action_masks(self) -> BoolArray:

@@ -42,7 +42,7 @@ class SoloBatch(Batch):
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
-        rows, masks = self.setup.empty_observations(self.size)
+        rows, masks = self.empty_observations()
         observe, bets = self.setup.compiled(_observe_many), self.setup.bet_sizes
         self.threads.run(lambda part: observe(self.tables[part], bets, rows[part], masks[part]))
         return rows, masks

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import batch_space
 
 from cardpit.core.cards import NONE
 from cardpit.core.forms import Form, HistoryForm, TupleForm
@@ -30,3 +31,16 @@ def _history_space(form: HistoryForm) -> spaces.Space[Any]:
 def state_space(setup: Setup) -> spaces.Box:
     """Of every seat's observation, in a row."""
     return spaces.Box(0, np.tile(setup.layout.high(), setup.num_players), dtype=np.float32)
+
+
+def batched(space: spaces.Space[Any], count: int) -> spaces.Space[Any]:
+    """Gymnasium's `batch_space`, but a Box's rows share their bounds, which would outweigh the tables."""
+    if isinstance(space, spaces.Dict):
+        return spaces.Dict({key: batched(each, count) for key, each in space.items()})
+    if not isinstance(space, spaces.Box):
+        return batch_space(space, count)
+    box: Any = batch_space(space, 1)
+    box._shape = (count, *space.shape)
+    for name in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(box, name, np.broadcast_to(getattr(box, name), box.shape))
+    return box  # type: ignore[no-any-return]

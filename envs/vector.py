@@ -7,7 +7,6 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from cardpit.core.pit import Pit
@@ -15,7 +14,7 @@ from cardpit.core.steps import NO_CARDS
 from cardpit.envs import checks
 from cardpit.envs.batch import Batch, Step
 from cardpit.envs.conventions import Conventions
-from cardpit.envs.spaces import space_of
+from cardpit.envs.spaces import batched, space_of
 from cardpit.envs.texts import text_of
 from cardpit.support.errors import InputError, quoted, unknown, whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
@@ -42,8 +41,8 @@ class BatchEnv(Conventions, VectorEnv[Any, Any, Any]):
         }
         self.single_action_space = Discrete(len(self.setup.action_names))
         self.single_observation_space = space_of(self.setup.form)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batched(self.single_action_space, self.num_envs)
+        self.observation_space = batched(self.single_observation_space, self.num_envs)
         self._raises = checks.raises_on_illegal(on_illegal)
         self._started = False
         self._step_limit = (

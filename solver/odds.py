@@ -5,17 +5,17 @@ dealer peeks, a value is an expectation over the rounds with no dealer natural, 
 their share, `live`. That keeps values additive, which the split formula relies on.
 """
 
-import math
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from cardpit.core.blackjack.table import DOUBLE, HIT, STAND, SURRENDER, VALUES
-from cardpit.solver.graphs import DEALER_NATURAL, NO_HAND, OUTCOMES, Draws, Hands
+from cardpit.solver.graphs import NO_HAND, OUTCOMES, Draws, Hands
 from cardpit.support.compiled.jit import entry_point, kernel
-from cardpit.support.records import BoolArray, FloatArray
+from cardpit.support.records import BoolArray, FloatArray, IntArray
 
 LEFT, REFILLED = 0, 1  # the rows of a shoe: the cards left, and those with the discards shuffled back in
+_TOGETHER = 64  # hands; the dealer draws the same way against each, so they share the vector registers
 
 
 class Terms(NamedTuple):
@@ -32,15 +32,19 @@ class Odds(NamedTuple):
     draws: FloatArray  # by hand, the probability of each next value
     live: FloatArray  # the probability that the peek, if any, finds no natural
     busts: FloatArray  # the part of drawing's value that comes from going bust
-    stands: FloatArray  # the value of standing, or NaN until it is needed
+    stands: FloatArray  # the value of standing, for the hands that it was worked out for
     pool: FloatArray  # scratch: the shoe less one hand
-    reach: FloatArray  # scratch: the probability of each dealer's hand
+    # Scratch for the dealer's draws, with a column for each of the player's hands that go together.
+    reach: FloatArray  # the probability of each dealer's hand
+    cards: FloatArray  # by value, those that the next card comes from
+    shares: FloatArray  # one over their number; and that times the probability of the dealer's hand
 
     @classmethod
     def sized_for(cls, hands: Hands, dealer: Draws) -> Self:
         count = len(hands.sizes)
-        shapes = ((count, VALUES), count, count, count, (2, VALUES), len(dealer.sizes))
-        return cls(*(np.zeros(shape) for shape in shapes))
+        shapes = ((count, VALUES), count, count, count, (2, VALUES))
+        columns = (np.zeros((rows, _TOGETHER)) for rows in (len(dealer.sizes), VALUES, 2))
+        return cls(*(np.zeros(shape) for shape in shapes), *columns)
 
 
 @kernel
@@ -61,26 +65,46 @@ def _source(left: float, refilled: float) -> tuple[int, float]:
 
 
 @kernel
-def _dealer_outcomes(terms: Terms, dealer: Draws, counts: FloatArray, odds: Odds) -> None:
-    """Leaves the probability of each outcome at the front of `odds.reach`."""
-    pool, reach = odds.pool, odds.reach
-    left, refilled = _take_out(terms, counts, pool)
+def _cards_after(terms: Terms, hands: Hands, nodes: IntArray, drawn: int, odds: Odds) -> None:
+    """Where the dealer's next card comes from, with each hand and `drawn` cards more out of the shoe."""
+    gone = terms.removal * drawn
+    for column, node in enumerate(nodes):
+        left, refilled = _take_out(terms, hands.counts[node], odds.pool)
+        row, odds.shares[0, column] = _source(left - gone, refilled - gone)
+        for index in range(VALUES):
+            odds.cards[index, column] = odds.pool[row, index]
+
+
+@kernel
+def _dealer_outcomes(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, odds: Odds) -> None:
+    """Leaves the probability of each outcome in the first rows of `odds.reach`, a column for each hand."""
+    reach, weights, count, drawn = odds.reach, odds.shares[1], len(nodes), -1
     for node in range(len(reach)):
-        reach[node] = 0
-    reach[dealer.start] = 1
+        for column in range(count):
+            reach[node, column] = node == dealer.start
     for node in range(OUTCOMES, len(reach)):
-        gone = terms.removal * dealer.sizes[node]
-        row, share = _source(left - gone, refilled - gone)
-        share *= reach[node]
-        if share:
-            for index in range(VALUES):
-                cards = max(pool[row, index] - terms.removal * dealer.counts[node, index], 0.0)
-                reach[np.uint64(dealer.children[node, index])] += share * cards
+        if dealer.sizes[node] != drawn:
+            drawn = dealer.sizes[node]
+            _cards_after(terms, hands, nodes, drawn, odds)
+        for column in range(count):
+            weights[column] = odds.shares[0, column] * reach[node, column]
+        for index in range(VALUES):
+            child, cards = reach[dealer.children[node, index]], odds.cards[index]
+            gone = terms.removal * dealer.counts[node, index]
+            for column in range(count):
+                child[column] += weights[column] * max(cards[column] - gone, 0.0)
 
 
 @entry_point
-def dealer_outcomes(terms: Terms, dealer: Draws, counts: FloatArray, odds: Odds) -> None:
-    _dealer_outcomes(terms, dealer, counts, odds)
+def work_out_stands(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, odds: Odds) -> None:
+    """For these hands. The dealer's outcomes against the last few stay in `odds.reach`."""
+    for first in range(0, len(nodes), _TOGETHER):
+        together = nodes[first : first + _TOGETHER]
+        _dealer_outcomes(terms, hands, dealer, together, odds)
+        for column, node in enumerate(together):
+            odds.stands[node] = 0
+            for outcome in range(OUTCOMES):
+                odds.stands[node] += odds.reach[outcome, column] * terms.payoffs[hands.totals[node], outcome]
 
 
 @entry_point
@@ -92,7 +116,6 @@ def work_out(terms: Terms, hands: Hands, dealer: Draws, odds: Odds) -> None:
         left, refilled = _take_out(terms, hands.counts[node], pool)
         row, share = _source(left, refilled)
         next_row, next_share = _source(left - terms.removal, refilled - terms.removal)
-        odds.stands[node] = math.nan
         odds.live[node] = 1 if natural == NO_HAND else 1 - max(pool[row, natural], 0.0) * share
         odds.busts[node] = 0
         for index in range(VALUES):
@@ -104,22 +127,6 @@ def work_out(terms: Terms, hands: Hands, dealer: Draws, odds: Odds) -> None:
                     else pool[next_row, natural] - terms.removal * (index == natural)
                 )
                 odds.busts[node] -= odds.draws[node, index] * (1 - max(naturals, 0.0) * next_share)
-
-
-@kernel
-def _stand(terms: Terms, hands: Hands, dealer: Draws, odds: Odds, node: int) -> float:
-    if math.isnan(odds.stands[node]):
-        _dealer_outcomes(terms, dealer, hands.counts[node], odds)
-        odds.stands[node] = 0
-        for outcome in range(DEALER_NATURAL + 1):
-            odds.stands[node] += odds.reach[outcome] * terms.payoffs[hands.totals[node], outcome]
-    return float(odds.stands[node])
-
-
-@entry_point
-def work_out_stands(terms: Terms, hands: Hands, dealer: Draws, odds: Odds) -> None:
-    for node in range(len(hands.sizes)):
-        _stand(terms, hands, dealer, odds, node)
 
 
 @entry_point
@@ -166,20 +173,18 @@ def spread(hands: Hands, odds: Odds, policy: FloatArray, reach: FloatArray) -> N
 
 
 @entry_point
-def reached_value(
-    terms: Terms, hands: Hands, dealer: Draws, odds: Odds, policy: FloatArray, reach: FloatArray
+def spread_stakes(
+    hands: Hands, odds: Odds, policy: FloatArray, reach: FloatArray, stakes: FloatArray
 ) -> float:
-    """The value of split hands met with these probabilities. Only hands that stand cost a dealer's draw."""
-    value = 0.0
+    """Of split hands met with these probabilities: what ends up staked on each hand, and what busts lose."""
+    lost = 0.0
     for node in range(len(hands.sizes)):
-        if not reach[node]:
-            continue
-        value += reach[node] * (policy[node, HIT] + 2 * policy[node, DOUBLE]) * odds.busts[node]
-        for index in range(VALUES + 1):  # each card that a double may draw, then standing as it is
-            if index == VALUES:
-                final, stake = node, policy[node, STAND]
-            else:
-                final, stake = hands.children[node, index], 2 * policy[node, DOUBLE] * odds.draws[node, index]
-            if stake and final != NO_HAND:
-                value += reach[node] * stake * _stand(terms, hands, dealer, odds, final)
-    return value
+        if reach[node]:
+            lost += reach[node] * (policy[node, HIT] + 2 * policy[node, DOUBLE]) * odds.busts[node]
+            stakes[node] += reach[node] * policy[node, STAND]
+            for index in range(VALUES if policy[node, DOUBLE] else 0):
+                if hands.children[node, index] != NO_HAND:
+                    stakes[hands.children[node, index]] += (
+                        2 * reach[node] * policy[node, DOUBLE] * odds.draws[node, index]
+                    )
+    return lost

@@ -33,7 +33,7 @@ class Situation:
         self.dealer = dealer_hands(shown, rules.soft_aces, rules.dealer_stands_on, rules.dealer_hits_soft_17)
         self.odds = odds = Odds.sized_for(hands, self.dealer)
         kernels.work_out(self.terms, hands, self.dealer, odds)
-        kernels.work_out_stands(self.terms, hands, self.dealer, odds)
+        kernels.work_out_stands(self.terms, hands, self.dealer, np.arange(len(hands.sizes)), odds)
         self.natural = game.hands.children[game.single_cards[ACE_VALUE - 1], TEN_VALUE - 1]
 
         self.dealt = np.zeros(len(hands.sizes))  # the probability of each two-card hand
@@ -59,8 +59,9 @@ class Situation:
 
     def dealer_outcomes(self, node: int) -> FloatArray:
         """The probability of each of the dealer's final totals, with this hand out of the shoe."""
-        kernels.dealer_outcomes(self.terms, self.dealer, self.game.hands.counts[node], self.odds)
-        return self.odds.reach[:OUTCOMES].copy()
+        odds = self.odds._replace(stands=self.odds.stands.copy())
+        kernels.work_out_stands(self.terms, self.game.hands, self.dealer, np.array([node], np.int64), odds)
+        return odds.reach[:OUTCOMES, 0].copy()
 
     def round_value(self, hand_values: FloatArray) -> float:
         """The round's value without insurance, from that of each two-card hand."""
@@ -127,13 +128,14 @@ class Situation:
                 break
             terms, _ = game.without(self.terms, [value] * (removed + 1))  # the hand counts its own first card
             kernels.work_out(terms, hands, self.dealer, odds)
+            reach, stakes = np.zeros((2, 2, len(hands.sizes)))
             for kind in (OTHER, PAIRED):
-                reach = np.zeros(len(hands.sizes))
-                reach[seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
-                kernels.spread(hands, odds, policy, reach)
-                played[removed, kind] = probability * kernels.reached_value(
-                    terms, hands, self.dealer, odds, policy, reach
-                )
+                reach[kind, seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
+                kernels.spread(hands, odds, policy, reach[kind])
+                played[removed, kind] = kernels.spread_stakes(hands, odds, policy, reach[kind], stakes[kind])
+            standing = np.flatnonzero(stakes[OTHER] + stakes[PAIRED])  # only these cost the dealer's draws
+            kernels.work_out_stands(terms, hands, self.dealer, standing, odds)
+            played[removed] = probability * (played[removed] + stakes[:, standing] @ odds.stands[standing])
         return [float(total) for total in (weights * played).sum(axis=(1, 2))]
 
     def backed_up(self, policy: FloatArray | None) -> Values:

@@ -1,5 +1,6 @@
 """Writing a file so that a kill or a full disk leaves either the old one or the new one, whole."""
 
+import errno
 import os
 import uuid
 from pathlib import Path
@@ -20,5 +21,17 @@ def write_whole(path: Path, content: bytes) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def append_whole(path: Path, content: bytes) -> None:
+    """A full disk leaves the file as it was."""
+    try:
+        with path.open("ab", buffering=0) as file:
+            size = file.tell()
+            if file.write(content) < len(content):
+                file.truncate(size)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,25 +1,23 @@
 """A run folder: what is in it, and how each file is written and read back."""
 
-import csv
 import importlib.metadata
-import io
 import json
 import platform
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from cardpit.agents.files import read_arrays, write_arrays
 from cardpit.agents.loading import AGENT_FILE_NAME
 from cardpit.agents.stored import Weights
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.files import DRAFT_PATTERN, write_whole
+from cardpit.train.history import History
 from cardpit.train.recipe import Recipe, recipe_from
 
 FORMAT_VERSION = 1
+_CHECKPOINT_VERSION = 2  # its history is an array, where version 1 has it in the description
+_HISTORY = "run/history"
 _PACKAGES = {"cardpit", "numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib"}
-
-Metrics = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -99,36 +97,19 @@ class RunFolder:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"Cannot resume from {self._description}: {str(error).rstrip('.')}.") from None
 
-    def save_checkpoint(self, state: Weights, history: list[Metrics]) -> None:
-        write_arrays(self._checkpoint, state, {"format_version": FORMAT_VERSION, "history": history})
+    def save_checkpoint(self, state: Weights, history: History) -> None:
+        description = {"format_version": _CHECKPOINT_VERSION, "columns": history.columns}
+        write_arrays(self._checkpoint, state | {_HISTORY: history.values}, description)
 
-    def checkpoint(self) -> tuple[Weights, list[Metrics]] | None:
+    def checkpoint(self) -> tuple[Weights, History] | None:
         if not self._checkpoint.exists():
             return None
-        state, description = read_arrays(self._checkpoint, "checkpoint", FORMAT_VERSION)
+        state, description = read_arrays(self._checkpoint, "checkpoint", _CHECKPOINT_VERSION)
+        if "columns" in description and _HISTORY in state:
+            return state, History(description["columns"], state.pop(_HISTORY))
         if "history" not in description:
             raise InputError(f"{self._checkpoint} is not a checkpoint.")
-        return state, description["history"]
-
-    def write_metrics(self, history: list[Metrics]) -> None:
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list({name: None for row in history for name in row}))
-        writer.writeheader()
-        writer.writerows(history)
-        write_whole(self.path / "metrics.csv", text.getvalue().encode())
-
-    def write_tensorboard(self, history: list[Metrics]) -> None:
-        """Written whole each time, like the CSV, so that a resumed run shows no stage twice."""
-        from tensorboard.compat.proto.event_pb2 import Event
-        from tensorboard.summary.writer.record_writer import RecordWriter
-
-        content = io.BytesIO()
-        records = RecordWriter(content)
-        records.write(Event(file_version="brain.Event:2").SerializeToString())
-        for row in history:
-            values: list[Any] = [
-                {"tag": name, "simple_value": value} for name, value in row.items() if name != "steps"
-            ]
-            event = Event(step=int(row["steps"]), wall_time=row["seconds"], summary={"value": values})
-            records.write(event.SerializeToString())
-        write_whole(self.path / "events.out.tfevents.cardpit", content.getvalue())
+        history = History()
+        for row in description["history"]:  # version 1
+            history.add(row)
+        return state, history

@@ -12,6 +12,7 @@ from cardpit.evaluate.blackjack.grading import grade_agent
 from cardpit.evaluate.blackjack.simulation import simulate
 from cardpit.evaluate.job import Job
 from cardpit.evaluate.matches import match
+from cardpit.support.records import FloatArray
 from cardpit.train.learner import MacaoSettings, MethodSettings
 
 _BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 200_000, 20_000_000
@@ -29,6 +30,12 @@ class Rating(NamedTuple):
     def merit(self) -> float:
         """Higher is better."""
         return -self.value if self.name == "regret" else self.value
+
+    def is_as_good_as(self, values: FloatArray) -> bool:
+        """As every one of these ratings of its kind."""
+        return not len(values) or all(
+            self.merit >= Rating(self.name, each).merit for each in (values.min(), values.max())
+        )
 
 
 def rate(agent: BatchAgent, settings: MethodSettings) -> Rating:

@@ -15,7 +15,8 @@ from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, whole_number
 from cardpit.support.files import write_whole
 from cardpit.support.settings import Source, plain_keys
-from cardpit.train.folder import Metrics, RunFolder, Started
+from cardpit.train.folder import RunFolder, Started
+from cardpit.train.history import History, Reports
 from cardpit.train.learner import Learner
 from cardpit.train.rating import Rating, rate
 from cardpit.train.recipe import load_recipe, recipe_from
@@ -61,9 +62,9 @@ def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
     return _curve(checkpoint[1])
 
 
-def _curve(history: list[Metrics]) -> Figure:
-    rating = next(name for name in history[0] if name not in ("steps", "seconds"))
-    return curve_figure([row["steps"] for row in history], [row[rating] for row in history], rating)
+def _curve(history: History) -> Figure:
+    rating = next(name for name in history.columns if name not in ("steps", "seconds"))
+    return curve_figure(history.column("steps").tolist(), history.column(rating).tolist(), rating)
 
 
 def planned(
@@ -82,7 +83,7 @@ def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating
     fresh = folder.is_free()
     settings = run.recipe.settings
     learner = run.recipe.learner(run.recipe.setup, settings, run.seed)
-    history: list[Metrics] = []
+    history, reports = History(), Reports(folder.path)
     if not fresh and (checkpoint := folder.checkpoint()):
         state, history = checkpoint
         _restore(learner, state, folder)
@@ -104,17 +105,17 @@ def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating
         metrics = learner.train_stage(stage, report)
         rating = rate(agent := learner.agent(), settings)
         described = {"name": run.name, "seed": run.seed, "stage": stage + 1} | run.recipe.resolved()
-        if all(rating.merit >= Rating(rating.name, row[rating.name]).merit for row in history):
+        if rating.is_as_good_as(history.column(rating.name)):
             save_agent(agent, folder.best_agent, described)
         save_agent(agent, folder.agent, described)
         steps = done + (history[-1]["steps"] if history else 0)
-        history.append(
+        history.add(
             {"steps": steps, "seconds": round(time.monotonic() - began, 2), rating.name: rating.value}
             | metrics
         )
         folder.save_checkpoint(learner.state(), history)
-        _write_reports(folder, history)
-    _write_reports(folder, history)
+        reports.update(history)
+    reports.update(history)
     _write_pictures(folder, learner, history)
     return Run(folder.agent, rating, history[-1]["seconds"])
 
@@ -146,13 +147,7 @@ def _restore(learner: Learner, state: dict[str, Any], folder: RunFolder) -> None
         raise InputError(f"The checkpoint in {folder.path} does not fit that run's recipe: {error}") from None
 
 
-def _write_reports(folder: RunFolder, history: list[Metrics]) -> None:
-    folder.write_metrics(history)
-    if importlib.util.find_spec("tensorboard"):
-        folder.write_tensorboard(history)
-
-
-def _write_pictures(folder: RunFolder, learner: Learner, history: list[Metrics]) -> None:
+def _write_pictures(folder: RunFolder, learner: Learner, history: History) -> None:
     if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
         warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=3)
         return

@@ -8,9 +8,10 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from cardpit.envs.batch import Step
 from cardpit.envs.vector import BatchEnv
 from cardpit.support.errors import InputError, quoted
-from cardpit.support.records import Masks
+from cardpit.support.records import BoolArray, Masks
 
 
 class SB3VecEnv(VecEnv):
@@ -56,27 +57,28 @@ class SB3VecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         step = self.envs.advance(self._actions)
         done = step.terminated | step.truncated
+        infos = self._infos(step, done)
+        rows, self._masks = self.envs.restart_finished() if done.any() else (step.observations, step.masks)
+        return self.setup.form.many(rows), step.rewards.astype(np.float32), done, infos
+
+    def _infos(self, step: Step, done: BoolArray) -> list[dict[str, Any]]:
         self._returns += step.rewards
         self._lengths += 1
+        flags = (step.truncated & ~step.terminated).tolist(), step.illegal.tolist()
         infos: list[dict[str, Any]] = [
             {"TimeLimit.truncated": truncated, "illegal_action": illegal, "action_mask": mask}
-            for truncated, illegal, mask in zip(
-                (step.truncated & ~step.terminated).tolist(), step.illegal.tolist(), step.masks, strict=True
-            )
+            for truncated, illegal, mask in zip(*flags, step.masks, strict=True)
         ]
-        seconds = round(time.time() - self._began, 6)
-        ended = (
-            np.flatnonzero(done).tolist(),
-            self.setup.form.each(step.observations[done]),
-            self._returns[done].tolist(),
-            self._lengths[done].tolist(),
+        ended = np.flatnonzero(done).tolist(), self.setup.form.each(step.observations[done])
+        seconds, totals = (
+            round(time.time() - self._began, 6),
+            (self._returns[done].tolist(), self._lengths[done].tolist()),
         )
-        for table, row, episode_return, length in zip(*ended, strict=True):
+        for table, row, episode_return, length in zip(*ended, *totals, strict=True):
             infos[table]["terminal_observation"] = row
             infos[table]["episode"] = {"r": episode_return, "l": length, "t": seconds}
         self._returns[done], self._lengths[done] = 0, 0
-        rows, self._masks = self.envs.restart_finished() if done.any() else (step.observations, step.masks)
-        return self.setup.form.many(rows), step.rewards.astype(np.float32), done, infos
+        return infos
 
     def action_masks(self) -> np.ndarray:
         return self.envs.action_masks() if self._masks is None else self._masks.astype(np.bool_)

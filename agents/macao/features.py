@@ -40,6 +40,7 @@ from cardpit.core.macao.legal import (
     war_cards,
 )
 from cardpit.core.macao.table import (
+    ACTIONS,
     DRAW,
     FOLLOWING,
     KNOWLEDGE,
@@ -54,6 +55,7 @@ from cardpit.core.macao.table import (
 )
 from cardpit.support.compiled.intrinsics import copy_fields, count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import kernel
+from cardpit.support.compiled.vectors import load, store
 from cardpit.support.records import Observations
 
 POSITION_FEATURES, ACTION_FEATURES = 109, 64
@@ -75,8 +77,21 @@ KINDS = np.array(
 SMALL_HAND = 5  # hands up to this size each have a feature of their own
 RIVALS = MAX_PLAYERS - 1  # the next seat, the one across a table of four, and the previous one
 ODDS_SHAPE = (MAX_PLAYERS, DECK_SIZE)
-_FEW = np.array([2 * count / (count + 3) for count in range(1 << 8)])
+_FEW = np.array([2 * count / (count + 3) for count in range(1 << 8)], np.float32)
 _ONE_SUIT, _ONE_RANK = of_suit(CLUBS), of_rank(TWO)
+
+
+def _fixed_features(action: int) -> list[bool]:
+    """Those that an action has in any position: the kind of its card, or what else it is."""
+    kinds = [action < DRAW and holds(kind, action) for kind in KINDS.tolist()]
+    requests = REQUEST_SUIT <= action < REQUEST_RANK, REQUEST_RANK <= action < REQUEST_NOTHING
+    return [*kinds, action == DRAW, *requests, action == REQUEST_NOTHING]
+
+
+_FIXED_FEATURES = len(_fixed_features(DRAW))
+_BY_ACTION = np.zeros((ACTIONS, ACTION_FEATURES), np.float32)  # and 0 for all the others
+_BY_ACTION[:, :_FIXED_FEATURES] = list(map(_fixed_features, range(ACTIONS)))
+_RIVAL_FEATURES = 7
 
 
 @kernel
@@ -88,7 +103,7 @@ def put(features: Observations, at: int, value: float) -> int:
 @kernel
 def few(count: int) -> float:
     """A count on a scale that tells 0, 1 and 2 well apart and stays small for 30."""
-    return float(_FEW[np.uint8(count)])
+    return _FEW[np.uint8(count)]  # type: ignore[no-any-return]
 
 
 @kernel
@@ -223,10 +238,32 @@ def position_features(known: Knowledge, odds: Observations, features: Observatio
 
 
 @kernel
-def action_features(known: Knowledge, odds: Observations, action: int, features: Observations) -> int:
-    """Returns how many features it wrote."""
-    after: Knowledge = local_record(KNOWLEDGE)  # as the action leaves the pile
-    copy_fields(known, after)
+def action_features(known: Knowledge, odds: Observations, legal: int, rows: Observations, first: int) -> int:
+    """A row for each of a set of actions, from row `first` on. Returns the next row."""
+    rivals = (
+        rival_seat(known, known.seat, 0),
+        rival_seat(known, known.seat, 1),
+        rival_seat(known, known.seat, 2),
+    )
+    after: Knowledge = local_record(KNOWLEDGE)
+    while legal:
+        copy_fields(known, after)
+        _put_action(known, after, odds, rivals, lowest_bit(legal), rows[first])
+        legal &= legal - 1
+        first += 1
+    return first
+
+
+@kernel
+def _put_action(
+    known: Knowledge,
+    after: Knowledge,
+    odds: Observations,
+    rivals: tuple[int, ...],
+    action: int,
+    features: Observations,
+) -> None:
+    """`after` is a copy, for the pile as the action leaves it."""
     played = 1 << action if action < DRAW else 0
     if played:
         put_on_pile(after, action)
@@ -240,14 +277,9 @@ def action_features(known: Knowledge, odds: Observations, action: int, features:
     hand, unseen, answers = known.hand & ~played, unseen_cards(known), playable_cards(after)
     in_suit, in_rank, attacks = of_suit(suit), of_rank(rank), war_cards(known)
 
-    at = 0
-    for kind in range(len(KINDS)):
-        at = put(features, at, 1.0 * (played & KINDS[kind] != 0))
+    store(features, 0, load(_BY_ACTION[np.uint8(action)], 0))
+    at = _FIXED_FEATURES
     for flag in (
-        action == DRAW,
-        REQUEST_SUIT <= action < REQUEST_RANK,
-        REQUEST_RANK <= action < REQUEST_NOTHING,
-        action == REQUEST_NOTHING,
         suit == HEARTS,
         suit != suit_of(known.top),
         hand == 0,
@@ -275,17 +307,17 @@ def action_features(known: Knowledge, odds: Observations, action: int, features:
     at = _put_shape(features, at, hand)
     at = _put_links(features, at, hand, suit, rank)
     for rival in range(RIVALS):
-        seat = rival_seat(known, known.seat, rival)
-        at = put(features, at, holds_any(odds, seat, unseen & answers))
-        at = put(features, at, holds_any(odds, seat, unseen & in_suit))
-        at = put(features, at, holds_any(odds, seat, unseen & answers & (attacks | FOURS)))
-        at = put(features, at, 0.0 if seat == NONE else few(known.suit_limits[seat, suit]))
-        request = NONE if seat == NONE else known.last_request[seat]
-        at = put(features, at, 1.0 * (request == REQUEST_SUIT + suit))
-        at = put(features, at, 1.0 * (request >= REQUEST_RANK and request == REQUEST_RANK + rank - FIVE))
-        last = NONE if seat == NONE else known.last_played[seat]
-        at = put(features, at, 1.0 * (last != NONE and suit_of(last) == suit))
-    return at
+        seat, own = rivals[rival], at + rival * _RIVAL_FEATURES
+        if seat == NONE:
+            continue
+        request, last = known.last_request[seat], known.last_played[seat]
+        own = put(features, own, holds_any(odds, seat, unseen & answers))
+        own = put(features, own, holds_any(odds, seat, unseen & in_suit))
+        own = put(features, own, holds_any(odds, seat, unseen & answers & (attacks | FOURS)))
+        own = put(features, own, few(known.suit_limits[seat, suit]))
+        own = put(features, own, 1.0 * (request == REQUEST_SUIT + suit))
+        own = put(features, own, 1.0 * (request >= REQUEST_RANK and request == REQUEST_RANK + rank - FIVE))
+        put(features, own, 1.0 * (last != NONE and suit_of(last) == suit))
 
 
 @kernel

@@ -23,13 +23,9 @@ from cardpit.agents.macao.features import (
 from cardpit.agents.macao.positions import positions_of
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
-from cardpit.core.macao.knowledge import own_actions
-from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, Knowledge
-from cardpit.core.pit import Pit
 from cardpit.core.setup import Setup
-from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.compiled.layers import apply, in_blocks
@@ -39,13 +35,15 @@ from cardpit.support.compiled.vectors import (
     aligned_zeros,
     load,
     padded,
-    positive_lanes,
+    product,
     store,
+    where_positive,
 )
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Observations, Tables
 
 LONG_GAME = 150  # steps
+GROUP = 32  # positions scored together, so that each layer is read into the nearest cache once for them all
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -77,22 +75,46 @@ def parts_of(layer: str) -> int:
 
 
 class Workspace(NamedTuple):
-    """For one decision."""
+    """For a group of positions."""
 
     odds: Observations
-    position: Observations  # one row, of the position's features
-    actions: Observations  # a row of features for each legal action, in order
+    positions: Observations  # a row of features for each
+    actions: Observations  # and one for each of their legal actions, in order
+    first_action: IntArray  # each position's first row there; one more entry closes the last
     scores: Observations
-    first_action: IntArray
     units: tuple[Observations, ...]
+    legal: IntArray  # each position's set of actions
+    owners: IntArray  # and a number of the caller's
 
     @classmethod
     def for_layers(cls, *networks: Layers) -> Self:
-        width = LANES * max(len(layer) for layers in networks for layer in layers)
-        shapes = ODDS_SHAPE, (1, padded(POSITION_FEATURES)), (ACTIONS, padded(ACTION_FEATURES)), (ACTIONS,)
-        odds, position, actions, scores = (aligned_zeros(*shape) for shape in shapes)
-        units = tuple(aligned_zeros(rows, width) for rows in (1, 1, ACTIONS, ACTIONS))
-        return cls(odds, position, actions, scores, np.zeros(2, np.int64), units)
+        rows = GROUP * ACTIONS
+        widths = [LANES * max(map(len, layers)) for layers in zip(*networks, strict=True)]
+        return cls(
+            aligned_zeros(*ODDS_SHAPE),
+            aligned_zeros(GROUP, padded(POSITION_FEATURES)),
+            aligned_zeros(rows, padded(ACTION_FEATURES)),
+            np.zeros(GROUP + 1, np.int64),
+            aligned_zeros(rows),
+            tuple(map(aligned_zeros, (GROUP, GROUP, rows, rows, rows), [*widths, widths[-1]])),
+            *np.zeros((2, GROUP), np.int64),
+        )
+
+
+@kernel
+def put_position(work: Workspace, slot: int, owner: int, known: Knowledge, legal: int) -> None:
+    """Slots are filled in order."""
+    estimate_hands(known, work.odds)
+    position_features(known, work.odds, work.positions[slot])
+    work.legal[slot], work.owners[slot] = legal, owner
+    work.first_action[slot + 1] = action_features(
+        known, work.odds, legal, work.actions, work.first_action[slot]
+    )
+
+
+@kernel
+def score_group(layers: Layers, work: Workspace, count: int, exact: bool) -> None:
+    score_rows(layers, work.positions, work.actions, work.first_action, count, work.units, work.scores, exact)
 
 
 @kernel
@@ -104,13 +126,14 @@ def score_rows(
     count: int,
     units: tuple[Observations, ...],
     scores: Observations,
+    exact: bool,
 ) -> None:
-    """The network on `count` positions, each with its rows of `actions`. `units` gets each layer's outputs."""
-    position, context, first, second = units
+    """The network on `count` positions, each with its rows of `actions`. `units` gets all outputs."""
+    position, context, first, second, terms = units
     rows, width = first_action[count], len(layers.action) * LANES
-    apply(layers.position, positions, position, count, True)  # features are never negative
-    apply(layers.context, position, context, count, True)
-    apply(layers.action, actions, first, rows, True)
+    apply(layers.position, positions, position, count, True, exact)  # features are never negative
+    apply(layers.context, position, context, count, True, exact)
+    apply(layers.action, actions, first, rows, True, exact)
     for owner in range(count):
         for row in range(first_action[owner], first_action[owner + 1]):
             for start in range(0, width, LANES):
@@ -119,40 +142,32 @@ def score_rows(
                     start,
                     add_scaled(load(first[row], start), np.float32(1), load(context[owner], start)),
                 )
-    apply(layers.hidden, first, second, rows, True)
+    apply(layers.hidden, first, second, rows, True, exact)
     for owner in range(count):
         for row in range(first_action[owner], first_action[owner + 1]):
-            scores[row] = _rectified_dot(second[row], context[owner, width:], width)
+            for start in range(0, width, LANES):
+                hidden, weighting = load(second[row], start), load(context[owner], width + start)
+                store(terms[row], start, where_positive(hidden, product(hidden, weighting)))
+    _add_up(terms, rows, width, scores)
 
 
 @kernel
-def _rectified_dot(units: Observations, weighting: Observations, width: int) -> float:
-    total = np.float32(0)
-    for start in range(0, width, LANES):
-        active = positive_lanes(load(units, start))
-        while active:
-            unit = np.uint64(start + lowest_bit(active))
-            total += units[unit] * weighting[unit]
-            active &= active - 1
-    return 0.0 if math.isnan(total) else min(max(float(total), -_LARGEST), _LARGEST)
+def _add_up(terms: Observations, rows: int, width: int, sums: Observations) -> None:
+    """Each row from left to right. Four go at once, so that no addition waits on the one before."""
+    for row in range(0, rows, 4):  # the arrays have room for the last four
+        first = second = third = fourth = np.float32(0)
+        for unit in range(width):
+            first, second = first + terms[row, unit], second + terms[row + 1, unit]
+            third, fourth = third + terms[row + 2, unit], fourth + terms[row + 3, unit]
+        sums[row], sums[row + 1], sums[row + 2], sums[row + 3] = first, second, third, fourth
+    for row in range(rows):
+        sums[row] = 0.0 if math.isnan(sums[row]) else min(max(sums[row], -_LARGEST), _LARGEST)
 
 
 @kernel
-def score_actions(layers: Layers, known: Knowledge, legal: int, work: Workspace) -> None:
-    """Fill in the workspace's features and scores."""
-    estimate_hands(known, work.odds)
-    position_features(known, work.odds, work.position[0])
-    work.first_action[1] = count_bits(legal)
-    for choice in range(count_bits(legal)):
-        action_features(known, work.odds, lowest_bit(legal), work.actions[choice])
-        legal &= legal - 1
-    score_rows(layers, work.position, work.actions, work.first_action, 1, work.units, work.scores)
-
-
-@kernel
-def best_choice(scores: Observations, count: int) -> int:
+def best_choice(scores: Observations) -> int:
     best = 0
-    for choice in range(count):
+    for choice in range(len(scores)):
         best = choice if scores[choice] > scores[best] else best
     return best
 
@@ -163,20 +178,20 @@ def _odds_of(scores: Observations, choice: int, best: int) -> float:
 
 
 @kernel
-def _total_odds(scores: Observations, count: int, best: int) -> float:
+def _total_odds(scores: Observations, best: int) -> float:
     total = 0.0
-    for choice in range(count):
+    for choice in range(len(scores)):
         total += _odds_of(scores, choice, best)
     return total
 
 
 @kernel
-def drawn_choice(scores: Observations, count: int, fraction: float) -> tuple[int, float]:
+def drawn_choice(scores: Observations, fraction: float) -> tuple[int, float]:
     """A choice drawn from the softmax of the scores, and its probability."""
-    best = best_choice(scores, count)
-    total = _total_odds(scores, count, best)
+    best = best_choice(scores)
+    total = _total_odds(scores, best)
     choice, left = 0, fraction * total
-    while choice < count - 1 and left >= _odds_of(scores, choice, best):
+    while choice < len(scores) - 1 and left >= _odds_of(scores, choice, best):
         left -= _odds_of(scores, choice, best)
         choice += 1
     return choice, _odds_of(scores, choice, best) / total
@@ -186,30 +201,27 @@ def drawn_choice(scores: Observations, count: int, fraction: float) -> tuple[int
 def _fill_probabilities(
     layers: Layers, known: Tables, legal: IntArray, work: Workspace, probabilities: FloatArray
 ) -> None:
-    for row in range(len(known)):
-        count, best = count_bits(legal[row]), 0
-        if count > 1:
-            score_actions(layers, known[row], legal[row], work)
-            best = best_choice(work.scores, count)
-        if count == 1 or known[row].steps < LONG_GAME:
-            probabilities[row, nth_bit(legal[row], best)] = 1
-        else:
-            total = _total_odds(work.scores, count, best)
-            for choice in range(count):
-                probabilities[row, nth_bit(legal[row], choice)] = _odds_of(work.scores, choice, best) / total
-
-
-@kernel
-def _decide(known: Knowledge, bets: IntArray, network: tuple[Layers, Workspace], fraction: float) -> int:
-    legal, (layers, work) = own_actions(known), network
-    count = count_bits(legal)
-    if count == 1:
-        return lowest_bit(legal)
-    as_observed(known)
-    score_actions(layers, known, legal, work)
-    if known.steps < LONG_GAME:
-        return nth_bit(legal, best_choice(work.scores, count))
-    return nth_bit(legal, drawn_choice(work.scores, count, fraction)[0])
+    for first in range(0, len(known), GROUP):
+        count = 0
+        for row in range(first, min(first + GROUP, len(known))):
+            if count_bits(legal[row]) == 1:
+                probabilities[row, lowest_bit(legal[row])] = 1
+            else:
+                put_position(work, count, row, known[row], legal[row])
+                count += 1
+        score_group(layers, work, count, True)
+        for slot in range(count):
+            row, scores = (
+                work.owners[slot],
+                work.scores[work.first_action[slot] : work.first_action[slot + 1]],
+            )
+            best = best_choice(scores)
+            if known[row].steps < LONG_GAME:
+                probabilities[row, nth_bit(legal[row], best)] = 1
+                continue
+            total = _total_odds(scores, best)
+            for choice in range(len(scores)):
+                probabilities[row, nth_bit(legal[row], choice)] = _odds_of(scores, choice, best) / total
 
 
 class ScorerAgent(StoredAgent):
@@ -234,14 +246,6 @@ class ScorerAgent(StoredAgent):
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_idle": []}
-
-    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
-        work = self._workspace()
-        CompiledPlayer(_decide, (self._layers, work)).take_turns(pit, which, seatings, number)
-        self._idle.append(work)
-
-    def _compiled_player(self) -> Player:
-        return self
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         (known, legal), work = positions_of(decisions), self._workspace()

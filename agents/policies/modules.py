@@ -15,7 +15,8 @@ from cardpit.support.records import Masks
 
 
 def is_module(policy: Any) -> bool:
-    return "torch" in sys.modules and isinstance(policy, sys.modules["torch"].nn.Module)
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(policy, torch.nn.Module)
 
 
 def input_width(module: Any) -> int | None:

@@ -11,6 +11,7 @@ from cardpit.support.compiled.jit import kernel
 from cardpit.support.compiled.vectors import (
     LANES,
     add_scaled,
+    add_scaled_fused,
     aligned_zeros,
     load,
     negative_lanes,
@@ -54,8 +55,19 @@ def _whole_of(blocks: Observations) -> Observations:
 
 
 @kernel
-def apply(layer: Observations, inputs: Observations, outputs: Observations, rows: int, rectify: bool) -> None:
-    """To the first `rows` rows, or with `rectify` to their positive part. Each sum runs in the inputs' order."""
+def copy_row(source: Observations, target: Observations) -> None:
+    for start in range(0, len(source), LANES):
+        store(target, start, load(source, start))
+
+
+@kernel
+def apply(
+    layer: Observations, inputs: Observations, outputs: Observations, rows: int, rectify: bool, exact: bool
+) -> None:
+    """To the first `rows` rows, or with `rectify` to their positive part. Sums run in the inputs' order.
+
+    With `exact` the outputs are the same on every processor. Learning can do without that.
+    """
     count = layer.shape[1] - 1
     for block in range(len(layer)):
         weights = layer[block]
@@ -68,14 +80,19 @@ def apply(layer: Observations, inputs: Observations, outputs: Observations, rows
                     source = np.uint64(
                         first + lowest_bit(active)
                     )  # unsigned: no check for counting from the end
-                    total = add_scaled(total, given[source], load(weights[source], 0))
+                    value, row_weights = given[source], load(weights[source], 0)
+                    total = (
+                        add_scaled(total, value, row_weights)
+                        if exact
+                        else add_scaled_fused(total, value, row_weights)
+                    )
                     active &= active - 1
             store(outputs[row], block * LANES, total)
 
 
 @kernel
 def add_gradient(gradient: Observations, inputs: Observations, errors: Observations, rows: int) -> None:
-    """Of a layer that got the positive part of `inputs`, where `errors` is the loss's gradient at its outputs."""
+    """Of a layer that got the positive part of `inputs`. `errors` is the loss's gradient at its outputs."""
     count = gradient.shape[1] - 1
     for block in range(len(gradient)):
         sums = gradient[block]
@@ -86,7 +103,7 @@ def add_gradient(gradient: Observations, inputs: Observations, errors: Observati
                 active = positive_lanes(load(given, first))
                 while active:
                     source = np.uint64(first + lowest_bit(active))
-                    store(sums[source], 0, add_scaled(load(sums[source], 0), given[source], error))
+                    store(sums[source], 0, add_scaled_fused(load(sums[source], 0), given[source], error))
                     active &= active - 1
 
 
@@ -99,7 +116,7 @@ def carry_back(
     rows: int,
 ) -> None:
     """From the errors at a layer's outputs to those, `earlier`, at its inputs before their ReLU."""
-    apply(transposed_layer, errors, earlier, rows, False)
+    apply(transposed_layer, errors, earlier, rows, False, False)
     for row in range(rows):
         for start in range(0, len(transposed_layer) * LANES, LANES):
             store(earlier[row], start, where_positive(load(inputs[row], start), load(earlier[row], start)))

@@ -1,7 +1,6 @@
 """LANES floats as one value, which compiled code keeps in the processor's vector registers.
 
-Nothing here checks bounds. Each lane is rounded as a float32 of its own would be, with no fused
-multiply-add, so results are the same on every processor.
+Nothing here checks bounds.
 """
 
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from cardpit.support.compiled.intrinsics import compiled_as
+from cardpit.support.compiled.intrinsics import call_llvm, compiled_as
 from cardpit.support.records import Observations
 
 LANES = 64
@@ -78,17 +77,31 @@ def store(row: Observations, start: int, vector: Any) -> None:
     row[start : start + LANES] = vector
 
 
-def _add_scaled(_typing: Any, _total: Any, _factor: Any, _vector: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), args[1], ir.IntType(32)(0))
-        factors = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-        return builder.fadd(args[0], builder.fmul(factors, args[2]))
+def _scaled_sum(combine: Callable[[Any, Any, Any, Any], Any]) -> Callable[..., Any]:
+    def scaled_sum(_typing: Any, _total: Any, _factor: Any, _vector: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            first = builder.insert_element(_VECTOR(None), args[1], ir.IntType(32)(0))
+            factors = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+            return combine(builder, factors, args[2], args[0])
 
-    return _TYPE(_TYPE, types.float32, _TYPE), generate
+        return _TYPE(_TYPE, types.float32, _TYPE), generate
+
+    return scaled_sum
 
 
-@compiled_as(_add_scaled)
+@compiled_as(
+    _scaled_sum(lambda builder, factors, vector, total: builder.fadd(total, builder.fmul(factors, vector)))
+)
 def add_scaled(total: Any, factor: Any, vector: Any) -> Any:
+    """The product is rounded before it is added, so the result is the same on every processor."""
+    return total + np.float32(factor) * vector
+
+
+@compiled_as(
+    _scaled_sum(lambda builder, *terms: call_llvm(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, list(terms)))
+)
+def add_scaled_fused(total: Any, factor: Any, vector: Any) -> Any:
+    """In one operation where the processor has it, which is quicker and rounds differently."""
     return total + np.float32(factor) * vector
 
 
@@ -131,3 +144,13 @@ def where_positive(gate: Any, vector: Any) -> Any:
 @compiled_as(lambda _typing: (_TYPE(), lambda _context, _builder, _signature, _args: _VECTOR(None)))
 def zeros() -> Any:
     return np.zeros(LANES, np.float32)
+
+
+@compiled_as(
+    lambda _typing, _first, _second: (
+        _TYPE(_TYPE, _TYPE),
+        lambda _context, builder, _signature, args: builder.fmul(*args),
+    )
+)
+def product(first: Any, second: Any) -> Any:
+    return first * second

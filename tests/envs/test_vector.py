@@ -45,7 +45,7 @@ def test_a_batch_plays_as_single_environments_do(env_id, options, mode):
         assert ours[0] in native.observation_space
         for key in ("action_mask", "final_obs", "_final_obs", "final_info", "_final_info"):
             assert data_equivalence(info.get(key), expected.get(key), exact=True), key
-        stepped = expected.get("_illegal_action", np.zeros(4, bool))
+        stepped = ~expected.get("_final_info", np.zeros(4, bool))  # else theirs is of the reset
         assert (info["illegal_action"] == expected.get("illegal_action"))[stepped].all()
         done = ours[2] | ours[3]
         endings += done.sum()

@@ -12,7 +12,7 @@ def test_local_workers_give_the_same_results_though_one_is_killed(tmp_path):
 
 
 def test_an_error_in_a_worker_comes_back_as_it_is():
-    with pytest.raises(InputError, match="policy's action"):
+    with pytest.raises(InputError, match="must return an action from 0 to 63"):
         evaluate_macao(lambda _: 99, games=10, workers=2)
 
 

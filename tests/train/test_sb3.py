@@ -67,7 +67,9 @@ def test_the_batch_gives_what_sb3s_own_vector_does(env_id, options):
         if step[2][0]:
             endings.add(info["TimeLimit.truncated"])
             assert info["terminal_observation"].tolist() == expected_info["terminal_observation"].tolist()
-            assert info["episode"] == {key: expected_info["episode"][key] for key in "rl"}
+            assert info["episode"] == expected_info["episode"] | {
+                "t": pytest.approx(expected_info["episode"]["t"], abs=60)
+            }
     assert endings == {True, False}
 
 

@@ -33,6 +33,7 @@ class PpoSettings(SB3Settings):
 class PpoLearner(SB3Learner):
     settings_class: ClassVar[type[MethodSettings]] = PpoSettings
     algorithm: ClassVar[type[PPO | MaskablePPO]] = PPO
+    optimiser_options: ClassVar[dict[str, Any]] = {"eps": 1e-5}  # SB3's own, which any other option displaces
 
     def make_model(self, **shared: Any) -> Any:
         own = self.settings.model_dump(include={"n_steps", "n_epochs", "gae_lambda", "clip_range"})

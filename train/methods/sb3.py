@@ -1,20 +1,25 @@
 """What the Stable-Baselines3 methods share: the batched tables, stages, schedules and checkpoints."""
 
+import contextlib
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode
 from pydantic import Field
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
+from torch.distributions import Distribution
 
 from cardpit.agents.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
-from cardpit.envs.batch import Batch
+from cardpit.envs.batch import Batch, Step
 from cardpit.envs.solo import SoloBatch
 from cardpit.envs.vector import BatchEnv
 from cardpit.support.compiled.threads import MAX_THREADS
+from cardpit.support.records import BoolArray
 from cardpit.support.settings import ANY_CASE, AS_LIST, Whole
 from cardpit.train.export import network_of
 from cardpit.train.learner import MAX_DEPTH, Learner, MethodSettings, Report, Share, Width
@@ -42,25 +47,52 @@ class SB3Settings(MethodSettings):
     """torch's threads. These networks are too small to gain much from more."""
 
 
+class _LeanVecEnv(SB3VecEnv):
+    """Its infos hold only what SB3 learns from. A dict for each table and step took a quarter of the time."""
+
+    def _infos(self, step: Step, done: BoolArray) -> list[dict[str, Any]]:
+        infos: list[dict[str, Any]] = [{}] * self.num_envs
+        for table in np.flatnonzero(step.truncated & ~step.terminated).tolist():
+            infos[table] = {"TimeLimit.truncated": True, "terminal_observation": step.observations[table]}
+        return infos
+
+
+@contextlib.contextmanager
+def _without_checks() -> Iterator[None]:
+    """Torch checks the arguments of every distribution, which costs as much as making it."""
+    checking = Distribution._validate_args
+    Distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        Distribution.set_default_validate_args(checking)
+
+
 class SB3Learner(Learner):
     games: ClassVar[tuple[str, ...]] = ("blackjack",)
+    optimiser_options: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, setup: Setup, settings: SB3Settings, seed: int) -> None:
         super().__init__(setup, settings, seed)
         torch.set_num_threads(settings.threads)
         self._stage = self._stage_done = 0
-        self.env = SB3VecEnv(BatchEnv(self.make_batch(), AutoresetMode.SAME_STEP, "fallback", None))
+        self.env = _LeanVecEnv(BatchEnv(self.make_batch(), AutoresetMode.SAME_STEP, "fallback", None))
         self.model = self.make_model(
             policy="MlpPolicy",
             env=self.env,
             learning_rate=lambda _: settings.learning_rate * self.remaining,
             gamma=settings.gamma,
             batch_size=settings.batch_size,
-            policy_kwargs={"net_arch": settings.net_arch, "activation_fn": _ACTIVATIONS[settings.activation]},
+            policy_kwargs={
+                "net_arch": settings.net_arch,
+                "activation_fn": _ACTIVATIONS[settings.activation],
+                "optimizer_kwargs": {"fused": True, **self.optimiser_options},
+            },
             seed=self.stage_seed(0) % 2**32,
             device="cpu",
         )
         self.model.set_logger(Logger(folder=None, output_formats=[]))
+        self.model._update_info_buffer = lambda *_: None  # its episode statistics, which nothing here reads
 
     def make_batch(self) -> Batch:
         return SoloBatch(self.setup, self.settings.num_envs)
@@ -80,7 +112,8 @@ class SB3Learner(Learner):
         self._stage, self._stage_done = stage, 0
         self.model.set_random_seed(self.stage_seed(stage) % 2**32)
         self.env.seed(self.stage_seed(stage))
-        self.model.learn(self.stage_steps, callback=_Watcher(self, report), log_interval=None)
+        with _without_checks():
+            self.model.learn(self.stage_steps, callback=_Watcher(self, report), log_interval=None)
         logged = self.model.logger.name_to_value
         return {
             name: float(logged[f"train/{name}"])

@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.scorer import Layers, score_rows
+from cardpit.agents.macao.scorer import GROUP, Layers, score_rows
 from cardpit.core.macao.table import ACTIONS
 from cardpit.support.compiled.jit import entry_point, kernel
-from cardpit.support.compiled.layers import add_gradient, apply, carry_back
+from cardpit.support.compiled.layers import add_gradient, apply, carry_back, copy_row
 from cardpit.support.compiled.vectors import (
     LANES,
     add_scaled,
@@ -26,7 +26,6 @@ from cardpit.support.records import IntArray, Observations
 from cardpit.train.methods.self_play_games import Log
 
 CLIP_RANGE = 0.2
-_GROUP = 32  # decisions; their units and one layer fit in the processor's cache together
 
 
 class Critic(NamedTuple):
@@ -48,7 +47,7 @@ class Units(NamedTuple):
 
     @classmethod
     def for_layers(cls, scorer: Layers, critic: Critic) -> Self:
-        rows = [_GROUP] * 2 + [_GROUP * ACTIONS] * 2 + [_GROUP] * len(critic)
+        rows = [GROUP] * 2 + [GROUP * ACTIONS] * 2 + [GROUP] * len(critic)
         return cls(
             *(
                 aligned_zeros(count, len(layer) * LANES)
@@ -67,28 +66,22 @@ class Group(NamedTuple):
     def for_log(cls, log: Log) -> Self:
         positions, actions = (
             aligned_zeros(count, of.shape[1])
-            for count, of in ((_GROUP, log.positions), (_GROUP * ACTIONS, log.actions))
+            for count, of in ((GROUP, log.positions), (GROUP * ACTIONS, log.actions))
         )
-        return cls(positions, actions, np.zeros(_GROUP + 1, np.int64), aligned_zeros(_GROUP * ACTIONS))
-
-
-@kernel
-def _copy_row(source: Observations, target: Observations) -> None:
-    for start in range(0, len(source), LANES):
-        store(target, start, load(source, start))
+        return cls(positions, actions, np.zeros(GROUP + 1, np.int64), aligned_zeros(GROUP * ACTIONS))
 
 
 @kernel
 def _evaluate(critic: Critic, positions: Observations, units: Units, count: int) -> None:
-    apply(critic.first, positions, units.critic_first, count, True)
-    apply(critic.second, units.critic_first, units.critic_second, count, True)
-    apply(critic.value, units.critic_second, units.value, count, True)
+    apply(critic.first, positions, units.critic_first, count, True, False)
+    apply(critic.second, units.critic_first, units.critic_second, count, True, False)
+    apply(critic.value, units.critic_second, units.value, count, True, False)
 
 
 @entry_point
 def estimate_values(critic: Critic, positions: Observations, units: Units, values: Observations) -> None:
-    for first in range(0, len(values), _GROUP):
-        count = min(_GROUP, len(values) - first)
+    for first in range(0, len(values), GROUP):
+        count = min(GROUP, len(values) - first)
         _evaluate(critic, positions[first:], units, count)
         for row in range(count):
             values[first + row] = units.value[row, 0]
@@ -98,9 +91,9 @@ def estimate_values(critic: Critic, positions: Observations, units: Units, value
 def _gather(log: Log, decisions: IntArray, group: Group) -> None:
     rows = 0
     for row, decision in enumerate(decisions):
-        _copy_row(log.positions[decision], group.positions[row])
+        copy_row(log.positions[decision], group.positions[row])
         for action in range(log.first_action[decision], log.first_action[decision + 1]):
-            _copy_row(log.actions[action], group.actions[rows])
+            copy_row(log.actions[action], group.actions[rows])
             rows += 1
         group.first_action[row + 1] = rows
 
@@ -170,12 +163,14 @@ def add_scorer_gradient(
     gradient: Layers,
 ) -> None:
     """Summed over these decisions. `backwards` holds the transposed layers."""
-    for first in range(0, len(decisions), _GROUP):
-        taken = decisions[first : first + _GROUP]
+    for first in range(0, len(decisions), GROUP):
+        taken = decisions[first : first + GROUP]
         _gather(log, taken, group)
         count, rows = len(taken), group.first_action[len(taken)]
-        outputs = units.position, units.context, units.first, units.second
-        score_rows(scorer, group.positions, group.actions, group.first_action, count, outputs, group.scores)
+        outputs = units.position, units.context, units.first, units.second, errors.second  # free until later
+        score_rows(
+            scorer, group.positions, group.actions, group.first_action, count, outputs, group.scores, False
+        )
         for row, decision in enumerate(taken):
             scores = group.scores[group.first_action[row] : group.first_action[row + 1]]
             chosen = log.choices[decision] - log.first_action[decision]
@@ -203,11 +198,11 @@ def add_critic_gradient(
     gradient: Critic,
 ) -> None:
     """Of the squared error, summed over these decisions."""
-    for first in range(0, len(decisions), _GROUP):
-        taken = decisions[first : first + _GROUP]
+    for first in range(0, len(decisions), GROUP):
+        taken = decisions[first : first + GROUP]
         count = len(taken)
         for row, decision in enumerate(taken):
-            _copy_row(positions[decision], group.positions[row])
+            copy_row(positions[decision], group.positions[row])
         _evaluate(critic, group.positions, units, count)
         for row, decision in enumerate(taken):
             errors.value[row, 0] = 2 * (units.value[row, 0] - returns[decision])

@@ -39,8 +39,8 @@ def _read_actions(known: Tables, odds: Observations, actions: Observations, slot
     choice = 0
     for row in range(len(known)):
         legal = own_actions(known[row]) if _is_to_move(known[row]) else 0
+        features.action_features(known[row], odds[row], legal, actions, choice)
         while legal:
-            features.action_features(known[row], odds[row], lowest_bit(legal), actions[choice])
             slots[choice] = row * ACTIONS + lowest_bit(legal)
             choice += 1
             legal &= legal - 1

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.scorer import Layers
+from cardpit.agents.macao.scorer import Layers, Workspace
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.support.compiled.layers import transposed
 from cardpit.support.compiled.vectors import aligned_zeros
@@ -34,9 +34,10 @@ class Networks(NamedTuple):
 
 
 class Shard:
-    def __init__(self, setup: MacaoSetup, wanted: int, networks: Networks) -> None:
+    def __init__(self, setup: MacaoSetup, wanted: int, networks: Networks, rival: Layers) -> None:
         self.setup, self.wanted = setup, wanted
-        self.log = self_play_games.Log.with_room(wanted, setup.max_steps)
+        self.log = self_play_games.Log.with_room(2 * wanted)
+        self._work = Workspace.for_layers(networks.scorer, rival)
         self.gradient = Networks.of([aligned_zeros(*layer.shape) for layer in networks.layers()])
         self._room = Group.for_log(self.log), Units.for_layers(*networks), Units.for_layers(*networks)
         self.tables = setup.new_tables(0)
@@ -53,8 +54,8 @@ class Shard:
     ) -> None:
         """Fill the log, and leave the finished games in `tables`."""
         players = networks.scorer, rival
-        decisions, played = self_play_games.play_games(
-            self.setup, tables, roles, players, self.log, self.wanted
+        self.log, decisions, played = self_play_games.play_games(
+            self.setup, tables, roles, players, self._work, self.log, self.wanted
         )
         self.tables, (values, self.advantages) = tables[:played], np.empty((2, decisions), np.float32)
         scorer_gradient.estimate_values(networks.critic, self.log.positions, self._room[1], values)

@@ -16,7 +16,14 @@ from cardpit.agents.macao.features import (
     rival_seat,
 )
 from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
-from cardpit.agents.macao.scorer import Layers, Workspace, drawn_choice, score_actions
+from cardpit.agents.macao.scorer import (
+    GROUP,
+    Layers,
+    Workspace,
+    drawn_choice,
+    put_position,
+    score_group,
+)
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE, SUITS
 from cardpit.core.macao.game import reward
@@ -26,16 +33,18 @@ from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, KNOWLEDGE, MAX_PLAYERS, Table
 from cardpit.core.pit import Pit
-from cardpit.core.turns import CompiledPlayer, new_seatings, next_fraction, play_turns
+from cardpit.core.turns import GroupPlayer, new_seatings, next_fraction, play_turns
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.compiled.layers import copy_row
 from cardpit.support.compiled.vectors import aligned_zeros, padded
 from cardpit.support.records import IntArray, Observations, Tables
 
 LEARNER, PAST_SELF, HEURISTIC = range(3)  # who plays a seat
 # The critic, which never plays, also sees the rivals' hands and who plays them.
 CRITIC_FEATURES = POSITION_FEATURES + RIVALS * (len(KINDS) + 5)
-_ROOM_PER_DECISION = 8  # rows of action features; a log that runs out of them ends early
+_ROOM_PER_DECISION = 8  # rows of action features
+_FIRST_GAMES, _GROWTH = 8, 8  # how many games begin a rollout, and by what factor that can grow at once
 
 
 class Log(NamedTuple):
@@ -50,17 +59,30 @@ class Log(NamedTuple):
     outcomes: Observations  # from 0 to 1, where no decision follows
 
     @classmethod
-    def with_room(cls, decisions: int, max_steps: int) -> Self:
-        rows = decisions + max_steps
+    def with_room(cls, decisions: int) -> Self:
         return cls(
-            aligned_zeros(rows, padded(CRITIC_FEATURES)),
-            aligned_zeros(decisions * _ROOM_PER_DECISION + max_steps * ACTIONS, padded(ACTION_FEATURES)),
-            np.zeros(rows + 1, np.int64),
-            np.zeros(rows, np.int64),
-            np.zeros(rows, np.float32),
-            np.zeros(rows, np.int64),
-            np.zeros(rows, np.float32),
+            aligned_zeros(decisions, padded(CRITIC_FEATURES)),
+            aligned_zeros(decisions * _ROOM_PER_DECISION, padded(ACTION_FEATURES)),
+            np.zeros(decisions + 1, np.int64),
+            np.zeros(decisions, np.int64),
+            np.zeros(decisions, np.float32),
+            np.zeros(decisions, np.int64),
+            np.zeros(decisions, np.float32),
         )
+
+    def doubled(self) -> Self:
+        larger = self.with_room(2 * len(self.choices))
+        for old, new in zip(self, larger, strict=True):
+            new[: len(old)] = old
+        return larger
+
+
+@kernel
+def _has_room(log: Log, decisions: int) -> bool:
+    """For another group."""
+    return decisions + GROUP <= len(log.choices) and log.first_action[decisions] + GROUP * ACTIONS <= len(
+        log.actions
+    )
 
 
 @kernel
@@ -81,13 +103,11 @@ def _put_hidden(table: Table, roles: IntArray, features: Observations) -> None:
 
 
 @kernel
-def _record(log: Log, decision: int, work: Workspace, count: int, choice: int) -> None:
-    first = log.first_action[decision]
-    for feature in range(POSITION_FEATURES):
-        log.positions[decision, feature] = work.position[0, feature]
+def _record(log: Log, decision: int, work: Workspace, slot: int, choice: int) -> None:
+    first, count = log.first_action[decision], count_bits(work.legal[slot])
+    copy_row(work.positions[slot], log.positions[decision])
     for row in range(count):
-        for feature in range(ACTION_FEATURES):
-            log.actions[first + row, feature] = work.actions[row, feature]
+        copy_row(work.actions[work.first_action[slot] + row], log.actions[first + row])
     log.first_action[decision + 1] = first + count
     log.choices[decision] = first + choice
     log.following[decision] = NONE
@@ -114,28 +134,56 @@ class Cast(NamedTuple):
 
 
 @kernel
-def _choose(tables: Tables, index: int, bets: IntArray, cast: Cast) -> int:
-    table: Table = tables[index]
-    seat, legal = table.turn, legal_actions(table)
-    role, count = cast.roles[index, seat], count_bits(legal)
-    if count == 1:
-        return lowest_bit(legal)
-    known = local_record(KNOWLEDGE)
-    know(table, seat, known)
-    if role == HEURISTIC:
-        return heuristic_action(known, SPARRING, legal)
-    as_observed(known)
-    score_actions(cast.learner if role == LEARNER else cast.past_self, known, legal, cast.work)
-    choice, probability = drawn_choice(cast.work.scores, count, next_fraction(table))
-    if role == LEARNER:
-        log, decision = cast.log, cast.decisions[0]
-        _record(log, decision, cast.work, count, choice)
-        _put_hidden(table, cast.roles[index], log.positions[decision])
-        log.log_probabilities[decision] = math.log(probability)
-        if cast.latest[index, seat] != NONE:
-            log.following[cast.latest[index, seat]] = decision
-        cast.latest[index, seat], cast.decisions[0] = decision, decision + 1
-    return nth_bit(legal, choice)
+def _choose(tables: Tables, which: IntArray, bets: IntArray, cast: Cast, actions: IntArray) -> bool:
+    if not _has_room(cast.log, cast.decisions[0]):
+        return False
+    known, work = local_record(KNOWLEDGE), cast.work
+    for role in range(HEURISTIC + 1):
+        count = 0
+        for row, index in enumerate(which):
+            table: Table = tables[index]
+            if cast.roles[index, table.turn] == role:
+                legal = legal_actions(table)
+                actions[row] = lowest_bit(legal)
+                know(table, table.turn, known)
+                if role == HEURISTIC:
+                    actions[row] = heuristic_action(known, SPARRING, legal)
+                elif count_bits(legal) > 1:
+                    as_observed(known)
+                    put_position(work, count, row, known, legal)
+                    count += 1
+        score_group(cast.learner if role == LEARNER else cast.past_self, work, count, False)
+        for slot in range(count):
+            index = which[work.owners[slot]]
+            scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
+            choice, probability = drawn_choice(scores, next_fraction(tables[index]))
+            actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
+            if role == LEARNER:
+                _note_decision(tables[index], index, cast, slot, choice, probability)
+    return True
+
+
+@kernel
+def _note_decision(table: Table, index: int, cast: Cast, slot: int, choice: int, probability: float) -> None:
+    log, decision, seat = cast.log, cast.decisions[0], table.turn
+    _record(log, decision, cast.work, slot, choice)
+    _put_hidden(table, cast.roles[index], log.positions[decision])
+    log.log_probabilities[decision] = math.log(probability)
+    if cast.latest[index, seat] != NONE:
+        log.following[cast.latest[index, seat]] = decision
+    cast.latest[index, seat], cast.decisions[0] = decision, decision + 1
+
+
+class _Players:
+    """Every seat of every game, as one player of the turn loop."""
+
+    def __init__(self, cast: Cast) -> None:
+        self.cast = cast
+
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        while not _has_room(self.cast.log, self.cast.decisions[0]):
+            self.cast = self.cast._replace(log=self.cast.log.doubled())
+        GroupPlayer(_choose, self.cast, GROUP).take_turns(pit, which, seatings, number)
 
 
 @entry_point
@@ -147,28 +195,28 @@ def _note_outcomes(tables: Tables, latest: IntArray, outcomes: Observations) -> 
 
 
 def play_games(
-    setup: MacaoSetup, tables: Tables, roles: IntArray, networks: tuple[Layers, Layers], log: Log, wanted: int
-) -> tuple[int, int]:
-    """Play a game at one table after another until the log is full. The decisions and games played.
+    setup: MacaoSetup,
+    tables: Tables,
+    roles: IntArray,
+    networks: tuple[Layers, Layers],
+    work: Workspace,
+    log: Log,
+    wanted: int,
+) -> tuple[Log, int, int]:
+    """Play whole games at these tables, for about `wanted` decisions. The log, its decisions, and the games.
 
-    `networks` are the learner and its past self.
+    `networks` are the learner and its past self. The log is a larger one if this one had no room.
     """
     pit, seatings = Pit(setup, tables), new_seatings(len(tables), [0] * MAX_PLAYERS)
     latest, counted = np.full((len(tables), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
-    cast = Cast(roles, *networks, Workspace.for_layers(*networks), log, latest, counted)
-    players, decisions, games = [CompiledPlayer(settings=cast, choose=_choose)], 0, 0
-    while games < len(tables):
-        room = min(
-            wanted - decisions, -((log.first_action[decisions] - wanted * _ROOM_PER_DECISION) // ACTIONS)
-        )
-        if room <= 0:
-            break
-        which = pit.every_table[games : games + 1 + (room - 1) // setup.max_steps]  # those sure to fit
+    players, games, more = _Players(Cast(roles, *networks, work, log, latest, counted)), 0, _FIRST_GAMES
+    while len(which := pit.every_table[games : games + more]):
         pit.deal(which)
-        play_turns(pit, which, seatings, players)
-        decisions, games = int(counted[0]), games + len(which)
-    _note_outcomes(tables, latest, log.outcomes)
-    return decisions, games
+        play_turns(pit, which, seatings, [players])
+        games += len(which)
+        more = min(max(round((wanted - counted[0]) * games / max(counted[0], 1)), 0), _GROWTH * games)
+    _note_outcomes(tables, latest, players.cast.log.outcomes)
+    return players.cast.log, int(counted[0]), games
 
 
 @entry_point

@@ -43,7 +43,7 @@ class ScorerSettings(MacaoSettings):
     action_width: Width = 64
     """Hidden units for each action."""
     rollout: Annotated[Whole, Field(ge=64, le=1 << 20)] = 32768
-    """Decisions gathered between updates, each used once."""
+    """About how many decisions are gathered between updates, in whole games. Each is used once."""
     batch_size: Annotated[Whole, Field(ge=2, le=1 << 20)] = 4096
     """Decisions in one gradient step."""
     learning_rate: Share = 4e-3
@@ -88,7 +88,10 @@ class SelfPlayScorerLearner(Learner):
         }
         self.pool = [self._rival() if settings.rival else self.scorer.weights()]
         shards = min(max(settings.rollout // _SMALLEST_SHARD, 1), _MOST_SHARDS)
-        self.shards = [Shard(setup, settings.rollout // shards, self._networks()) for _ in range(shards)]
+        self.shards = [
+            Shard(setup, settings.rollout // shards, self._networks(), Layers.of(self.pool[0]))
+            for _ in range(shards)
+        ]
         self._threads = Threads(shards, settings.threads)
         self.blank_tables, self.table_shares = self._blank_tables()
 
@@ -195,7 +198,7 @@ class SelfPlayScorerLearner(Learner):
             shard.advantages = (shard.advantages - advantages.mean()) / (advantages.std() + 1e-8)
         for optimiser in self.optimisers.values():
             optimiser.param_groups[0]["lr"] = self.settings.learning_rate * remaining
-        steps = max(decisions // self.settings.batch_size, 1)
+        steps = max(round(decisions / self.settings.batch_size), 1)
         orders = [
             np.array_split(generator.permutation(len(shard.advantages)), steps) for shard in self.shards
         ]

@@ -1,0 +1,161 @@
+"""Release 65d043b, from git, and today's code in turn, as a Markdown table. Run it on an idle machine.
+
+Each plays in a process of its own, which does the jobs that it is sent by name.
+"""
+
+import argparse
+import io
+import itertools
+import os
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from timing import Work, machine, print_header, print_row, rate
+
+ROOT, RELEASE = Path(__file__).parents[1], "65d043b"
+ROLLOUT = 32_768  # decisions or steps between two updates, in both recipes
+FIRST_STEPS = {
+    "`SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0'); env.reset(); env.step(0)",
+    "`Macao-v0`": "env = gymnasium.make('Macao-v0'); env.reset(); env.step(52)",
+    "Macao AEC": "env = pettingzoo.make('aec', 'cardpit/macao-v0'); env.reset(); env.last(); env.step(52)",
+}
+START_UPS = {
+    f"a first step of {name}": ["-c", f"import gymnasium, pettingzoo, cardpit; {code}"]
+    for name, code in FIRST_STEPS.items()
+} | {
+    f"`cardpit play {game}`'s prompt, and out": ["-m", "cardpit", "play", game]
+    for game in ("blackjack", "macao")
+}
+
+
+def training(recipe: str, rollouts: int, **changes: int) -> Work:
+    """The recipe's own schedule, cut into short stages, without the ratings between them."""
+    from cardpit.train.recipe import load_recipe
+
+    stages = load_recipe(recipe).settings.steps // (rollouts * ROLLOUT)
+    loaded = load_recipe(
+        recipe, changes | {"stages": stages, "steps": stages * (rollouts * ROLLOUT - ROLLOUT // 2)}
+    )
+    learner, numbers = loaded.learner(loaded.setup, loaded.settings, 0), itertools.count()
+
+    def work() -> int:
+        done: list[int] = []
+        learner.train_stage(next(numbers), done.append)
+        return sum(done)
+
+    return work
+
+
+def jobs() -> dict[str, Callable[[], Work]]:
+    import workloads
+
+    import cardpit
+    from cardpit.evaluate import evaluate_macao
+
+    def solves() -> Work:
+        unused = itertools.count()  # `reshuffle_at` changes no value, and keeps the solver's cache out of it
+        return lambda: cardpit.solve("casino", reshuffle_at=next(unused)).ev < 0
+
+    return {
+        "`Macao-v0`, 1,024 tables against `champion-v0`, steps": lambda: workloads.macao_seat(
+            1024, "champion-v0"
+        ),
+        "the `exploiter` recipe, decisions": lambda: training("exploiter", 2),
+        "the same on two cores": lambda: training("exploiter", 2, threads=2),
+        '`evaluate_macao("heuristic")`, games': lambda: lambda: evaluate_macao("heuristic").games,
+        "`blackjack-ppo`, steps": lambda: training("blackjack-ppo", 4),
+        "`casino` solves": solves,
+        "`search`, moves that are not forced": workloads.search_moves,
+        "one blackjack table, steps": lambda: workloads.single("SixDeckBlackjack-v0"),
+        "4,096 blackjack tables, tuples": lambda: workloads.blackjack_batch(4096, observation="tuple"),
+        "4,096 blackjack tables, features": lambda: workloads.blackjack_batch(4096),
+        "`basic` simulated under `casino`, rounds": lambda: workloads.simulation(2_000_000),
+        "Macao AEC loop, steps": workloads.macao_aec,
+        "`Macao-v0`, 1,024 tables of `greedy`, all seats' moves": lambda: workloads.macao_batch(1024),
+    }
+
+
+def serve() -> None:
+    makers, name, work = jobs(), None, None
+    for line in sys.stdin:
+        if line.strip() != name:
+            name = line.strip()
+            work = makers[name]()
+            work()  # compiles
+        print(rate(work), flush=True)
+
+
+def compare_rates(trees: list[Path], only: str, turns: int) -> None:
+    print_header("work, on one thread unless said", f"{RELEASE}, a second", "today", "ratio")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    servers = [
+        subprocess.Popen([sys.executable, __file__, "--serve"], **pipes, **run_in(tree)) for tree in trees
+    ]
+    for name in (name for name in jobs() if only in name):
+        measured = [[asked(server, name) for server in servers] for _ in range(turns)]
+        before, today = (statistics.median(column) for column in zip(*measured, strict=True))
+        print_row(
+            name,
+            *(f"{each:,.{0 if each > 99 else 1}f}" for each in (before, today)),
+            f"{today / before:.2f}×",
+        )
+    for server in servers:
+        server.communicate()
+
+
+def asked(server: subprocess.Popen, name: str) -> float:
+    print(name, file=server.stdin, flush=True)
+    return float(server.stdout.readline())
+
+
+def run_in(tree: Path, **variables: str) -> dict:
+    return {"cwd": tree, "env": os.environ | {"PYTHONPATH": str(tree)} | variables}
+
+
+def compare_start_ups(trees: list[Path], only: str) -> None:
+    print_header(
+        "seconds from a new process to", f"{RELEASE}, empty cache", "today", f"{RELEASE}, afterwards", "today"
+    )
+    for name, command in ((name, command) for name, command in START_UPS.items() if only in name):
+        with tempfile.TemporaryDirectory() as cache:
+
+            def seconds(tree: Path, command: list[str] = command, cache: str = cache) -> float:
+                began, where = time.perf_counter(), run_in(tree, NUMBA_CACHE_DIR=cache)
+                subprocess.run(
+                    [sys.executable, *command], input=b"", capture_output=True, check=True, **where
+                )
+                return time.perf_counter() - began
+
+            cold, *warm = ([seconds(tree) for tree in trees] for _ in range(4))
+        print_row(
+            name, *(f"{each:.1f}" for each in cold), *(f"{min(each):.2f}" for each in zip(*warm, strict=True))
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", default="", help="the rows whose names hold this")
+    parser.add_argument("--turns", type=int, default=9)
+    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.serve:
+        serve()
+        return
+    print(f"{machine()}.")
+    with tempfile.TemporaryDirectory() as release:
+        archive = subprocess.run(
+            ["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True
+        ).stdout
+        tarfile.open(fileobj=io.BytesIO(archive)).extractall(release, filter="data")  # noqa: SIM115
+        compare_rates([Path(release), ROOT], arguments.only, arguments.turns)
+        compare_start_ups([Path(release), ROOT], arguments.only)
+
+
+if __name__ == "__main__":
+    main()
