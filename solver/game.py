@@ -52,12 +52,13 @@ class Game:
 
     def without(self, terms: Terms, values: Sequence[int]) -> tuple[Terms, float]:
         """The shoe once these cards are drawn, and the probability of drawing them in this order."""
-        shoe, probability = terms.shoe.copy(), 1.0
+        shoe, probability = terms.shoe.tolist(), 1.0
         for value in values:
-            row = shoe[LEFT if shoe[LEFT].sum() > 0.5 else REFILLED]
-            probability *= max(row[value - 1], 0) / row.sum()
-            shoe[:, value - 1] -= terms.removal
-        return terms._replace(shoe=shoe), probability
+            row = shoe[LEFT if sum(shoe[LEFT]) > 0.5 else REFILLED]
+            probability *= max(row[value - 1], 0) / sum(row)
+            for each in shoe:
+                each[value - 1] -= terms.removal
+        return terms._replace(shoe=np.array(shoe)), probability
 
     def lacks(self, values: Sequence[int]) -> bool:
         """Whether no order of draws could take these cards from the shoe."""

@@ -108,11 +108,11 @@ def work_out_stands(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, 
 
 
 @entry_point
-def work_out(terms: Terms, hands: Hands, dealer: Draws, odds: Odds) -> None:
-    """Fill in `odds`, but for the values of standing."""
+def work_out(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, odds: Odds) -> None:
+    """Fill in `odds` for these hands, but for the values of standing."""
     natural = dealer.natural_value if terms.peek else NO_HAND
     pool = odds.pool
-    for node in range(len(hands.sizes)):
+    for node in nodes:
         left, refilled = _take_out(terms, hands.counts[node], pool)
         row, share = _source(left, refilled)
         next_row, next_share = _source(left - terms.removal, refilled - terms.removal)

@@ -13,7 +13,7 @@ from cardpit.solver.game import UNSPLIT, Game
 from cardpit.solver.graphs import DEALER_NATURAL, EMPTY_HAND, NO_HAND, OUTCOMES, dealer_hands
 from cardpit.solver.odds import Odds
 from cardpit.solver.splits import OTHER, PAIRED, split_weights
-from cardpit.support.records import BoolArray, FloatArray
+from cardpit.support.records import BoolArray, FloatArray, IntArray
 
 # From the value that was split (or UNSPLIT), and whether a pair may be split, to every hand's policy.
 Strategy: TypeAlias = Callable[[int, bool], FloatArray]
@@ -32,8 +32,9 @@ class Situation:
         self.probability = float(in_order) * len(set(shown))  # two different cards come in either order
         self.dealer = dealer_hands(shown, rules.soft_aces, rules.dealer_stands_on, rules.dealer_hits_soft_17)
         self.odds = odds = Odds.sized_for(hands, self.dealer)
-        kernels.work_out(self.terms, hands, self.dealer, odds)
-        kernels.work_out_stands(self.terms, hands, self.dealer, np.arange(len(hands.sizes)), odds)
+        every_hand = np.arange(len(hands.sizes))
+        kernels.work_out(self.terms, hands, self.dealer, every_hand, odds)
+        kernels.work_out_stands(self.terms, hands, self.dealer, every_hand, odds)
         self.natural = game.hands.children[game.single_cards[ACE_VALUE - 1], TEN_VALUE - 1]
 
         self.dealt = np.zeros(len(hands.sizes))  # the probability of each two-card hand
@@ -121,22 +122,33 @@ class Situation:
         first, pair = game.single_cards[value - 1], game.pair(value)
         seconds = hands.children[first]
         odds = Odds.sized_for(hands, self.dealer)
+        met = self._hands_met(first, policy)
         played = np.zeros(weights.shape[1:])
         after_pair, _ = game.without(self.terms, [value, value])
         for removed in np.flatnonzero(weights.any(axis=(0, 2))):
             if not (probability := game.without(after_pair, [value] * removed)[1]):
                 break
             terms, _ = game.without(self.terms, [value] * (removed + 1))  # the hand counts its own first card
-            kernels.work_out(terms, hands, self.dealer, odds)
             reach, stakes = np.zeros((2, 2, len(hands.sizes)))
+            kernels.work_out(terms, hands, self.dealer, met, odds)
             for kind in (OTHER, PAIRED):
                 reach[kind, seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
                 kernels.spread(hands, odds, policy, reach[kind])
                 played[removed, kind] = kernels.spread_stakes(hands, odds, policy, reach[kind], stakes[kind])
-            standing = np.flatnonzero(stakes[OTHER] + stakes[PAIRED])  # only these cost the dealer's draws
+            standing = np.flatnonzero(
+                stakes[OTHER] + stakes[PAIRED] > 0
+            )  # only these cost the dealer's draws
             kernels.work_out_stands(terms, hands, self.dealer, standing, odds)
             played[removed] = probability * (played[removed] + stakes[:, standing] @ odds.stands[standing])
         return [float(total) for total in (weights * played).sum(axis=(1, 2))]
+
+    def _hands_met(self, first: int, policy: FloatArray) -> IntArray:
+        """Those that a policy can come to hold from one card, whatever the shoe. They are few of all."""
+        hands = self.game.hands
+        reach = np.zeros(len(hands.sizes))
+        reach[hands.children[first]] = 1
+        kernels.spread(hands, self.odds._replace(draws=np.ones_like(self.odds.draws)), policy, reach)
+        return np.append(first, np.flatnonzero(reach > 0))
 
     def backed_up(self, policy: FloatArray | None) -> Values:
         legal = self.game.legal[UNSPLIT]
