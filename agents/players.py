@@ -48,9 +48,11 @@ def _draw_actions(tables: Tables, which: IntArray, probabilities: FloatArray, ac
     for row, index in enumerate(which):
         left = next_fraction(tables[index])
         for action in range(probabilities.shape[1]):
-            if probabilities[row, action] > 0 and left >= 0:
+            if probabilities[row, action] > 0:
                 actions[row] = action
                 left -= probabilities[row, action]
+                if left < 0:
+                    break
 
 
 class Contestant(_AgentPlayer):

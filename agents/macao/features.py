@@ -76,7 +76,7 @@ KINDS = np.array(
 )
 SMALL_HAND = 5  # hands up to this size each have a feature of their own
 RIVALS = MAX_PLAYERS - 1  # the next seat, the one across a table of four, and the previous one
-ODDS_SHAPE = (MAX_PLAYERS, DECK_SIZE)
+ODDS_SHAPE = (MAX_PLAYERS + 1, DECK_SIZE)  # the last row, that of seat NONE, stays 0
 _FEW = np.array([2 * count / (count + 3) for count in range(1 << 8)], np.float32)
 _ONE_SUIT, _ONE_RANK = of_suit(CLUBS), of_rank(TWO)
 
@@ -134,10 +134,10 @@ def estimate_hands(known: Knowledge, odds: Observations) -> None:
             by_suit = trust * (known.suit_limits[seat, suit] / min(size, RANKS)) if size else 0.0
             ranks = _ranks_in(cards, suit)
             while ranks:
-                rank = np.uint8(lowest_bit(ranks))
-                card = np.uint8(suit * RANKS + rank)
-                row[card] = 1 - trust + by_suit * (known.rank_limits[seat, rank] / min(size, SUITS))
-                total += row[card]
+                rank = lowest_bit(ranks)
+                at, limit = np.uint8(suit * RANKS + rank), known.rank_limits[seat, np.uint8(rank)]
+                row[at] = 1 - trust + by_suit * (limit / min(size, SUITS))
+                total += row[at]
                 ranks &= ranks - 1
         scale = max(held - count_bits(known.known_held), 0) * share / total
         for card in range(DECK_SIZE):
@@ -145,12 +145,23 @@ def estimate_hands(known: Knowledge, odds: Observations) -> None:
 
 
 @kernel
-def holds_any(odds: Observations, seat: int, cards: int) -> float:
-    none = 1.0
-    while cards and seat != NONE:
-        none *= 1 - odds[np.uint8(seat), np.uint8(lowest_bit(cards))]
+def _rivals_of(known: Knowledge) -> tuple[int, int, int]:
+    seat = known.seat
+    return rival_seat(known, seat, 0), rival_seat(known, seat, 1), rival_seat(known, seat, 2)
+
+
+@kernel
+def _each_holds_any(odds: Observations, rivals: tuple[int, int, int], cards: int) -> tuple[float, ...]:
+    """The chance of each rival. They share one loop, in which no product waits on another's."""
+    following, across, previous = odds[rivals[0]], odds[rivals[1]], odds[rivals[2]]
+    first = second = third = 1.0
+    while cards:
+        card = np.uint8(lowest_bit(cards))
+        first *= 1 - following[card]
+        second *= 1 - across[card]
+        third *= 1 - previous[card]
         cards &= cards - 1
-    return 1 - none
+    return 1 - first, 1 - second, 1 - third
 
 
 @kernel
@@ -227,24 +238,27 @@ def position_features(known: Knowledge, odds: Observations, features: Observatio
     at = _put_shape(features, at, hand)
     for cards in (hand, unseen, known.known_held):
         at = put_kinds(features, at, cards)
+    rivals = _rivals_of(known)
+    threats = (
+        _each_holds_any(odds, rivals, war_cards(known)),
+        _each_holds_any(odds, rivals, FOURS),
+        _each_holds_any(odds, rivals, JACKS),
+        _each_holds_any(odds, rivals, QUEEN_OF_HEARTS),
+    )
     for rival in range(RIVALS):
-        seat = rival_seat(known, known.seat, rival)
+        seat = rivals[rival]
         at = _put_size(features, at, 0 if seat == NONE else known.hand_sizes[seat])
         at = put(features, at, 0.0 if seat == NONE else few(known.waits[seat]))
         at = put(features, at, 0.0 if seat == NONE else few(known.held_back[seat]))
-        for cards in (war_cards(known), FOURS, JACKS, QUEEN_OF_HEARTS):
-            at = put(features, at, holds_any(odds, seat, cards))
+        for chances in threats:
+            at = put(features, at, chances[rival])
     return at
 
 
 @kernel
 def action_features(known: Knowledge, odds: Observations, legal: int, rows: Observations, first: int) -> int:
     """A row for each of a set of actions, from row `first` on. Returns the next row."""
-    rivals = (
-        rival_seat(known, known.seat, 0),
-        rival_seat(known, known.seat, 1),
-        rival_seat(known, known.seat, 2),
-    )
+    rivals = _rivals_of(known)
     after: Knowledge = local_record(KNOWLEDGE)
     while legal:
         copy_fields(known, after)
@@ -259,7 +273,7 @@ def _put_action(
     known: Knowledge,
     after: Knowledge,
     odds: Observations,
-    rivals: tuple[int, ...],
+    rivals: tuple[int, int, int],
     action: int,
     features: Observations,
 ) -> None:
@@ -306,14 +320,17 @@ def _put_action(
     at = put(features, at, count_bits(unseen & answers) / max(count_bits(unseen), 1))
     at = _put_shape(features, at, hand)
     at = _put_links(features, at, hand, suit, rank)
+    can_answer = _each_holds_any(odds, rivals, unseen & answers)
+    can_follow = _each_holds_any(odds, rivals, unseen & in_suit)
+    can_attack = _each_holds_any(odds, rivals, unseen & answers & (attacks | FOURS))
     for rival in range(RIVALS):
         seat, own = rivals[rival], at + rival * _RIVAL_FEATURES
         if seat == NONE:
             continue
         request, last = known.last_request[seat], known.last_played[seat]
-        own = put(features, own, holds_any(odds, seat, unseen & answers))
-        own = put(features, own, holds_any(odds, seat, unseen & in_suit))
-        own = put(features, own, holds_any(odds, seat, unseen & answers & (attacks | FOURS)))
+        own = put(features, own, can_answer[rival])
+        own = put(features, own, can_follow[rival])
+        own = put(features, own, can_attack[rival])
         own = put(features, own, few(known.suit_limits[seat, suit]))
         own = put(features, own, 1.0 * (request == REQUEST_SUIT + suit))
         own = put(features, own, 1.0 * (request >= REQUEST_RANK and request == REQUEST_RANK + rank - FIVE))

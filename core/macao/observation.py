@@ -21,7 +21,13 @@ from cardpit.core.macao.table import (
     Table,
 )
 from cardpit.core.macao.tells import MAX_HELD_BACK
-from cardpit.support.compiled.intrinsics import as_record, cap_row, local_record, lowest_bit
+from cardpit.support.compiled.intrinsics import (
+    as_record,
+    cap_row,
+    local_record,
+    scale_row,
+    spread_bits,
+)
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Floats, IntArray, Observations
 
@@ -138,17 +144,10 @@ def _slot(known: Knowledge, seat: int) -> int:
 
 
 @kernel
-def _write_cards(cards: int, field: Floats) -> None:
-    while cards:
-        field[lowest_bit(cards)] = 1
-        cards &= cards - 1
-
-
-@kernel
 def _write_table(known: Knowledge, seen: Features) -> None:
-    _write_cards(known.hand, seen.hand)
-    _write_cards(known.pile, seen.pile)
-    _write_cards(known.known_held & ~known.hand, seen.known_held)
+    spread_bits(known.hand, seen.hand)
+    spread_bits(known.pile, seen.pile)
+    spread_bits(known.known_held & ~known.hand, seen.known_held)
     seen.top_rank[rank_of(known.top)] = 1
     seen.top_suit[suit_of(known.top)] = 1
     if known.own_drawn != NONE:
@@ -186,8 +185,8 @@ def _write_seat(known: Knowledge, seat: int, slot: int, seen: Features) -> None:
         seen.drew_on_suit[slot, suit_of(known.drew_on[seat])] = 1
     if known.last_request[seat] != NONE:
         seen.last_request[slot, known.last_request[seat] - REQUEST_SUIT] = 1
-    for suit in range(SUITS):
-        seen.suit_limits[slot, suit] = min(known.suit_limits[seat, suit], RANKS) / CARD_UNIT
-    for rank in range(RANKS):
-        seen.rank_limits[slot, rank] = min(known.rank_limits[seat, rank], SUITS) / SMALL_UNIT
+    cap_row(known.suit_limits, seat, RANKS)
+    cap_row(known.rank_limits, seat, SUITS)
+    scale_row(known.suit_limits, seat, CARD_UNIT, seen.suit_limits, slot)
+    scale_row(known.rank_limits, seat, SMALL_UNIT, seen.rank_limits, slot)
     seen.held_back[slot] = known.held_back[seat] / SMALL_UNIT

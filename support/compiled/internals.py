@@ -21,11 +21,37 @@ from numba.extending import lower_builtin
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         """Left to the entry point."""
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
+
+
+class _ShortPipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """Without the passes for what no kernel uses, such as closures, `with` and array expressions."""
+
+    _UNUSED = frozenset(
+        (
+            "with_lifting",
+            "inline_closure_likes",
+            "inline_inlinables",
+            "inline_overloads",
+            "nopython_rewrites",
+            "make_function_op_code_to_jit_function",
+            "literal_unroll",
+            "find_literally",
+        )
+    )
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in self._UNUSED]
+        pipeline.finalize()
+        return [pipeline]
 
 
 def make_callable(function: Callable[..., Any], inlined: bool) -> None:
@@ -37,7 +63,9 @@ def make_callable(function: Callable[..., Any], inlined: bool) -> None:
         flags.nrt, flags.error_model, flags.boundscheck = False, "numpy", bool(numba.config.BOUNDSCHECK)
         typing, target = cpu_target.typing_context, cpu_target.target_context
         library = _LinkOnlyLibrary(target.codegen(), function.__qualname__)
-        return compiler.compile_extra(typing, target, function, argument_types, None, flags, {}, library)
+        return compiler.compile_extra(
+            typing, target, function, argument_types, None, flags, {}, library, _ShortPipeline
+        )
 
     class Call(AbstractTemplate):  # type: ignore[misc]
         key = function
@@ -62,7 +90,9 @@ def _widened(argument_type: Any) -> Any:
 
 
 def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
-    compiled: Any = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled: Any = numba.njit(
+        nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=_ShortPipeline
+    )(function)
     if sources is not None:
         # Numba raises RuntimeError where no cache folder is writable; the function then goes uncached.
         with contextlib.suppress(RuntimeError):

@@ -176,3 +176,53 @@ def add_to_row(grid: Any, row: int, number: int) -> None:
 def cap_row(grid: Any, row: int, most: int) -> None:
     """For a record's two-dimensional int8 field."""
     grid[row] = np.minimum(list(grid[row]), most)
+
+
+def _store_floats(context: Any, builder: Any, field_type: Any, field: Any, start: Any, values: Any) -> None:
+    data = context.make_array(field_type)(context, builder, field).data
+    builder.store(values, builder.bitcast(builder.gep(data, [start]), values.type.as_pointer()), align=4)
+
+
+def _spread_bits(_typing: Any, bits: Any, field: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        lanes = builder.bitcast(args[0], ir.VectorType(_BIT, _INT64.width))
+        floats = builder.uitofp(lanes, ir.VectorType(ir.FloatType(), _INT64.width))
+        kept = builder.shuffle_vector(
+            floats, floats, ir.VectorType(_INT32, field.shape[0])(list(range(field.shape[0])))
+        )
+        _store_floats(context, builder, field, args[1], _INT64(0), kept)
+
+    return types.void(types.int64, field), generate
+
+
+@compiled_as(_spread_bits)
+def spread_bits(bits: int, field: Any) -> None:
+    """A 0 or a 1 for each entry of a record's float32 field."""
+    for entry in range(len(field)):
+        field[entry] = (bits >> entry) & 1
+
+
+def _scale_row(_typing: Any, grid: Any, _row: Any, _unit: Any, field: Any, _slot: Any) -> Any:
+    width, floats = field.shape[1], ir.VectorType(ir.FloatType(), grid.shape[1])
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        data, small = (
+            context.make_array(grid)(context, builder, args[0]).data,
+            ir.VectorType(_BYTE, floats.count),
+        )
+        start = builder.gep(data, [builder.mul(args[1], _INT64(floats.count))])
+        row = builder.sitofp(
+            builder.load(builder.bitcast(start, small.as_pointer()), align=1, typ=small), floats
+        )
+        unit = builder.insert_element(floats(None), args[2], _INT32(0))
+        row = builder.fdiv(row, builder.shuffle_vector(unit, unit, ir.VectorType(_INT32, floats.count)(None)))
+        kept = builder.shuffle_vector(row, row, ir.VectorType(_INT32, width)(list(range(width))))
+        _store_floats(context, builder, field, args[3], builder.mul(args[4], _INT64(width)), kept)
+
+    return types.void(grid, types.int64, types.float32, field, types.int64), generate
+
+
+@compiled_as(_scale_row)
+def scale_row(grid: Any, row: int, unit: float, field: Any, slot: int) -> None:
+    """From a row of a record's int8 field, over `unit`, into a row of a float32 field that is no wider."""
+    field[slot] = np.divide(list(grid[row]), unit)[: len(field[slot])]

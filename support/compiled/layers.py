@@ -4,11 +4,14 @@ A layer is kept in blocks, (blocks of outputs, inputs + 1, LANES), with the bias
 as padding. A block lies together, and meets every row of a batch while it is in the cache.
 """
 
+from typing import Any
+
 import numpy as np
 
 from cardpit.support.compiled.intrinsics import lowest_bit
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.compiled.vectors import (
+    HAS_AVX512,
     LANES,
     add_scaled,
     add_scaled_fused,
@@ -19,8 +22,13 @@ from cardpit.support.compiled.vectors import (
     positive_lanes,
     store,
     where_positive,
+    zeros,
 )
 from cardpit.support.records import Observations
+
+# One row's sums wait on each other, so two rows go together where there are registers for both.
+_ROWS_AT_ONCE = 2 if HAS_AVX512 else 1
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 def in_blocks(*layers: Observations) -> Observations:
@@ -61,6 +69,17 @@ def copy_row(source: Observations, target: Observations) -> None:
 
 
 @kernel
+def _active(row: Observations, first: int, rectify: bool) -> int:
+    values = load(row, first)
+    return positive_lanes(values) | (0 if rectify else negative_lanes(values))
+
+
+@kernel
+def _add(total: Any, factor: Any, vector: Any, exact: bool) -> Any:
+    return add_scaled(total, factor, vector) if exact else add_scaled_fused(total, factor, vector)
+
+
+@kernel
 def apply(
     layer: Observations, inputs: Observations, outputs: Observations, rows: int, rectify: bool, exact: bool
 ) -> None:
@@ -68,25 +87,24 @@ def apply(
 
     With `exact` the outputs are the same on every processor. Learning can do without that.
     """
-    count = layer.shape[1] - 1
+    count, least = layer.shape[1] - 1, np.float32(0 if rectify else -np.inf)
+    at_once = 1 if exact else _ROWS_AT_ONCE  # a product and a sum apart fill the processor with one row
     for block in range(len(layer)):
         weights = layer[block]
-        for row in range(rows):
-            given, total = inputs[row], load(weights[count], 0)
+        for row in range(0, rows, at_once):
+            beside = min(row + at_once - 1, rows - 1)
+            given, other = inputs[row], inputs[beside]
+            total = other_total = load(weights[count], 0)
             for first in range(0, count, LANES):
-                values = load(given, first)
-                active = positive_lanes(values) | (0 if rectify else negative_lanes(values))
+                active = _active(given, first, rectify) | _active(other, first, rectify)
                 while active:
-                    source = np.uint64(
-                        first + lowest_bit(active)
-                    )  # unsigned: no check for counting from the end
-                    value, row_weights = given[source], load(weights[source], 0)
-                    total = (
-                        add_scaled(total, value, row_weights)
-                        if exact
-                        else add_scaled_fused(total, value, row_weights)
-                    )
+                    source = np.uint64(first + lowest_bit(active))  # unsigned: no check for a negative index
+                    row_weights = load(weights[source], 0)
+                    total = _add(total, max(given[source], least), row_weights, exact)
+                    if at_once > 1:
+                        other_total = _add(other_total, max(other[source], least), row_weights, exact)
                     active &= active - 1
+            store(outputs[beside], block * LANES, other_total)
             store(outputs[row], block * LANES, total)
 
 
@@ -96,14 +114,21 @@ def add_gradient(gradient: Observations, inputs: Observations, errors: Observati
     count = gradient.shape[1] - 1
     for block in range(len(gradient)):
         sums = gradient[block]
-        for row in range(rows):
-            given, error = inputs[row], load(errors[row], block * LANES)
-            store(sums[count], 0, add_scaled(load(sums[count], 0), np.float32(1), error))
+        for row in range(0, rows, _ROWS_AT_ONCE):
+            beside = min(row + _ROWS_AT_ONCE - 1, rows - 1)
+            given, other, error = inputs[row], inputs[beside], load(errors[row], block * LANES)
+            other_error = load(errors[beside], block * LANES) if beside > row else zeros()
+            store(
+                sums[count], 0, _add(_add(load(sums[count], 0), _ONE, error, False), _ONE, other_error, False)
+            )
             for first in range(0, count, LANES):
-                active = positive_lanes(load(given, first))
+                active = _active(given, first, True) | _active(other, first, True)
                 while active:
                     source = np.uint64(first + lowest_bit(active))
-                    store(sums[source], 0, add_scaled_fused(load(sums[source], 0), given[source], error))
+                    total = add_scaled_fused(load(sums[source], 0), max(given[source], _ZERO), error)
+                    if _ROWS_AT_ONCE > 1:
+                        total = add_scaled_fused(total, max(other[source], _ZERO), other_error)
+                    store(sums[source], 0, total)
                     active &= active - 1
 
 

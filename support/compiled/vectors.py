@@ -6,8 +6,9 @@ Nothing here checks bounds.
 from collections.abc import Callable
 from typing import Any
 
+import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.extending import models, register_model
 
@@ -15,6 +16,7 @@ from cardpit.support.compiled.intrinsics import call_llvm, compiled_as
 from cardpit.support.records import Observations
 
 LANES = 64
+HAS_AVX512 = "+avx512f" in (numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
 _ALIGNMENT = 64  # bytes; a load that straddles two cache lines costs twice
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 

@@ -1,6 +1,6 @@
 """The Muon optimiser, in float32.
 
-Torch's own orthogonalises in bfloat16, which most processors only emulate: it took eight times as long.
+Torch's own orthogonalises in bfloat16, which most processors only emulate, several times as slowly.
 """
 
 import math

@@ -38,7 +38,9 @@ def _read_actions(known: Tables, odds: Observations, actions: Observations, slot
     """Every legal action's features, and its slot in the flattened logits."""
     choice = 0
     for row in range(len(known)):
-        legal = own_actions(known[row]) if _is_to_move(known[row]) else 0
+        if not _is_to_move(known[row]):
+            continue
+        legal = own_actions(known[row])
         features.action_features(known[row], odds[row], legal, actions, choice)
         while legal:
             slots[choice] = row * ACTIONS + lowest_bit(legal)
@@ -66,7 +68,7 @@ class _Heads(torch.nn.Module):
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         rows = observations.contiguous().numpy()
         known = recall(self.setup, rows, 0)
-        odds = np.empty((len(rows), *features.ODDS_SHAPE), np.float32)
+        odds = np.zeros((len(rows), *features.ODDS_SHAPE), np.float32)
         positions = torch.zeros(len(rows), features.POSITION_FEATURES)
         choices = _read_positions(known, odds, positions.numpy())
         actions, slots = (

@@ -72,8 +72,9 @@ class Log(NamedTuple):
 
     def doubled(self) -> Self:
         larger = self.with_room(2 * len(self.choices))
-        for old, new in zip(self, larger, strict=True):
-            new[: len(old)] = old
+        for name in self._fields:
+            old = getattr(self, name)
+            getattr(larger, name)[: len(old)] = old
         return larger
 
 

@@ -170,7 +170,7 @@ class SelfPlayScorerLearner(Learner):
             [in_blocks(*np.split(stored_layer(layer), parts_of(name), axis=1)) for name, layer in layers]
         )
 
-    def _in_each_shard(self, work: Callable[..., None], *arguments: Sequence[Any], **shared: Any) -> None:
+    def _in_each_shard(self, work: Callable[..., object], *arguments: Sequence[Any], **shared: Any) -> None:
         calls = list(zip(self.shards, *arguments, strict=True))
         self._threads.run(lambda part: [work(*call, **shared) for call in calls[part]])
 
