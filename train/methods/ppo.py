@@ -8,6 +8,7 @@ from stable_baselines3 import PPO
 
 from cardpit.support.settings import Whole
 from cardpit.train.learner import MethodSettings, Share
+from cardpit.train.methods.lean_ppo import LeanBuffer, LeanPolicy
 from cardpit.train.methods.sb3 import MAX_BUFFER, SB3Learner, SB3Settings
 
 
@@ -38,6 +39,8 @@ class PpoLearner(SB3Learner):
     def make_model(self, **shared: Any) -> Any:
         own = self.settings.model_dump(include={"n_steps", "n_epochs", "gae_lambda", "clip_range"})
         shared["batch_size"] = min(shared["batch_size"], self.settings.num_envs * self.settings.n_steps)
+        if self.algorithm is PPO:
+            shared |= {"policy": LeanPolicy, "rollout_buffer_class": LeanBuffer}
         return self.algorithm(**shared, **own)
 
     def before_rollout(self) -> None:

@@ -1,6 +1,7 @@
 """What the Stable-Baselines3 methods share: the batched tables, stages, schedules and checkpoints."""
 
 import contextlib
+import functools
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
@@ -27,7 +28,7 @@ from cardpit.train.torch_state import Part, arrays_of, restore_parts
 from cardpit.train.vec_env import SB3VecEnv
 
 MAX_BUFFER = 1 << 22  # steps that SB3 holds in memory at once
-_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": functools.partial(torch.nn.ReLU, inplace=True)}
 
 
 class SB3Settings(MethodSettings):
