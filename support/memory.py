@@ -29,4 +29,4 @@ def _has_room(needed: int) -> bool:
         np.empty(needed, np.uint8)  # never touched, so it only tries the process's own limit
     except MemoryError:
         return False
-    return needed <= min(limits)
+    return needed <= int(min(limits))

@@ -412,6 +412,6 @@ def test_a_policys_illegal_move_in_play_gives_way_to_the_fallback(run, tmp_path)
     (tmp_path / "mine.py").write_text("def act(seen): return 63")
     with warnings.catch_warnings(action="ignore"):
         code, printed, _ = run(
-            "play", "macao", "--watch", "--fast", "--opponents", f"{tmp_path}/mine.py:act,greedy"
+            "play", "macao", "--watch", "--fast", "--seed", 1, "--opponents", f"{tmp_path}/mine.py:act,greedy"
         )
     assert (code, "greedy wins!" in printed) == (0, True)

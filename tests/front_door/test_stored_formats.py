@@ -42,6 +42,15 @@ def test_a_run_that_was_stopped_goes_on(tmp_path):
     )
 
 
+def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(tmp_path):
+    shutil.copytree(V1 / "scorer-run", tmp_path / "run")
+    train("champion", tmp_path / "run", resume=True)
+    before, after = (
+        (folder / "metrics.csv").read_text().splitlines() for folder in (V1 / "scorer-run", tmp_path / "run")
+    )
+    assert after[:-1] == before
+
+
 @pytest.mark.parametrize(
     ("name", "ending"),
     [

@@ -1,0 +1,53 @@
+"""What a batch takes, and what happens when that is more than there is."""
+
+import tracemalloc
+from types import SimpleNamespace
+
+import gymnasium
+import pytest
+from gymnasium.vector.utils import batch_space
+
+import cardpit
+
+MAKERS = {
+    "num_envs": lambda count: gymnasium.make_vec("SixDeckBlackjack-v0", num_envs=count),
+    "num_games": lambda count: cardpit.make_games("macao", num_games=count),
+}
+
+
+@pytest.mark.parametrize("keyword", MAKERS)
+def test_a_batch_that_cannot_fit_is_refused(keyword, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100_000_000))
+    with pytest.raises(cardpit.InputError, match=rf"{keyword}=1,000,000 would take about \d\.\d GB"):
+        MAKERS[keyword](1_000_000)
+    MAKERS[keyword](1000)
+
+
+@pytest.mark.parametrize(("name", "most"), [("SixDeckBlackjack-v0", 1500), ("Macao-v0", 4000)])
+def test_a_table_takes_little_beyond_its_observations(name, most):
+    def step(count):
+        envs = gymnasium.make_vec(name, num_envs=count)
+        envs.step(envs.reset(seed=0)[1]["action_mask"].argmax(axis=1))
+
+    step(1)  # compiles
+    tracemalloc.start()
+    step(4096)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak / 4096 < most
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords"),
+    [
+        ("SixDeckBlackjack-v0", {}),
+        ("SixDeckBlackjack-v0", {"observation": "tuple"}),
+        ("Macao-v0", {"history": 3}),
+    ],
+)
+def test_the_batched_space_is_gymnasiums_own(name, keywords):
+    envs = gymnasium.make_vec(name, num_envs=5, **keywords)
+    space, expected = envs.observation_space, batch_space(envs.single_observation_space, 5)
+    assert space == expected
+    assert space.sample() in expected
+    assert envs.reset(seed=0)[0] in space
