@@ -17,18 +17,17 @@ from cardpit.core.moves import MOVE_ENTRIES, WHO, History
 from cardpit.core.pit import Pit
 from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
-from cardpit.core.state_steps import Bytes
+from cardpit.core.state_steps import REFUSED, Bytes
 from cardpit.core.turns import new_seatings, play_turns
 from cardpit.envs import checks
 from cardpit.envs.texts import text_of
 from cardpit.support.compiled.jit import DirectCall
 from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
-from cardpit.support.records import FloatArray, Tables
+from cardpit.support.records import FloatArray, Masks, Tables
 
 MAX_ROLLOUTS = 10**9
 _ROLLOUTS_AT_ONCE = 1024  # few enough for the processor's cache, and for Ctrl-C
 _SEED_BITS = 64
-_ACTION_TYPE = np.dtype(np.int64)
 
 
 _direct = functools.cache(DirectCall)
@@ -39,10 +38,7 @@ class _Calls:
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.bets, self.actions = setup, setup.bet_sizes, len(setup.action_names)
-        self.apply, self.list_legal = (
-            _direct(setup.compiled(state_steps.try_move)),
-            _direct(setup.compiled(state_steps.list_legal)),
-        )
+        self.apply = _direct(setup.compiled(state_steps.try_move))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Calls, (self.setup,)
@@ -54,11 +50,12 @@ class State:
     An honest search plays only on what `from_observation` and `resample` return.
     """
 
-    __slots__ = ("_calls", "_history", "_player", "_table")
+    __slots__ = ("_calls", "_history", "_mask", "_player", "_table")
 
     _calls: _Calls
     _table: Bytes
     _history: History
+    _mask: Masks  # of the seat to move; the call that makes a move writes it
     _player: int
 
     def __init__(self) -> None:
@@ -127,9 +124,7 @@ class State:
 
     def legal_actions(self) -> list[int]:
         """In rising order; none once the game is over."""
-        calls = self._calls
-        actions = np.empty(calls.actions, _ACTION_TYPE)
-        return actions[: calls.list_legal.call(self._table, calls.bets, actions)].tolist()  # type: ignore[no-any-return]
+        return self._mask.nonzero()[0].tolist()  # type: ignore[no-any-return]
 
     def observe(self, seat: int) -> Any:
         """The seat's observation, in the form that the game's Gymnasium environment gives."""
@@ -138,19 +133,20 @@ class State:
     def apply(self, action: Any) -> None:
         """Make the mover's move. An illegal one raises `InputError` and changes nothing."""
         calls = self._calls
-        action = checks.checked_action(action, calls.actions)
-        made, self._player = calls.apply.call(self._table, self._history, calls.bets, action)
-        if not made:
+        if type(action) is not int or not 0 <= action < calls.actions:  # the usual case saves a call
+            action = checks.checked_action(action, calls.actions)
+        player = calls.apply.call(self._table, self._history, calls.bets, action, self._mask)
+        if player == REFUSED:
             if self.is_over:
                 raise InputError("The game is over, so no action is legal.")
-            raise checks.illegal_action(
-                calls.setup, action, np.bincount(self.legal_actions()).astype(np.int8)
-            )
+            raise checks.illegal_action(calls.setup, action, self._mask)
+        self._player = player
 
     def clone(self) -> Self:
         """An independent copy, with the same hidden cards and the same future."""
         twin = object.__new__(type(self))
         twin._calls, twin._table, twin._player = self._calls, self._table.copy(), self._player
+        twin._mask = self._mask.copy()
         twin._history = self._history.copy() if self._history.size else self._history
         return twin
 
@@ -209,7 +205,8 @@ class State:
     def _at(cls, calls: _Calls, tables: Tables, history: History) -> Self:
         state = object.__new__(cls)
         state._calls, state._table, state._history = calls, tables.view(np.uint8).copy(), history.copy()
-        state._player = calls.apply.call(state._table, state._history, calls.bets, NONE)[1]
+        state._mask = np.empty(calls.actions, np.int8)
+        state._player = calls.apply.call(state._table, state._history, calls.bets, NONE, state._mask)
         return state
 
     def _pit(self) -> Pit:

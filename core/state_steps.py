@@ -12,9 +12,10 @@ from cardpit.core.steps import make_move, observe, rekey
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.intrinsics import as_record
 from cardpit.support.compiled.jit import entry_point
-from cardpit.support.records import FloatArray, IntArray, Tables
+from cardpit.support.records import FloatArray, IntArray, Masks, Tables
 
 Bytes: TypeAlias = NDArray[np.uint8]
+REFUSED = NONE - 1
 
 
 @entry_point
@@ -24,23 +25,19 @@ def rekey_all(tables: Tables, keys: NDArray[np.uint64]) -> None:
 
 
 @generic
-def try_move(raw: Bytes, history: History, bets: IntArray, action: int) -> tuple[bool, int]:
-    """Whether the move was made, and the seat to move. The action NONE only asks."""
+def try_move(raw: Bytes, history: History, bets: IntArray, action: int, mask: Masks) -> int:
+    """Returns the seat to move, and writes its mask, or returns REFUSED. The action NONE only asks."""
     table = as_record(raw, game.table)
-    legal = action != NONE and game.mover(table) != NONE and game.is_legal(table, bets, action)
-    if legal:
+    if action != NONE:
+        if not mask[action]:
+            return REFUSED
         make_move(table, history, bets, action)
-    return legal, game.mover(table)
-
-
-@generic
-def list_legal(raw: Bytes, bets: IntArray, actions: IntArray) -> int:
-    table, count = as_record(raw, game.table), 0
-    for action in range(0 if game.mover(table) == NONE else len(actions)):
-        if game.is_legal(table, bets, action):
-            actions[count] = action
-            count += 1
-    return count
+    if game.mover(table) == NONE:
+        for each in range(len(mask)):
+            mask[each] = 0
+    else:
+        game.write_mask(table, bets, mask)
+    return game.mover(table)
 
 
 @generic
