@@ -6,6 +6,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 
+import gymnasium
 import workloads
 from timing import print_header, print_row, rates
 
@@ -71,13 +72,14 @@ def growth() -> None:
 
 
 def memory() -> None:
+    def step(name: str, tables: int) -> None:
+        envs = gymnasium.make_vec(name, num_envs=tables)
+        envs.step(envs.reset(seed=0)[1]["action_mask"].argmax(axis=1))
+
     print_header("a batch of 40,960, made and stepped", "peak bytes a table")
-    for name, job in (
-        ("blackjack", workloads.blackjack_batch),
-        ("Macao", lambda size: workloads.macao_seat(size, "greedy")),
-    ):
-        job(1)()
-        print_row(name, f"{1e6 * peak_megabytes(lambda job=job: job(40_960)()) / 40_960:,.0f}")
+    for name in ("SixDeckBlackjack-v0", "Macao-v0"):
+        step(name, 1)
+        print_row(f"`{name}`", f"{1e6 * peak_megabytes(functools.partial(step, name, 40_960)) / 40_960:,.0f}")
 
 
 def stages() -> None:
