@@ -124,7 +124,7 @@ class State:
 
     def legal_actions(self) -> list[int]:
         """In rising order; none once the game is over."""
-        return self._mask.nonzero()[0].tolist()  # type: ignore[no-any-return]
+        return self._mask.nonzero()[0].tolist()
 
     def observe(self, seat: int) -> Any:
         """The seat's observation, in the form that the game's Gymnasium environment gives."""
