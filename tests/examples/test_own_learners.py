@@ -43,8 +43,6 @@ def test_it_runs_on_public_names_alone(name, win_rate):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "arguments"), [("self_play_ppo.py", "--updates 100"), ("ismcts.py", "--games 40")]
-)
+@pytest.mark.parametrize(("name", "arguments"), [("self_play_ppo.py", ""), ("ismcts.py", "--games 40")])
 def test_it_beats_greedy(name, arguments, win_rate):
     assert win_rate(name, arguments)[1] > 0.5
