@@ -55,7 +55,7 @@ class NetworkAgent(StoredAgent, DeterministicAgent):
 
     @property
     def format_version(self) -> int:
-        return 2 if self.flags or self._steps else 1
+        return 2 if self._steps else super().format_version
 
     @staticmethod
     @abstractmethod

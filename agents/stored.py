@@ -27,7 +27,7 @@ class StoredAgent(BatchAgent):
     @property
     def format_version(self) -> int:
         """The oldest that can hold it, so that its file opens in as many releases as it can."""
-        return 1
+        return 2 if self.flags else 1
 
     def at(self, setup: Setup) -> Self:
         return type(self)(setup, self.weights, self.flags)

@@ -10,9 +10,12 @@ from timing import print_header, print_row, rates
 
 import cardpit
 from cardpit.agents.macao.features import POSITION_FEATURES
-from cardpit.agents.macao.scorer import GROUP, Layers, Workspace, score_rows
+from cardpit.agents.macao.heuristic import SPARRING
+from cardpit.agents.macao.scorer import Scoring
+from cardpit.agents.macao.scorer_layers import GROUP, Layers, Workspace, score_rows
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.compiled.vectors import LANES, add_scaled, aligned_zeros, load, store
+from cardpit.train.methods.self_play_games import Opponents
 from cardpit.train.recipe import load_recipe
 
 DECISIONS, REPEATS = 256, 10**6
@@ -59,7 +62,13 @@ def measure(name: str) -> None:
     weights = cardpit.load_agent("champion-v0", recipe.setup).weights
     layers, shard, tables = Layers.of(weights), learner.shards[0], recipe.setup.new_tables(len(roles))
     tables["key"] = np.arange(len(roles))
-    shard.play(tables, roles, learner._networks()._replace(scorer=layers), layers, 0, 1)
+    shard.play(
+        tables,
+        roles,
+        Opponents(Scoring(layers, 0), SPARRING),
+        learner._networks()._replace(scorer=layers),
+        recipe.settings,
+    )
     log, count = shard.log, len(shard.advantages)
     sizes = count, count, log.first_action[count], log.first_action[count]
     units = tuple(

@@ -1,167 +1,45 @@
-"""The champion's network, which scores each legal action from its features and the position's.
-
-    position -> relu -> a shift and a weighting
-    action, plus the shift -> relu -> relu -> dot the weighting
-
-Every sum runs in a fixed order, so a move depends neither on the batch around it nor on the processor.
-"""
+"""How a scorer plays: from the scores of the legal actions to a move."""
 
 import math
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from cardpit.agents.decisions import Decisions
-from cardpit.agents.macao.features import (
-    ACTION_FEATURES,
-    ODDS_SHAPE,
-    POSITION_FEATURES,
-    action_features,
-    estimate_hands,
-    position_features,
-)
 from cardpit.agents.macao.positions import positions_of
+from cardpit.agents.macao.scorer_layers import (
+    GROUP,
+    Layers,
+    Workspace,
+    layer_shapes,
+    put_position,
+    score_group,
+    widths_of,
+)
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
+from cardpit.core.macao.knowledge import know
+from cardpit.core.macao.legal import legal_actions
+from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import ACTIONS, Knowledge
+from cardpit.core.macao.table import KNOWLEDGE, Table
+from cardpit.core.pit import Pit
 from cardpit.core.setup import Setup
-from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
+from cardpit.core.turns import GroupPlayer, Player, next_fraction
+from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
-from cardpit.support.compiled.layers import apply, in_blocks
-from cardpit.support.compiled.vectors import (
-    LANES,
-    add_scaled,
-    aligned_zeros,
-    load,
-    padded,
-    product,
-    store,
-    where_positive,
-)
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Observations, Tables
 
 LONG_GAME = 150  # steps
-GROUP = 32  # positions scored together, so that each layer is read into the nearest cache once for them all
-_LARGEST = float(np.finfo(np.float32).max)
+SAMPLES = "samples"  # the flag of a scorer that draws every move by the softmax
 
 
-def layer_shapes(position_width: int, action_width: int) -> dict[str, tuple[int, int]]:
-    """Of the stored arrays. Each is (inputs + 1, outputs), with the bias in its last row."""
-    return {
-        "position": (POSITION_FEATURES + 1, position_width),
-        "context": (position_width + 1, 2 * action_width),
-        "action": (ACTION_FEATURES + 1, action_width),
-        "hidden": (action_width + 1, action_width),
-    }
+class Scoring(NamedTuple):
+    """How a scorer plays."""
 
-
-class Layers(NamedTuple):
-    """In blocks, for compiled code."""
-
-    position: Observations
-    context: Observations
-    action: Observations
-    hidden: Observations
-
-    @classmethod
-    def of(cls, weights: Weights) -> Self:
-        return cls(*(in_blocks(*np.split(weights[name], parts_of(name), axis=1)) for name in cls._fields))
-
-
-def parts_of(layer: str) -> int:
-    return 2 if layer == "context" else 1  # the shift, and the weighting
-
-
-class Workspace(NamedTuple):
-    """For a group of positions."""
-
-    odds: Observations
-    positions: Observations  # a row of features for each
-    actions: Observations  # and one for each of their legal actions, in order
-    first_action: IntArray  # each position's first row there; one more entry closes the last
-    scores: Observations
-    units: tuple[Observations, ...]
-    legal: IntArray  # each position's set of actions
-    owners: IntArray  # and a number of the caller's
-
-    @classmethod
-    def for_layers(cls, *networks: Layers) -> Self:
-        rows = GROUP * ACTIONS
-        widths = [LANES * max(map(len, layers)) for layers in zip(*networks, strict=True)]
-        return cls(
-            aligned_zeros(*ODDS_SHAPE),
-            aligned_zeros(GROUP, padded(POSITION_FEATURES)),
-            aligned_zeros(rows, padded(ACTION_FEATURES)),
-            np.zeros(GROUP + 1, np.int64),
-            aligned_zeros(rows),
-            tuple(map(aligned_zeros, (GROUP, GROUP, rows, rows, rows), [*widths, widths[-1]])),
-            *np.zeros((2, GROUP), np.int64),
-        )
-
-
-@kernel
-def put_position(work: Workspace, slot: int, owner: int, known: Knowledge, legal: int) -> None:
-    """Slots are filled in order."""
-    estimate_hands(known, work.odds)
-    position_features(known, work.odds, work.positions[slot])
-    work.legal[slot], work.owners[slot] = legal, owner
-    work.first_action[slot + 1] = action_features(
-        known, work.odds, legal, work.actions, work.first_action[slot]
-    )
-
-
-@kernel
-def score_group(layers: Layers, work: Workspace, count: int, exact: bool) -> None:
-    score_rows(layers, work.positions, work.actions, work.first_action, count, work.units, work.scores, exact)
-
-
-@kernel
-def score_rows(
-    layers: Layers,
-    positions: Observations,
-    actions: Observations,
-    first_action: IntArray,
-    count: int,
-    units: tuple[Observations, ...],
-    scores: Observations,
-    exact: bool,
-) -> None:
-    """The network on `count` positions, each with its rows of `actions`. `units` gets all outputs."""
-    position, context, first, second, terms = units
-    rows, width = first_action[count], len(layers.action) * LANES
-    apply(layers.position, positions, position, count, True, exact)  # features are never negative
-    apply(layers.context, position, context, count, True, exact)
-    apply(layers.action, actions, first, rows, True, exact)
-    for owner in range(count):
-        for row in range(first_action[owner], first_action[owner + 1]):
-            for start in range(0, width, LANES):
-                store(
-                    first[row],
-                    start,
-                    add_scaled(load(first[row], start), np.float32(1), load(context[owner], start)),
-                )
-    apply(layers.hidden, first, second, rows, True, exact)
-    for owner in range(count):
-        for row in range(first_action[owner], first_action[owner + 1]):
-            for start in range(0, width, LANES):
-                hidden, weighting = load(second[row], start), load(context[owner], width + start)
-                store(terms[row], start, where_positive(hidden, product(hidden, weighting)))
-    _add_up(terms, rows, width, scores)
-
-
-@kernel
-def _add_up(terms: Observations, rows: int, width: int, sums: Observations) -> None:
-    """Each row from left to right. Four go at once, so that no addition waits on the one before."""
-    for row in range(0, rows, 4):  # the arrays have room for the last four
-        first = second = third = fourth = np.float32(0)
-        for unit in range(width):
-            first, second = first + terms[row, unit], second + terms[row + 1, unit]
-            third, fourth = third + terms[row + 2, unit], fourth + terms[row + 3, unit]
-        sums[row], sums[row + 1], sums[row + 2], sums[row + 3] = first, second, third, fourth
-    for row in range(rows):
-        sums[row] = 0.0 if math.isnan(sums[row]) else min(max(sums[row], -_LARGEST), _LARGEST)
+    layers: Layers
+    samples_from: int  # the step of a game; before it, the best-scored action is taken
 
 
 @kernel
@@ -189,17 +67,54 @@ def _total_odds(scores: Observations, best: int) -> float:
 def drawn_choice(scores: Observations, fraction: float) -> tuple[int, float]:
     """A choice drawn from the softmax of the scores, and its probability."""
     best = best_choice(scores)
-    total = _total_odds(scores, best)
-    choice, left = 0, fraction * total
-    while choice < len(scores) - 1 and left >= _odds_of(scores, choice, best):
-        left -= _odds_of(scores, choice, best)
-        choice += 1
-    return choice, _odds_of(scores, choice, best) / total
+    total, drawn, drawn_probability = _total_odds(scores, best), best, 1.0
+    for choice in range(len(scores)):
+        probability = _odds_of(scores, choice, best) / total
+        if probability > 0:
+            drawn, drawn_probability, fraction = choice, probability, fraction - probability
+            if fraction < 0:
+                break
+    return drawn, drawn_probability
+
+
+@kernel
+def chosen_by(scorer: Scoring, scores: Observations, steps: int, fraction: float) -> int:
+    return best_choice(scores) if steps < scorer.samples_from else drawn_choice(scores, fraction)[0]
+
+
+@kernel
+def put_mover(work: Workspace, slot: int, owner: int, table: Table, legal: int) -> None:
+    known = local_record(KNOWLEDGE)
+    know(table, table.turn, known)
+    as_observed(known)
+    put_position(work, slot, owner, known, legal)
+
+
+@kernel
+def _choose_together(
+    tables: Tables, which: IntArray, bets: IntArray, settings: tuple[Scoring, Workspace], actions: IntArray
+) -> bool:
+    (scorer, work), count = settings, 0
+    for row, index in enumerate(which):
+        legal = legal_actions(tables[index])
+        if count_bits(legal) == 1:
+            actions[row] = lowest_bit(legal)
+            next_fraction(tables[index])  # every move takes one
+        else:
+            put_mover(work, count, row, tables[index], legal)
+            count += 1
+    score_group(scorer.layers, work, count, True)
+    for slot in range(count):
+        table: Table = tables[which[work.owners[slot]]]
+        scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
+        choice = chosen_by(scorer, scores, table.steps, next_fraction(table))
+        actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
+    return True
 
 
 @entry_point
 def _fill_probabilities(
-    layers: Layers, known: Tables, legal: IntArray, work: Workspace, probabilities: FloatArray
+    scorer: Scoring, known: Tables, legal: IntArray, work: Workspace, probabilities: FloatArray
 ) -> None:
     for first in range(0, len(known), GROUP):
         count = 0
@@ -209,14 +124,12 @@ def _fill_probabilities(
             else:
                 put_position(work, count, row, known[row], legal[row])
                 count += 1
-        score_group(layers, work, count, True)
+        score_group(scorer.layers, work, count, True)
         for slot in range(count):
-            row, scores = (
-                work.owners[slot],
-                work.scores[work.first_action[slot] : work.first_action[slot + 1]],
-            )
+            row = work.owners[slot]
+            scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
             best = best_choice(scores)
-            if known[row].steps < LONG_GAME:
+            if known[row].steps < scorer.samples_from:
                 probabilities[row, nth_bit(legal[row], best)] = 1
                 continue
             total = _total_odds(scores, best)
@@ -227,11 +140,13 @@ def _fill_probabilities(
 class ScorerAgent(StoredAgent):
     """Takes the best-scored action until a game drags on, and from then draws by the softmax, as in training.
 
-    Two players that always took the best could repeat the same few moves to the step limit.
+    Two players that always took the best could repeat the same few moves to the step limit. With the flag
+    `samples` it draws from the start, so that an opponent cannot learn its moves by heart.
     """
 
     setup: MacaoSetup
     kind: ClassVar[str] = "macao-scorer"
+    known_flags: ClassVar[tuple[str, ...]] = (SAMPLES,)
 
     def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
         super().__init__(
@@ -239,9 +154,8 @@ class ScorerAgent(StoredAgent):
         )
         if not isinstance(setup, MacaoSetup):
             raise InputError(f"a {self.kind} cannot play {setup.game.name}")
-        widths = (np.atleast_1d(weights.get(name, ())).shape[-1] for name in ("position", "action"))
-        check_shapes(weights, layer_shapes(*widths))
-        self._layers = Layers.of(self.weights)
+        check_shapes(weights, layer_shapes(*widths_of(weights)))
+        self.scoring = Scoring(Layers.of(self.weights), 0 if SAMPLES in flags else LONG_GAME)
         self._idle: list[Workspace] = []
 
     def __getstate__(self) -> dict[str, object]:
@@ -250,13 +164,21 @@ class ScorerAgent(StoredAgent):
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         (known, legal), work = positions_of(decisions), self._workspace()
         probabilities = np.zeros(decisions.masks.shape)
-        _fill_probabilities(self._layers, known, legal, work, probabilities)
+        _fill_probabilities(self.scoring, known, legal, work, probabilities)
         self._idle.append(work)
         return probabilities
+
+    def _compiled_player(self) -> Player:
+        return self
+
+    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+        work = self._workspace()
+        GroupPlayer(_choose_together, (self.scoring, work), GROUP).take_turns(pit, which, seatings, number)
+        self._idle.append(work)
 
     def _workspace(self) -> Workspace:
         """One that no other thread is using."""
         try:
             return self._idle.pop()
         except IndexError:
-            return Workspace.for_layers(self._layers)
+            return Workspace.for_layers(self.scoring.layers)

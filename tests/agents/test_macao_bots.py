@@ -7,6 +7,7 @@ from tables import Macao, random_macao_rules, seeds
 
 from cardpit import InputError, MacaoRules, load_agent
 from cardpit.agents.bots import BUNDLED
+from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.core.turns import CompiledPlayer
 from cardpit.evaluate import evaluate_macao
 
@@ -97,14 +98,17 @@ def test_a_made_up_observation_gets_an_error_or_a_legal_move_and_never_a_crash(b
 
 
 @settings(max_examples=12)
-@given(seed=seeds, names=st.lists(st.sampled_from(BOTS[:3]), min_size=1, max_size=3))
+@given(
+    seed=seeds,
+    names=st.lists(st.sampled_from([*BOTS[:3], "champion-v0", "champion"]), min_size=1, max_size=3),
+)
 def test_bots_that_move_inside_compiled_code_move_as_they_do_from_observations(seed, names):
     table = {"num_envs": 8, "rules": random_macao_rules(seed), "max_steps": 150}
     compiled = gymnasium.make_vec("Macao-v0", opponents=names, **table)
     functions = [load_agent(name, compiled).action_probabilities for name in names]
     observed = gymnasium.make_vec("Macao-v0", opponents=functions, **table)
-    assert all(isinstance(player, CompiledPlayer) for player in compiled.batch.opponents)
-    assert not any(isinstance(player, CompiledPlayer) for player in observed.batch.opponents)
+    assert all(isinstance(player, CompiledPlayer | ScorerAgent) for player in compiled.batch.opponents)
+    assert not any(isinstance(player, CompiledPlayer | ScorerAgent) for player in observed.batch.opponents)
     _, info = compiled.reset(seed=seed)
     observed.reset(seed=seed)
     for _ in range(60):

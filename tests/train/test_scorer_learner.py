@@ -4,17 +4,20 @@ import numpy as np
 import pytest
 import torch
 
+from cardpit import load_agent, make_games
 from cardpit.agents.macao.features import ACTION_FEATURES, POSITION_FEATURES
+from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.train.methods.muon import Muon
+from cardpit.train.methods.scorer_gradient import Pulls
 from cardpit.train.methods.self_play_games import CRITIC_FEATURES
 from cardpit.train.recipe import load_recipe
 
 SELF_PLAY = {"rollout": 4096, "max_steps": 200, "heuristic_share": 0, "past_share": 0}
 
 
-def learner_of(**changes):
+def learner_of(seed=0, **changes):
     recipe = load_recipe("champion", SELF_PLAY | changes)
-    return recipe.learner(recipe.setup, recipe.settings, 0)
+    return recipe.learner(recipe.setup, recipe.settings, seed)
 
 
 def log_probabilities(learner, log, decision):
@@ -38,9 +41,10 @@ def test_the_compiled_scorer_and_torchs_agree_and_every_feature_is_written():
 
 @pytest.mark.parametrize("widths", [{}, {"position_width": 40, "action_width": 70}])
 def test_the_gradient_is_autograds_of_ppos_loss(widths):
-    learner, generator, ent_coef = learner_of(**widths), np.random.default_rng(0), 0.3
+    learner, generator, ent_coef, kl_coef = learner_of(**widths), np.random.default_rng(0), 0.3, 0.7
+    magnet = learner_of(seed=1, **widths)
     learner._play(generator)
-    batch, losses, clipped = [np.arange(3, 48), np.arange(100, 130)], [], 0
+    batch, losses, diagnostics, clipped = [np.arange(3, 48), np.arange(100, 130)], [], [], 0
     for shard, decisions in zip(learner.shards, batch, strict=True):
         shard.log.log_probabilities[:] += generator.normal(0, 0.3, len(shard.log.log_probabilities))
         for decision in decisions:
@@ -52,12 +56,16 @@ def test_the_gradient_is_autograds_of_ppos_loss(widths):
             gain = torch.min(ratio * advantage, ratio.clamp(0.8, 1.2) * advantage)
             clipped += gain != ratio * advantage
             value = learner.critic(torch.from_numpy(shard.log.positions[[decision], :CRITIC_FEATURES]))[0]
-            losses.append(
-                (value - shard.returns[decision]) ** 2 - gain + ent_coef * (every.exp() * every).sum()
+            entropy = -(every.exp() * every).sum()
+            kl = (every.exp() * (every - log_probabilities(magnet, shard.log, decision)[0])).sum()
+            losses.append((value - shard.returns[decision]) ** 2 - gain - ent_coef * entropy + kl_coef * kl)
+            diagnostics.append(
+                [entropy.item(), (ratio - 1 - ratio.log()).item(), abs(ratio.item() - 1) > 0.2]
             )
     parameters = [*learner.scorer.parameters(), *learner.critic.parameters()]
     expected = torch.autograd.grad(torch.stack(losses).mean(), parameters)
-    learner._find_gradient(batch, ent_coef)
+    learner._find_gradient(batch, Pulls(ent_coef, kl_coef, magnet._networks().scorer))
+    assert sum(shard.diagnostics for shard in learner.shards) == pytest.approx(np.sum(diagnostics, 0), 1e-3)
     assert clipped > 5
     for parameter, gradient in zip(parameters, expected, strict=True):
         torch.testing.assert_close(parameter.grad, gradient, rtol=1e-3, atol=1e-4 * gradient.abs().max())
@@ -97,3 +105,44 @@ def test_muon_steps_as_torchs_does(shape):
             optimiser.step()
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0.01)  # theirs is in bfloat16
     assert (ours - 1).abs().max() > 0.1
+
+
+@pytest.mark.parametrize("widths", [{}, {"position_width": 150, "action_width": 70}])
+def test_a_run_begins_by_playing_as_its_start_does(widths):
+    learner = learner_of(start="champion-v0", samples=True, **widths)
+    games = make_games("macao", 64, num_players=4)
+    turn, given = games.reset(seed=0), load_agent("champion-v0", games)
+    sampling = ScorerAgent(given.setup, given.weights, frozenset(["samples"]))
+    ours, theirs = (
+        agent.action_probabilities(turn.observation, turn.action_mask)
+        for agent in (learner.agent(), sampling)
+    )
+    assert ((theirs > 0.01) & (theirs < 0.99)).any()
+    np.testing.assert_allclose(ours, theirs, atol=1e-6)
+
+
+def test_the_agent_is_the_moving_average():
+    learner = learner_of(steps=1, stages=1, average_over=40_000, kl_coef=0.1)
+    before, done = learner.scorer.weights(), []
+    learner.train_stage(0, done.append)
+    for name, after in learner.scorer.weights().items():
+        expected = before[name] + sum(done) / 40_000 * (after - before[name])
+        np.testing.assert_allclose(learner.agent().weights[name], expected, atol=1e-6)
+
+
+def test_where_every_game_stalls_holding_fewer_cards_is_still_better():
+    learner = learner_of(rollout=2000, max_steps=8, all_tables=False, num_players=2)
+    decisions, shard = learner._play(np.random.default_rng(0)), learner.shards[0]
+    outcomes = shard.log.outcomes[:decisions][shard.log.following[:decisions] == -1]
+    assert shard.tables["truncated"].all()
+    assert set(np.round(-52 * outcomes)) == set(np.bitwise_count(shard.tables["hands"][:, :2]).flat)
+    assert outcomes.max() < 0 < outcomes.std()
+
+
+def test_only_a_draw_that_was_not_forced_has_its_cost():
+    free, priced = (learner_of(rollout=2000, gae_lambda=0, draw_cost=cost) for cost in (0, 0.5))
+    (count,) = {each._play(np.random.default_rng(0)) for each in (free, priced)}
+    log, is_draw, is_following = free.shards[0].log, 11, 15  # among the features
+    drew = log.actions[log.choices[:count], is_draw] * (1 - log.positions[:count, is_following])
+    assert 0 < drew.mean() < 1
+    np.testing.assert_allclose(free.shards[0].advantages - priced.shards[0].advantages, drew / 2, atol=1e-6)

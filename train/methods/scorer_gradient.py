@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.scorer import GROUP, Layers, score_rows
+from cardpit.agents.macao.scorer_layers import GROUP, Layers, score_rows
 from cardpit.core.macao.table import ACTIONS
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.compiled.layers import add_gradient, apply, carry_back, copy_row
@@ -22,10 +22,20 @@ from cardpit.support.compiled.vectors import (
     where_positive,
     zeros,
 )
-from cardpit.support.records import IntArray, Observations
+from cardpit.support.records import FloatArray, IntArray, Observations
 from cardpit.train.methods.self_play_games import Log
 
 CLIP_RANGE = 0.2
+DIAGNOSTICS = ("entropy", "approx_kl", "clip_fraction")  # as Stable-Baselines3 and CleanRL define them
+_ENTROPY, _APPROX_KL, _CLIP_FRACTION = range(len(DIAGNOSTICS))
+
+
+class Pulls(NamedTuple):
+    """What keeps the policy from settling too soon, or from running in circles."""
+
+    ent_coef: float  # towards uniform play
+    kl_coef: float  # towards the magnet
+    magnet: Layers
 
 
 class Critic(NamedTuple):
@@ -61,6 +71,7 @@ class Group(NamedTuple):
     actions: Observations
     first_action: IntArray  # as in the log
     scores: Observations
+    magnet_scores: Observations
 
     @classmethod
     def for_log(cls, log: Log) -> Self:
@@ -68,7 +79,7 @@ class Group(NamedTuple):
             aligned_zeros(count, of.shape[1])
             for count, of in ((GROUP, log.positions), (GROUP * ACTIONS, log.actions))
         )
-        return cls(positions, actions, np.zeros(GROUP + 1, np.int64), aligned_zeros(GROUP * ACTIONS))
+        return cls(positions, actions, np.zeros(GROUP + 1, np.int64), *aligned_zeros(2, GROUP * ACTIONS))
 
 
 @kernel
@@ -99,27 +110,46 @@ def _gather(log: Log, decisions: IntArray, group: Group) -> None:
 
 
 @kernel
-def _loss_slopes(
-    scores: Observations, chosen: int, old_log_probability: float, advantage: float, ent_coef: float
-) -> None:
-    """Replace one decision's scores by the slope of its loss: PPO's clipped one, less the entropy bonus."""
-    highest, total, weighted = scores[0], 0.0, 0.0
+def _log_softmax(scores: Observations) -> None:
+    highest, total = scores[0], 0.0
     for score in scores:
         highest = max(highest, score)
     for score in scores:
-        odds = math.exp(score - highest)
-        total, weighted = total + odds, weighted + odds * (score - highest)
-    offset = highest + math.log(total)
-    entropy, ratio = (
-        math.log(total) - weighted / total,
-        math.exp(scores[chosen] - offset - old_log_probability),
-    )
+        total += math.exp(score - highest)
+    for action in range(len(scores)):
+        scores[action] = scores[action] - highest - math.log(total)
+
+
+@kernel
+def _loss_slopes(
+    scores: Observations,
+    magnet: Observations,
+    chosen: int,
+    old_log_probability: float,
+    advantage: float,
+    pulls: Pulls,
+    diagnostics: FloatArray,
+) -> None:
+    """Replace one decision's scores by the slope of its loss: PPO's clipped one, and the two pulls."""
+    _log_softmax(scores)
+    if pulls.kl_coef:
+        _log_softmax(magnet)
+    log_ratio = scores[chosen] - old_log_probability
+    ratio, entropy, mean_pull = math.exp(log_ratio), 0.0, 0.0
+    for action in range(len(scores)):
+        log_probability = scores[action]
+        scores[action] = math.exp(log_probability)
+        pull = pulls.kl_coef * (log_probability - magnet[action]) if pulls.kl_coef else 0.0
+        magnet[action] = pull + pulls.ent_coef * log_probability  # the mean of these is their loss
+        entropy -= scores[action] * log_probability
+        mean_pull += scores[action] * magnet[action]
     is_clipped = ratio > 1 + CLIP_RANGE if advantage > 0 else ratio < 1 - CLIP_RANGE
     gain = 0.0 if is_clipped else ratio * advantage
     for action in range(len(scores)):
-        log_probability = scores[action] - offset
-        slope = math.exp(log_probability) * (gain + ent_coef * (log_probability + entropy))
-        scores[action] = slope - gain * (action == chosen)
+        scores[action] = scores[action] * (gain + magnet[action] - mean_pull) - gain * (action == chosen)
+    diagnostics[_ENTROPY] += entropy
+    diagnostics[_APPROX_KL] += ratio - 1 - log_ratio
+    diagnostics[_CLIP_FRACTION] += abs(ratio - 1) > CLIP_RANGE
 
 
 @kernel
@@ -156,25 +186,35 @@ def add_scorer_gradient(
     log: Log,
     advantages: Observations,
     decisions: IntArray,
-    ent_coef: float,
+    pulls: Pulls,
     group: Group,
     units: Units,
     errors: Units,
     gradient: Layers,
+    diagnostics: FloatArray,
 ) -> None:
-    """Summed over these decisions. `backwards` holds the transposed layers."""
+    """Summed over these decisions, as the DIAGNOSTICS are. `backwards` holds the transposed layers."""
     for first in range(0, len(decisions), GROUP):
         taken = decisions[first : first + GROUP]
         _gather(log, taken, group)
         count, rows = len(taken), group.first_action[len(taken)]
         outputs = units.position, units.context, units.first, units.second, errors.second  # free until later
-        score_rows(
-            scorer, group.positions, group.actions, group.first_action, count, outputs, group.scores, False
-        )
+        for is_own in range(0 if pulls.kl_coef else 1, 2):  # its own outputs last, for they are needed below
+            layers, scores = (scorer, group.scores) if is_own else (pulls.magnet, group.magnet_scores)
+            score_rows(
+                layers, group.positions, group.actions, group.first_action, count, outputs, scores, False
+            )
         for row, decision in enumerate(taken):
-            scores = group.scores[group.first_action[row] : group.first_action[row + 1]]
-            chosen = log.choices[decision] - log.first_action[decision]
-            _loss_slopes(scores, chosen, log.log_probabilities[decision], advantages[decision], ent_coef)
+            start, end = group.first_action[row], group.first_action[row + 1]
+            _loss_slopes(
+                group.scores[start:end],
+                group.magnet_scores[start:end],
+                log.choices[decision] - log.first_action[decision],
+                log.log_probabilities[decision],
+                advantages[decision],
+                pulls,
+                diagnostics,
+            )
         _carry_scores_back(group, units, errors, count)
         add_gradient(gradient.hidden, units.first, errors.second, rows)
         carry_back(backwards.hidden, errors.second, units.first, errors.first, rows)

@@ -1,11 +1,11 @@
-"""The network of `agents.macao.scorer`, for torch to differentiate."""
+"""The network of `agents.macao.scorer_layers`, for torch to differentiate."""
 
 from typing import Any
 
 import numpy as np
 import torch
 
-from cardpit.agents.macao.scorer import layer_shapes
+from cardpit.agents.macao.scorer_layers import layer_shapes, parts_of
 from cardpit.agents.stored import Weights
 from cardpit.support.records import Observations
 
@@ -35,6 +35,22 @@ class Scorer(torch.nn.Module):
 
     def weights(self) -> Weights:
         return {name: stored_layer(layer) for name, layer in self.layers.items()}
+
+    @torch.no_grad()
+    def start_from(self, weights: Weights) -> None:
+        """Score as these weights do. Units that they lack stay random, and as yet count for nothing."""
+        for name, layer in self.layers.items():
+            own, parts = stored_layer(layer), parts_of(name)
+            for wide, given in zip(
+                np.split(own, parts, axis=1), np.split(weights[name], parts, axis=1), strict=True
+            ):
+                inputs, outputs = len(given) - 1, given.shape[1]
+                wide[:, :outputs] = 0
+                wide[:inputs, :outputs], wide[-1, :outputs] = given[:-1], given[-1]
+            if parts > 1:
+                wide[:, outputs:] = 0  # the weighting of the new units
+            layer.weight.copy_(torch.from_numpy(own[:-1].T))
+            layer.bias.copy_(torch.from_numpy(own[-1]))
 
 
 def stored_layer(layer: Any) -> Observations:

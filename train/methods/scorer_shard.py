@@ -7,13 +7,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardpit.agents.macao.scorer import Layers, Workspace
+from cardpit.agents.macao.scorer_layers import Layers, Workspace
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.support.compiled.layers import transposed
 from cardpit.support.compiled.vectors import aligned_zeros
 from cardpit.support.records import IntArray, Observations, Tables
 from cardpit.train.methods import scorer_gradient, self_play_games
-from cardpit.train.methods.scorer_gradient import Critic, Group, Units
+from cardpit.train.methods.scorer_gradient import DIAGNOSTICS, Critic, Group, Pulls, Units
+from cardpit.train.methods.scorer_settings import ScorerSettings
 
 
 class Networks(NamedTuple):
@@ -34,10 +35,11 @@ class Networks(NamedTuple):
 
 
 class Shard:
-    def __init__(self, setup: MacaoSetup, wanted: int, networks: Networks, rival: Layers) -> None:
+    def __init__(self, setup: MacaoSetup, wanted: int, networks: Networks, *rivals: Layers) -> None:
         self.setup, self.wanted = setup, wanted
+        self.diagnostics = np.zeros(len(DIAGNOSTICS))  # summed over decisions
         self.log = self_play_games.Log.with_room(2 * wanted)
-        self._work = Workspace.for_layers(networks.scorer, rival)
+        self._work = Workspace.for_layers(networks.scorer, *rivals)
         self.gradient = Networks.of([aligned_zeros(*layer.shape) for layer in networks.layers()])
         self._room = Group.for_log(self.log), Units.for_layers(*networks), Units.for_layers(*networks)
         self.tables = setup.new_tables(0)
@@ -47,23 +49,23 @@ class Shard:
         self,
         tables: Tables,
         roles: IntArray,
+        opponents: self_play_games.Opponents,
         networks: Networks,
-        rival: Layers,
-        cost: float,
-        gae_lambda: float,
+        settings: ScorerSettings,
     ) -> None:
         """Fill the log, and leave the finished games in `tables`."""
-        players = networks.scorer, rival
         self.log, decisions, played = self_play_games.play_games(
-            self.setup, tables, roles, players, self._work, self.log, self.wanted
+            self.setup, tables, roles, networks.scorer, opponents, self._work, self.log, self.wanted
         )
         self.tables, (values, self.advantages) = tables[:played], np.empty((2, decisions), np.float32)
         scorer_gradient.estimate_values(networks.critic, self.log.positions, self._room[1], values)
-        self_play_games.estimate_advantages(self.log, values, cost, gae_lambda, self.advantages)
+        self_play_games.estimate_advantages(
+            self.log, values, settings.decision_cost, settings.draw_cost, settings.gae_lambda, self.advantages
+        )
         self.returns = values + self.advantages
 
     def find_gradient(
-        self, decisions: IntArray, networks: Networks, backwards: Networks, ent_coef: float
+        self, decisions: IntArray, networks: Networks, backwards: Networks, pulls: Pulls
     ) -> None:
         """Of the loss summed over these of its decisions."""
         for layer in self.gradient.layers():
@@ -74,9 +76,10 @@ class Shard:
             self.log,
             self.advantages,
             decisions,
-            ent_coef,
+            pulls,
             *self._room,
             self.gradient.scorer,
+            self.diagnostics,
         )
         scorer_gradient.add_critic_gradient(
             networks.critic,

@@ -1,4 +1,4 @@
-"""Compiled Macao games between scorers and the heuristic, recorded for the scorer's learner."""
+"""Macao games between the learner and its rivals, recorded for it to learn from."""
 
 import math
 from typing import NamedTuple, Self
@@ -15,32 +15,25 @@ from cardpit.agents.macao.features import (
     put_kinds,
     rival_seat,
 )
-from cardpit.agents.macao.heuristic import SPARRING, heuristic_action
-from cardpit.agents.macao.scorer import (
-    GROUP,
-    Layers,
-    Workspace,
-    drawn_choice,
-    put_position,
-    score_group,
-)
+from cardpit.agents.macao.heuristic import ScoreWeights, heuristic_action
+from cardpit.agents.macao.scorer import Scoring, chosen_by, drawn_choice, put_mover
+from cardpit.agents.macao.scorer_layers import GROUP, Layers, Workspace, score_group
 from cardpit.core.bits import nth_bit
-from cardpit.core.cards import NONE, SUITS
-from cardpit.core.macao.game import reward
+from cardpit.core.cards import DECK_SIZE, NONE, SUITS
+from cardpit.core.macao.game import has_result, reward
 from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.legal import legal_actions, of_suit, playable_cards
-from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import ACTIONS, KNOWLEDGE, MAX_PLAYERS, Table
+from cardpit.core.macao.table import ACTIONS, DRAW, FOLLOWING, KNOWLEDGE, MAX_PLAYERS, Table
 from cardpit.core.pit import Pit
-from cardpit.core.turns import GroupPlayer, new_seatings, next_fraction, play_turns
+from cardpit.core.turns import GroupPlayer, Player, new_seatings, next_fraction, play_turns
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.compiled.layers import copy_row
 from cardpit.support.compiled.vectors import aligned_zeros, padded
-from cardpit.support.records import IntArray, Observations, Tables
+from cardpit.support.records import BoolArray, IntArray, Observations, Tables
 
-LEARNER, PAST_SELF, HEURISTIC = range(3)  # who plays a seat
+LEARNER, RIVAL, HEURISTIC = range(3)  # who plays a seat
 # The critic, which never plays, also sees the rivals' hands and who plays them.
 CRITIC_FEATURES = POSITION_FEATURES + RIVALS * (len(KINDS) + 5)
 _ROOM_PER_DECISION = 8  # rows of action features
@@ -56,7 +49,8 @@ class Log(NamedTuple):
     choices: IntArray  # the row that was chosen
     log_probabilities: Observations
     following: IntArray  # the same seat's next decision, or NONE
-    outcomes: Observations  # from 0 to 1, where no decision follows
+    outcomes: Observations  # where no decision follows
+    needless_draws: BoolArray  # it drew, and could have played
 
     @classmethod
     def with_room(cls, decisions: int) -> Self:
@@ -68,6 +62,7 @@ class Log(NamedTuple):
             np.zeros(decisions, np.float32),
             np.zeros(decisions, np.int64),
             np.zeros(decisions, np.float32),
+            np.zeros(decisions, np.bool_),
         )
 
     def doubled(self) -> Self:
@@ -99,7 +94,7 @@ def _put_hidden(table: Table, roles: IntArray, features: Observations) -> None:
             suits += hand & of_suit(suit) != 0
         for count in (longest, suits, count_bits(hand & playable_cards(table))):
             at = put(features, at, few(count))
-        for role in (PAST_SELF, HEURISTIC):
+        for role in (RIVAL, HEURISTIC):
             at = put(features, at, 1.0 * (seat != NONE and roles[seat] == role))
 
 
@@ -116,10 +111,23 @@ def _record(log: Log, decision: int, work: Workspace, slot: int, choice: int) ->
 
 @kernel
 def _outcome(table: Table, seat: int) -> float:
-    """The reward on a scale from 0 to 1. A truncated game is lost, so that stalling never pays."""
-    if table.play_for_places and table.places[seat]:
+    """The reward on a scale from 0 to 1.
+
+    An unfinished game is worse than a lost one, and the more so the more cards a seat holds. Were it merely
+    lost for everyone, players that all stall would have nothing left to learn from.
+    """
+    if not has_result(table, seat):
+        return -count_bits(table.hands[seat]) / DECK_SIZE
+    if table.play_for_places:
         return (reward(table, seat) + 1) / 2
     return 1.0 * (table.places[seat] == 1)
+
+
+class Opponents(NamedTuple):
+    """Who plays the roles RIVAL and HEURISTIC."""
+
+    rival: Scoring | Player
+    style: ScoreWeights
 
 
 class Cast(NamedTuple):
@@ -127,7 +135,8 @@ class Cast(NamedTuple):
 
     roles: IntArray  # by table and seat
     learner: Layers
-    past_self: Layers
+    rival: Scoring
+    style: ScoreWeights  # of the heuristic
     work: Workspace
     log: Log
     latest: IntArray  # by table and seat: its last decision, or NONE
@@ -145,22 +154,24 @@ def _choose(tables: Tables, which: IntArray, bets: IntArray, cast: Cast, actions
             table: Table = tables[index]
             if cast.roles[index, table.turn] == role:
                 legal = legal_actions(table)
-                actions[row] = lowest_bit(legal)
-                know(table, table.turn, known)
-                if role == HEURISTIC:
-                    actions[row] = heuristic_action(known, SPARRING, legal)
-                elif count_bits(legal) > 1:
-                    as_observed(known)
-                    put_position(work, count, row, known, legal)
+                if count_bits(legal) == 1:
+                    actions[row] = lowest_bit(legal)
+                elif role == HEURISTIC:
+                    know(table, table.turn, known)
+                    actions[row] = heuristic_action(known, cast.style, legal)
+                else:
+                    put_mover(work, count, row, table, legal)
                     count += 1
-        score_group(cast.learner if role == LEARNER else cast.past_self, work, count, False)
+        score_group(cast.learner if role == LEARNER else cast.rival.layers, work, count, False)
         for slot in range(count):
             index = which[work.owners[slot]]
             scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
-            choice, probability = drawn_choice(scores, next_fraction(tables[index]))
-            actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
             if role == LEARNER:
+                choice, probability = drawn_choice(scores, next_fraction(tables[index]))
                 _note_decision(tables[index], index, cast, slot, choice, probability)
+            else:
+                choice = chosen_by(cast.rival, scores, tables[index].steps, next_fraction(tables[index]))
+            actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
     return True
 
 
@@ -170,13 +181,14 @@ def _note_decision(table: Table, index: int, cast: Cast, slot: int, choice: int,
     _record(log, decision, cast.work, slot, choice)
     _put_hidden(table, cast.roles[index], log.positions[decision])
     log.log_probabilities[decision] = math.log(probability)
+    log.needless_draws[decision] = nth_bit(cast.work.legal[slot], choice) == DRAW and table.phase != FOLLOWING
     if cast.latest[index, seat] != NONE:
         log.following[cast.latest[index, seat]] = decision
     cast.latest[index, seat], cast.decisions[0] = decision, decision + 1
 
 
 class _Players:
-    """Every seat of every game, as one player of the turn loop."""
+    """Every seat that compiled code plays, as one player of the turn loop."""
 
     def __init__(self, cast: Cast) -> None:
         self.cast = cast
@@ -199,21 +211,31 @@ def play_games(
     setup: MacaoSetup,
     tables: Tables,
     roles: IntArray,
-    networks: tuple[Layers, Layers],
+    learner: Layers,
+    opponents: Opponents,
     work: Workspace,
     log: Log,
     wanted: int,
 ) -> tuple[Log, int, int]:
     """Play whole games at these tables, for about `wanted` decisions. The log, its decisions, and the games.
 
-    `networks` are the learner and its past self. The log is a larger one if this one had no room.
+    The log is a larger one if this one had no room.
     """
     pit, seatings = Pit(setup, tables), new_seatings(len(tables), [0] * MAX_PLAYERS)
     latest, counted = np.full((len(tables), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
-    players, games, more = _Players(Cast(roles, *networks, work, log, latest, counted)), 0, _FIRST_GAMES
+    rival, style = opponents
+    if isinstance(rival, Scoring):
+        scoring, others = rival, []
+    else:
+        scoring, others, seatings["players"][:, :MAX_PLAYERS] = Scoring(learner, 0), [rival], roles == RIVAL
+    players, games, more = (
+        _Players(Cast(roles, learner, scoring, style, work, log, latest, counted)),
+        0,
+        _FIRST_GAMES,
+    )
     while len(which := pit.every_table[games : games + more]):
         pit.deal(which)
-        play_turns(pit, which, seatings, [players])
+        play_turns(pit, which, seatings, [players, *others])
         games += len(which)
         more = min(max(round((wanted - counted[0]) * games / max(counted[0], 1)), 0), _GROWTH * games)
     _note_outcomes(tables, latest, players.cast.log.outcomes)
@@ -222,10 +244,15 @@ def play_games(
 
 @entry_point
 def estimate_advantages(
-    log: Log, values: Observations, decision_cost: float, gae_lambda: float, out: Observations
+    log: Log,
+    values: Observations,
+    decision_cost: float,
+    draw_cost: float,
+    gae_lambda: float,
+    out: Observations,
 ) -> None:
     """Generalised advantage estimates, along each seat's own chain of decisions."""
     for decision in range(len(values) - 1, -1, -1):
         after = log.following[decision]
         target = log.outcomes[decision] if after == NONE else values[after] + gae_lambda * out[after]
-        out[decision] = target - decision_cost - values[decision]
+        out[decision] = target - decision_cost - draw_cost * log.needless_draws[decision] - values[decision]

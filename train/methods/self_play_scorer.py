@@ -1,69 +1,45 @@
-"""The champion's learner: PPO for the action scorer, on compiled games against itself."""
+"""The learner of the bundled Macao bots: PPO for the action scorer, on compiled games against itself."""
 
 import functools
-import itertools
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from pydantic import Field
 
+from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.loading import load_agent
-from cardpit.agents.macao.scorer import Layers, ScorerAgent, parts_of
+from cardpit.agents.macao.heuristic import SPARRING, ScoreWeights
+from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent, Scoring
+from cardpit.agents.macao.scorer_layers import Layers, parts_of, widths_of
+from cardpit.agents.players import seated
 from cardpit.agents.stored import Weights
-from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import MAX_PLAYERS
+from cardpit.core.turns import Player
 from cardpit.support.compiled.layers import from_blocks, in_blocks
-from cardpit.support.compiled.threads import MAX_THREADS, Threads
-from cardpit.support.errors import InputError
-from cardpit.support.records import IntArray, Tables
-from cardpit.support.settings import Whole
-from cardpit.train.learner import Learner, MacaoSettings, MethodSettings, Report, Share, Width
-from cardpit.train.methods import self_play_games as games
+from cardpit.support.compiled.threads import Threads
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.records import IntArray
+from cardpit.train.learner import Learner, MethodSettings, Report
 from cardpit.train.methods.muon import Muon
-from cardpit.train.methods.scorer_gradient import Critic
+from cardpit.train.methods.scorer_gradient import DIAGNOSTICS, Critic, Pulls
 from cardpit.train.methods.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network, stored_layer
+from cardpit.train.methods.scorer_settings import ScorerSettings
 from cardpit.train.methods.scorer_shard import Networks, Shard
+from cardpit.train.methods.self_play_games import CRITIC_FEATURES, Opponents
+from cardpit.train.methods.self_play_tables import TableSupply
 from cardpit.train.torch_state import Part, arrays_of, restore_parts, under
 
 _FEWEST_DECISIONS = 8  # in an average game; it sizes the supply of tables for one rollout
 _SMALLEST_SHARD, _MOST_SHARDS = 2048, 8  # decisions, and so the most threads that help
 _MOST_SNAPSHOTS = 32  # so that a checkpoint does not grow with the run
-# Shares of the games under `all_tables`. Larger tables get more, since their games hold fewer decisions.
-_SIZE_SHARES = {2: 0.2, 3: 0.3, 4: 0.5}
-_PRESET_SHARES = {"basic": 0.75, "polish": 0.2}
-_MIXED_RULE_SETS = 32  # random sets of house rules, which share the rest
+_TINY = 1e-8
 
 
-class ScorerSettings(MacaoSettings):
-    position_width: Width = 128
-    """Hidden units for the position."""
-    action_width: Width = 64
-    """Hidden units for each action."""
-    rollout: Annotated[Whole, Field(ge=64, le=1 << 20)] = 32768
-    """About how many decisions are gathered between updates, in whole games. Each is used once."""
-    batch_size: Annotated[Whole, Field(ge=2, le=1 << 20)] = 4096
-    """Decisions in one gradient step."""
-    learning_rate: Share = 4e-3
-    """Falls in a straight line to 0."""
-    decision_cost: Share = 0.0005
-    """What each decision costs, where a win is worth 1: dragging a game out is worse than losing it."""
-    gae_lambda: Share = 0.75
-    """How far advantages look past the critic's next value."""
-    ent_coef: Share = 0.05
-    """The entropy bonus. It falls with the learning rate."""
-    heuristic_share: Share = 0.5
-    """Games in which one learner meets simple rules of thumb, a weaker `heuristic`, in every other seat."""
-    past_share: Share = 0.1
-    """Games in which one learner meets a snapshot from an earlier stage. The rest are self-play."""
-    rival: str = ""
-    """A scorer to meet in place of those snapshots, to measure how far it can be exploited."""
-    all_tables: bool = False
-    """Train at every table size under `basic`, `polish` and random house rules, not just the recipe's."""
-    threads: Annotated[Whole, Field(ge=1, le=MAX_THREADS)] = 1
-    """Cores that play and learn, up to 8. The agent is the same with any number."""
+def scorer_named(source: Any, setup: MacaoSetup) -> ScorerAgent:
+    if not isinstance(agent := load_agent(source, setup), ScorerAgent):
+        raise InputError(f"start must be a scorer, such as champion or a run of one, not {quoted(source)}.")
+    return agent
 
 
 class SelfPlayScorerLearner(Learner):
@@ -72,92 +48,91 @@ class SelfPlayScorerLearner(Learner):
     setup: MacaoSetup
     settings: ScorerSettings
 
-    def __init__(self, setup: MacaoSetup, settings: ScorerSettings, seed: int) -> None:
+    def __init__(
+        self,
+        setup: MacaoSetup,
+        settings: ScorerSettings,
+        seed: int,
+        rival: BatchAgent | None = None,
+        start: ScorerAgent | None = None,
+    ) -> None:
+        """`rival` and `start` stand in for the settings of those names."""
         super().__init__(setup, settings, seed)
         torch.set_num_threads(1)  # only the optimisers' small steps are left to it
         torch.manual_seed(self.stage_seed(0) % 2**32)
         self.scorer = Scorer(settings.position_width, settings.action_width)
         self.critic = torch.nn.Sequential(
-            *critic_network(games.CRITIC_FEATURES), torch.nn.Linear(CRITIC_OUTPUTS, 1), torch.nn.Flatten(0)
+            *critic_network(CRITIC_FEATURES), torch.nn.Linear(CRITIC_OUTPUTS, 1), torch.nn.Flatten(0)
         )
+        if start or settings.start:
+            self._start_from((start or scorer_named(settings.start, setup)).weights)
         parameters = [*self.scorer.parameters(), *self.critic.parameters()]
         matrices = [each for each in parameters if each.ndim == 2 and len(each) > 1]
         self.optimisers = {
             "muon": Muon(matrices, weight_decay=0.01, momentum=0.9),
             "adam": torch.optim.Adam([each for each in parameters if each.ndim < 2 or len(each) == 1]),
         }
-        self.pool = [self._rival() if settings.rival else self.scorer.weights()]
+        self.average, self.pool = self.scorer.weights(), [self.scorer.weights()]
+        self.rival = rival or (load_agent(settings.rival, setup) if settings.rival else None)
+        scorers = [self.rival.scoring.layers] if isinstance(self.rival, ScorerAgent) else []
         shards = min(max(settings.rollout // _SMALLEST_SHARD, 1), _MOST_SHARDS)
         self.shards = [
-            Shard(setup, settings.rollout // shards, self._networks(), Layers.of(self.pool[0]))
-            for _ in range(shards)
+            Shard(setup, settings.rollout // shards, self._networks(), *scorers) for _ in range(shards)
         ]
         self._threads = Threads(shards, settings.threads)
-        self.blank_tables, self.table_shares = self._blank_tables()
+        # Any other rival may be a user's code, which need not be safe in two threads.
+        self._play_threads = self._threads if scorers or not self.rival else Threads(shards, 1)
+        self._supply = TableSupply(setup, settings)
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
         generator = np.random.default_rng(self.stage_seed(stage))
-        done = played = truncated = 0
+        done, played, truncated, explained = 0, 0, 0, []
+        for shard in self.shards:
+            shard.diagnostics[:] = 0
         while done < self.stage_steps:
             decisions = self._play(generator)
+            explained.append(self._explained_variance())
             self._update(decisions, generator, remaining=1 - self.progress(stage, done))
             done += decisions
             played += sum(len(shard.tables) for shard in self.shards)
             truncated += sum(shard.tables["truncated"].sum() for shard in self.shards)
             report(decisions)
-        if not self.settings.rival:
+        if not self.rival or self.settings.rival_share < 1:
             if len(self.pool) >= _MOST_SNAPSHOTS:
                 del self.pool[generator.integers(len(self.pool))]
             self.pool.append(self.scorer.weights())
-        return {"decisions_per_game": done / played, "truncated_share": float(truncated / played)}
+        diagnostics = np.sum([shard.diagnostics for shard in self.shards], axis=0) / done
+        return {
+            "decisions_per_game": done / played,
+            "truncated_share": float(truncated / played),
+            **dict(zip(DIAGNOSTICS, diagnostics.tolist(), strict=True)),
+            "explained_variance": float(np.mean(explained)),
+        }
 
     def agent(self) -> ScorerAgent:
-        return ScorerAgent(self.setup, self.scorer.weights())
+        weights = self.average if self.settings.average_over else self.scorer.weights()
+        return ScorerAgent(self.setup, weights, frozenset([SAMPLES] if self.settings.samples else []))
 
     def state(self) -> Weights:
         pool = {f"pool/{name}": np.stack([each[name] for each in self.pool]) for name in self.pool[0]}
-        return arrays_of(self._parts()) | pool
+        return (
+            arrays_of(self._parts()) | pool | {f"average/{name}": each for name, each in self.average.items()}
+        )
 
     def restore(self, state: Weights) -> None:
         restore_parts(self._parts(), state)
         pool = under("pool", state)
         self.pool = [dict(zip(pool, layers, strict=True)) for layers in zip(*pool.values(), strict=True)]
+        self.average = under("average", state) or self.scorer.weights()  # the first release kept none
 
     def _parts(self) -> dict[str, Part]:
         return {"scorer": self.scorer, "critic": self.critic, **self.optimisers}
 
-    def _rival(self) -> Weights:
-        rival = load_agent(self.settings.rival, self.setup)
-        if not isinstance(rival, ScorerAgent):
-            raise InputError(f"rival must be a scorer, such as champion, not {self.settings.rival!r}.")
-        return rival.weights
-
-    def _blank_tables(self) -> tuple[Tables, list[float]]:
-        """Tables to draw each game's from, and how often."""
-        if not self.settings.all_tables:
-            return self.setup.new_tables(1), [1.0]
-        flags = np.random.default_rng(0).integers(2, size=(_MIXED_RULE_SETS, len(MacaoRules.model_fields)))
-        mixed = [MacaoRules.load(**dict(zip(MacaoRules.model_fields, row, strict=True))) for row in flags]
-        rule_sets = [(MacaoRules.load(name), share) for name, share in _PRESET_SHARES.items()]
-        rule_sets += [(rules, (1 - sum(_PRESET_SHARES.values())) / len(mixed)) for rules in mixed]
-        kinds = list(itertools.product(rule_sets, _SIZE_SHARES.items()))
-        tables = self.setup.new_tables(len(kinds))
-        for index, ((rules, _), (players, _)) in enumerate(kinds):
-            tables[index] = MacaoSetup(rules, num_players=players, max_steps=self.setup.max_steps).new_tables(
-                1
-            )[0]
-        return tables, [rules_share * size_share for (_, rules_share), (_, size_share) in kinds]
-
-    def _roles(self, tables: Tables, generator: np.random.Generator) -> IntArray:
-        settings, draws = self.settings, generator.random(len(tables))
-        others = np.select(
-            [draws < settings.heuristic_share, draws < settings.heuristic_share + settings.past_share],
-            [games.HEURISTIC, games.PAST_SELF],
-            games.LEARNER,
-        )
-        roles = np.repeat(others[:, None], MAX_PLAYERS, axis=1).astype(np.int64)
-        roles[np.arange(len(tables)), generator.integers(tables["players"])] = games.LEARNER
-        return roles
+    def _start_from(self, weights: Weights) -> None:
+        position, action = widths_of(weights)
+        if position > self.settings.position_width or action > self.settings.action_width:
+            raise InputError(f"start needs position_width={position} and action_width={action}, or more.")
+        self.scorer.start_from(weights)
 
     def _layers(self) -> dict[str, Any]:
         """Torch's, in the order of `Networks`."""
@@ -170,48 +145,78 @@ class SelfPlayScorerLearner(Learner):
             [in_blocks(*np.split(stored_layer(layer), parts_of(name), axis=1)) for name, layer in layers]
         )
 
-    def _in_each_shard(self, work: Callable[..., object], *arguments: Sequence[Any], **shared: Any) -> None:
+    def _in_each_shard(
+        self, threads: Threads, work: Callable[..., object], *arguments: Sequence[Any], **shared: Any
+    ) -> None:
         calls = list(zip(self.shards, *arguments, strict=True))
-        self._threads.run(lambda part: [work(*call, **shared) for call in calls[part]])
+        threads.run(lambda part: [work(*call, **shared) for call in calls[part]])
+
+    def _next_rival(self, generator: np.random.Generator) -> Scoring | Player:
+        if self.rival is None or generator.random() >= self.settings.rival_share:
+            return Scoring(Layers.of(self.pool[generator.integers(len(self.pool))]), 0)
+        if isinstance(self.rival, ScorerAgent):
+            return self.rival.scoring
+        self.rival.seed(int(generator.integers(2**63)))
+        return seated(self.rival)
+
+    def _next_style(self, generator: np.random.Generator) -> ScoreWeights:
+        return ScoreWeights._make(map(round, generator.normal(SPARRING, self.settings.heuristic_spread)))
 
     def _play(self, generator: np.random.Generator) -> int:
         """Fill the shards' logs. Returns how many decisions they hold."""
-        settings, count = self.settings, self.settings.rollout // _FEWEST_DECISIONS
-        tables = self.blank_tables.take(generator.choice(len(self.blank_tables), count, p=self.table_shares))
-        tables["key"] = generator.integers(2**64, size=count, dtype=np.uint64)
+        tables, roles = self._supply.draw(self.settings.rollout // _FEWEST_DECISIONS, generator)
         self._in_each_shard(
+            self._play_threads,
             Shard.play,
             np.array_split(tables, len(self.shards)),
-            np.array_split(self._roles(tables, generator), len(self.shards)),
+            np.array_split(roles, len(self.shards)),
+            [Opponents(self._next_rival(generator), self._next_style(generator)) for _ in self.shards],
             networks=self._networks(),
-            rival=Layers.of(self.pool[generator.integers(len(self.pool))]),
-            cost=settings.decision_cost,
-            gae_lambda=settings.gae_lambda,
+            settings=self.settings,
         )
         if not (decisions := sum(len(shard.advantages) for shard in self.shards)):
             raise InputError(f"No game with max_steps={self.setup.max_steps} gave the learner a choice.")
         return decisions
 
+    def _explained_variance(self) -> float:
+        """Of the rollout's returns, by the critic."""
+        errors, returns = (
+            np.concatenate(each)
+            for each in zip(*((shard.advantages, shard.returns) for shard in self.shards), strict=True)
+        )
+        return float(1 - errors.var() / (returns.var() + _TINY))
+
     def _update(self, decisions: int, generator: np.random.Generator, remaining: float) -> None:
-        advantages = np.concatenate([shard.advantages for shard in self.shards])
+        settings, advantages = self.settings, np.concatenate([shard.advantages for shard in self.shards])
+        mean, spread = advantages.mean(), advantages.std() + _TINY
         for shard in self.shards:
-            shard.advantages = (shard.advantages - advantages.mean()) / (advantages.std() + 1e-8)
+            shard.advantages = (shard.advantages - mean) / spread
         for optimiser in self.optimisers.values():
-            optimiser.param_groups[0]["lr"] = self.settings.learning_rate * remaining
-        steps = max(round(decisions / self.settings.batch_size), 1)
+            optimiser.param_groups[0]["lr"] = settings.learning_rate * remaining
+        ent_coef = settings.ent_coef * remaining + settings.final_ent_coef * (1 - remaining)
+        pulls = Pulls(ent_coef, float(settings.kl_coef), Layers.of(self.average))
+        steps = max(round(decisions / settings.batch_size), 1)
         orders = [
             np.array_split(generator.permutation(len(shard.advantages)), steps) for shard in self.shards
         ]
         for batch in zip(*orders, strict=True):
-            self._find_gradient([np.sort(part) for part in batch], self.settings.ent_coef * remaining)
+            self._find_gradient([np.sort(part) for part in batch], pulls)
             for optimiser in self.optimisers.values():
                 optimiser.step()
+        if settings.average_over:
+            share, latest = np.float32(min(decisions / settings.average_over, 1)), self.scorer.weights()
+            self.average = {name: old + share * (latest[name] - old) for name, old in self.average.items()}
 
-    def _find_gradient(self, batch: Sequence[IntArray], ent_coef: float) -> None:
+    def _find_gradient(self, batch: Sequence[IntArray], pulls: Pulls) -> None:
         """Of the mean loss over these decisions of each shard, into torch's parameters."""
         networks, size = self._networks(), max(sum(map(len, batch)), 1)
         self._in_each_shard(
-            Shard.find_gradient, batch, networks=networks, backwards=networks.transposed(), ent_coef=ent_coef
+            self._threads,
+            Shard.find_gradient,
+            batch,
+            networks=networks,
+            backwards=networks.transposed(),
+            pulls=pulls,
         )
         by_layer = zip(*(shard.gradient.layers() for shard in self.shards), strict=True)
         for (name, layer), parts in zip(self._layers().items(), by_layer, strict=True):
