@@ -13,6 +13,7 @@ from cardpit.evaluate.plots import Figure
 from cardpit.support.settings import Real, Settings, Whole
 
 MAX_WIDTH, MAX_DEPTH = 2048, 8
+_MOST_TRUNCATED, _LEAST_ENTROPY = 0.5, 1e-4
 
 Count: TypeAlias = Annotated[Whole, Field(ge=1, le=10**12)]
 Width: TypeAlias = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
@@ -61,6 +62,14 @@ class Learner(ABC):
 
     @abstractmethod
     def restore(self, state: Weights) -> None: ...
+
+    def trouble(self, metrics: dict[str, float]) -> str | None:
+        """What a stage's metrics show to have gone wrong with the run, if anything."""
+        if (share := metrics.get("truncated_share", 0)) > _MOST_TRUNCATED:
+            return f"{share:.0%} of its games reached the step limit, so the players are stalling"
+        if metrics.get("entropy", 1) < _LEAST_ENTROPY:
+            return "the policy's entropy has fallen to 0, so it has stopped exploring"
+        return None
 
     def figures(self) -> dict[str, Figure]:
         """For the run folder, by the name of their PNG file."""

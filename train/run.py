@@ -92,7 +92,7 @@ def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating
     if fresh:
         folder.start(run)
 
-    done = 0
+    done, was_troubled = 0, False
 
     def report(steps: int) -> None:
         nonlocal done
@@ -115,6 +115,11 @@ def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating
         )
         folder.save_checkpoint(learner.state(), history)
         reports.update(history)
+        if (trouble := learner.trouble(metrics)) and not was_troubled:
+            warnings.warn(
+                f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=3
+            )
+        was_troubled = bool(trouble)
     reports.update(history)
     _write_pictures(folder, learner, history)
     return Run(folder.agent, rating, history[-1]["seconds"])

@@ -28,6 +28,7 @@ from cardpit.train.torch_state import Part, arrays_of, restore_parts
 from cardpit.train.vec_env import SB3VecEnv
 
 MAX_BUFFER = 1 << 22  # steps that SB3 holds in memory at once
+_LOGGED = ("loss", "entropy_loss", "approx_kl", "clip_fraction", "explained_variance")
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": functools.partial(torch.nn.ReLU, inplace=True)}
 
 
@@ -116,11 +117,8 @@ class SB3Learner(Learner):
         with _without_checks():
             self.model.learn(self.stage_steps, callback=_Watcher(self, report), log_interval=None)
         logged = self.model.logger.name_to_value
-        return {
-            name: float(logged[f"train/{name}"])
-            for name in ("loss", "entropy_loss")
-            if f"train/{name}" in logged
-        }
+        metrics = {name: float(logged[f"train/{name}"]) for name in _LOGGED if f"train/{name}" in logged}
+        return metrics | ({"entropy": -metrics["entropy_loss"]} if "entropy_loss" in metrics else {})
 
     def agent(self) -> StoredAgent:
         return network_of(self.model, self.setup)

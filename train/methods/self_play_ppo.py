@@ -30,7 +30,7 @@ class SelfPlayPpoSettings(PpoSettings, MacaoSettings):
     skip_forced_moves: bool = True
     """Make the learner's only legal move for it, so that every step that it learns from is a choice."""
     step_cost: Share = 0.001
-    """Taken from the reward at each step. With a truncated game counted as lost, stalling never pays."""
+    """Taken from the reward at each step. With a truncated game worse than lost, stalling never pays."""
     shaping: Share = 0.03
     """Potential-based shaping: a reward for each card that the learner sheds or a rival takes."""
     net_arch: Annotated[list[Width], AS_LIST, Field(min_length=2, max_length=2)] = [128, 64]  # noqa: RUF012
@@ -71,7 +71,9 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
             numbers < at_bots, numbers % max(len(self.bots), 1), len(self.bots) + numbers % len(snapshots)
         )
         self.tables.seat_rivals([seated(agent) for agent in (*self.bots, *snapshots)], rivals)
+        self.tables.games = self.tables.truncated_games = 0
         metrics = super().train_stage(stage, report)
+        metrics["truncated_share"] = self.tables.truncated_games / max(self.tables.games, 1)
         self.pool = [*self.pool, self.agent()][-self.settings.pool_size :]
         return metrics
 

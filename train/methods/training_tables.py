@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cardpit.core.cards import DECK_SIZE
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.turns import Player
 from cardpit.envs.batch import Step
@@ -22,6 +23,7 @@ class TrainingTables(SeatBatch):
         super().__init__(setup, size, [], seat=None)
         self.skips_forced_moves = skip_forced_moves
         self._step_cost, self._shaping = step_cost, shaping
+        self.games = self.truncated_games = 0
 
     def seat_rivals(self, opponents: Sequence[Player], rivals: IntArray) -> None:
         """`rivals` gives each table's number in `opponents`."""
@@ -32,14 +34,22 @@ class TrainingTables(SeatBatch):
         lead = self._lead()
         step = super().step(actions)
         done = step.terminated | step.truncated
+        self.games += int(done.sum())
+        self.truncated_games += int(step.truncated.sum())
         # Potential-based shaping: over a game it adds up to a constant, so the best policy is the same.
         shaped = self._shaping * (np.where(done, 0, self._lead()) - lead)
         lost = -1 if self.setup.rules.play_for_places else -1 / (self.setup.num_players - 1)
-        rewards = np.where(step.truncated, lost, step.rewards) + shaped - self._step_cost
+        # Worse than lost, and the more so the more cards it holds: players that all stall can still learn.
+        unfinished = lost - (1 - lost) * self._cards()[1] / DECK_SIZE
+        rewards = np.where(step.truncated, unfinished, step.rewards) + shaped - self._step_cost
         return step._replace(rewards=rewards, terminated=done, truncated=np.zeros_like(done))
 
     def _lead(self) -> FloatArray:
         """The rivals' mean number of cards, less the learner's."""
+        held, own = self._cards()
+        return (held - own) / (self.setup.num_players - 1) - own
+
+    def _cards(self) -> tuple[FloatArray, FloatArray]:
+        """In all hands, and in the learner's."""
         cards = np.bitwise_count(self.tables["hands"]).astype(np.float64)
-        own = cards[self.every_table, self.seatings["first"]]
-        return np.asarray((cards.sum(axis=1) - own) / (self.setup.num_players - 1) - own)
+        return cards.sum(axis=1), cards[self.every_table, self.seatings["first"]]
