@@ -10,6 +10,15 @@ from cardpit.support.errors import InputError
 DRAFT_PATTERN = ".*.tmp"  # what a kill may leave behind
 
 
+def check_new(path: Path) -> Path:
+    """A file that is to be written after long work, so that neither that work nor another file is lost."""
+    if path.is_file() or path.is_dir():
+        raise InputError(f"{path} exists already. Remove it, or choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    return path
+
+
 def write_whole(path: Path, content: bytes) -> None:
     draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}.tmp"
     try:

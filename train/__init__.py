@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING
 from cardpit.support.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from cardpit.train.best_response import exploit
     from cardpit.train.export import export_model
     from cardpit.train.run import plot_curve, train
     from cardpit.train.seeds import train_seeds
     from cardpit.train.vec_env import SB3VecEnv
 
-__all__ = ["SB3VecEnv", "export_model", "plot_curve", "train", "train_seeds"]
+__all__ = ["SB3VecEnv", "exploit", "export_model", "plot_curve", "train", "train_seeds"]
 
 __getattr__ = lazy_names(
     __name__,
     SB3VecEnv="cardpit.train.vec_env",
+    exploit="cardpit.train.best_response",
     export_model="cardpit.train.export",
     plot_curve="cardpit.train.run",
     train="cardpit.train.run",

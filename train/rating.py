@@ -16,7 +16,7 @@ from cardpit.support.records import FloatArray
 from cardpit.train.learner import MacaoSettings, MethodSettings
 
 _BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 200_000, 20_000_000
-_RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evaluation is likely to use
+RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evaluation is likely to use
 
 
 class Rating(NamedTuple):
@@ -48,14 +48,12 @@ def _rate_blackjack(agent: BatchAgent, setup: BlackjackSetup, settings: MethodSe
     rounds = min(
         _COMPILED_BETTING_ROUNDS if isinstance(agent, ChartAgent) else _BETTING_ROUNDS, settings.steps
     )
-    return Rating("chips_per_round", simulate(agent, setup, max(rounds, 2), Job(_RATING_SEED)).mean)
+    return Rating("chips_per_round", simulate(agent, setup, max(rounds, 2), Job(RATING_SEED)).mean)
 
 
 def _rate_macao(agent: BatchAgent, setup: MacaoSetup, settings: MacaoSettings) -> Rating:
     opponents = [load_agent(settings.rated_against, setup) for _ in range(1, setup.num_players)]
-    return Rating(
-        "win_rate", match([agent, *opponents], setup, settings.rating_games, Job(_RATING_SEED)).mean
-    )
+    return Rating("win_rate", match([agent, *opponents], setup, settings.rating_games, Job(RATING_SEED)).mean)
 
 
 _RATINGS: dict[str, Callable[[BatchAgent, Any, Any], Rating]] = {

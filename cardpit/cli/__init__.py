@@ -2,7 +2,7 @@
 
 import typer
 
-from cardpit.cli import compare, evaluate, export, listing, play, results, solve, tournament, train
+from cardpit.cli import compare, evaluate, exploit, export, listing, play, results, solve, tournament, train
 from cardpit.cli.common import run_app
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command("train")(train.train)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(compare.app, name="compare")
 app.add_typer(tournament.app, name="tournament")
+app.command("exploit")(exploit.exploit)
 app.command("results")(results.results)
 app.command("solve")(solve.solve)
 app.command("export")(export.export)

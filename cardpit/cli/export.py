@@ -7,6 +7,7 @@ import typer
 
 from cardpit.cli.common import Changes, Rules, env_options
 from cardpit.support.errors import InputError, needs_extra
+from cardpit.support.files import check_new
 
 
 def export(
@@ -30,8 +31,7 @@ def export(
         raise InputError(
             f"Reading {model} unpickles it, which can run any code. If it is yours, add --trust."
         )
-    if out.exists():
-        raise InputError(f"{out} exists already. Remove it, or choose another --out.")
+    check_new(out)
     from cardpit.agents.files import save_agent
     from cardpit.agents.policies.lens import Lens
     from cardpit.agents.seating import placing
