@@ -16,6 +16,7 @@ from cardpit.agents.stored import StoredAgent, Weights
 from cardpit.core.games import setup_class
 from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.files import write_whole
+from cardpit.support.versions import check_version
 
 FORMAT_VERSION = 2  # adds flags, and the statistics of a network's inputs
 MAX_FILE_BYTES = 1 << 28
@@ -95,9 +96,5 @@ def _description(metadata: dict[str, str] | None, version: int) -> dict[str, Any
     description = json.loads((metadata or {}).get(_METADATA_KEY, "null"))
     if not isinstance(description, dict):
         raise InputError("cardpit did not write it")
-    if description.get("format_version") not in range(1, version + 1):
-        raise InputError(
-            f"its format version is {quoted(description.get('format_version'))}, and this cardpit "
-            f"reads up to version {version}. A newer file needs a newer cardpit"
-        )
+    check_version(description.get("format_version"), version)
     return description

@@ -11,6 +11,7 @@ from cardpit.play.terminal import PlayerLeft
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.files import write_whole
 from cardpit.support.settings import Settings
+from cardpit.support.versions import check_version
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 26
@@ -36,11 +37,7 @@ class Recording(Settings):
             values = json.loads(raw)
             if not isinstance(values, dict) or "format_version" not in values:
                 raise InputError("it is not a recorded game")
-            if (version := values.pop("format_version")) != FORMAT_VERSION:
-                raise InputError(
-                    f"its format version is {quoted(version)}, and this cardpit reads version "
-                    f"{FORMAT_VERSION}. A newer file needs a newer cardpit"
-                )
+            check_version(values.pop("format_version"), FORMAT_VERSION)
             return cls.checked(values, "entry")
         except (OSError, ValueError, RecursionError) as error:
             reason = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")

@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from cardpit import configs
 from cardpit.support.errors import InputError, UnknownKeyword, quoted, unknown
 from cardpit.support.text import read_text
+from cardpit.support.versions import check_version
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 16
@@ -113,10 +114,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a valid TOML settings file: {reason}.") from None
     if not values:
         raise InputError(f"{path} holds no settings.")
-    version = values.pop("version", FORMAT_VERSION)
-    if str(version).strip() not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):
-        raise InputError(
-            f"{path} has format version {quoted(version)}, and this cardpit reads version "
-            f"{FORMAT_VERSION}. A newer file needs a newer cardpit."
-        )
+    try:
+        check_version(values.pop("version", FORMAT_VERSION), FORMAT_VERSION)
+    except InputError as error:
+        raise InputError(f"Cannot read {path}: {error}.") from None
     return values

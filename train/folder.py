@@ -9,8 +9,9 @@ from pathlib import Path
 from cardpit.agents.files import read_arrays, write_arrays
 from cardpit.agents.loading import AGENT_FILE_NAME
 from cardpit.agents.stored import Weights
-from cardpit.support.errors import InputError, quoted
+from cardpit.support.errors import InputError
 from cardpit.support.files import DRAFT_PATTERN, write_whole
+from cardpit.support.versions import check_version
 from cardpit.train.history import History
 from cardpit.train.recipe import Recipe, recipe_from
 
@@ -85,12 +86,7 @@ class RunFolder:
     def started(self) -> Started:
         try:
             description = json.loads(self._description.read_bytes())
-            version = description["format_version"]
-            if version != FORMAT_VERSION:
-                raise InputError(
-                    f"its format version is {quoted(version)}, "
-                    f"and this cardpit reads version {FORMAT_VERSION}"
-                )
+            check_version(description["format_version"], FORMAT_VERSION)
             return Started(description["name"], recipe_from(description["recipe"]), description["seed"])
         except FileNotFoundError:
             raise InputError(f"{self.path} holds no run to resume: it has no run.json.") from None
