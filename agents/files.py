@@ -1,5 +1,6 @@
 """Agent files: safetensors arrays with a versioned JSON description. Opening one never runs code."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import safetensors
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.macao.scorer import ScorerAgent
@@ -66,7 +68,15 @@ def read_agent(path: Path) -> AgentFile:
 
 def write_arrays(path: Path, arrays: Weights, description: dict[str, Any]) -> None:
     packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-    write_whole(path, safetensors.numpy.save(packed, {_METADATA_KEY: json.dumps(description)}))
+    described = json.dumps(description | {"sha256": _checksum(packed)})
+    write_whole(path, safetensors.numpy.save(packed, {_METADATA_KEY: described}))
+
+
+def _checksum(arrays: Weights) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
 
 
 def read_arrays(
@@ -82,7 +92,10 @@ def read_arrays(
             raise InputError("it is a zip. Convert a Stable-Baselines3 model with `cardpit export`")
         with safetensors.safe_open(path, framework="numpy") as file:
             description = _description(file.metadata(), version)
-            return {name: file.get_tensor(name) for name in file.keys()}, description  # noqa: SIM118
+            arrays = {name: _array(file, name) for name in file.keys()}  # noqa: SIM118
+        if "sha256" in description and description["sha256"] != _checksum(arrays):
+            raise InputError("it is damaged, for its arrays do not match the sha256 in its description")
+        return arrays, description
     except OSError as error:
         reason = error.strerror or str(error)
     except InputError as error:
@@ -90,6 +103,16 @@ def read_arrays(
     except (safetensors.SafetensorError, TypeError, ValueError, RecursionError) as error:
         reason = f"it is cut short, damaged or not a safetensors file ({error})"
     raise InputError(f"Cannot read the {what} {path}: {reason}.")
+
+
+def _array(file: Any, name: str) -> NDArray[Any]:
+    try:
+        return np.asarray(file.get_tensor(name))
+    except (AttributeError, TypeError):
+        kind = file.get_slice(name).get_dtype()
+        raise InputError(
+            f"its array {quoted(name)} is {kind}, which NumPy lacks. Save it as float32"
+        ) from None
 
 
 def _description(metadata: dict[str, str] | None, version: int) -> dict[str, Any]:

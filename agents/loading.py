@@ -18,6 +18,7 @@ from cardpit.agents.stored import StoredAgent, warn_of_changes
 from cardpit.core.setup import Setup
 from cardpit.solver.printed_chart import Chart
 from cardpit.support.errors import InputError, quoted, unknown
+from cardpit.support.files import user_path
 from cardpit.support.settings import names_a_file
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
@@ -84,7 +85,7 @@ def agent_path(agent: AgentSource) -> Path | None:
         return None
     if not (isinstance(agent, str | os.PathLike) and names_a_file(agent)):
         return None
-    path = Path(agent).expanduser()
+    path = user_path(agent)
     return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
 
 

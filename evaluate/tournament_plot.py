@@ -4,6 +4,7 @@ import numpy as np
 
 from cardpit.evaluate.plots import Figure, new_figure
 from cardpit.evaluate.round_robin import Tournament
+from cardpit.support.errors import printable
 
 _LONGEST_LABEL = 24
 
@@ -11,7 +12,8 @@ _LONGEST_LABEL = 24
 def plot_tournament(result: Tournament) -> Figure:
     """Its win rates and ratings, as a Matplotlib figure. An arrow marks an interval with no bound."""
     names = [standing.name for standing in result.standings]
-    labels = [name[-_LONGEST_LABEL:].replace("$", r"\$") for name in names]  # $ would start a formula
+    # A $ would start a formula.
+    labels = [printable(name)[-_LONGEST_LABEL:].replace("$", r"\$") for name in names]
     figure = new_figure(6 + 0.7 * len(names), 2.5 + 0.45 * len(names))
     matrix, ratings = figure.subplots(1, 2, sharey=True)
     rates = np.array([[result.win_rates[alone].get(others, np.nan) for others in names] for alone in names])

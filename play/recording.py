@@ -3,18 +3,20 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import StrictInt
+from pydantic import Field, StrictInt
 
 from cardpit.play.terminal import PlayerLeft
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.files import write_whole
 from cardpit.support.settings import Settings
+from cardpit.support.text import read_text
 from cardpit.support.versions import check_version
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 26
+_MOST_MARKS = 100_000  # of strings, lists and fractions, each of which takes many times its size to read
 
 
 class Recording(Settings):
@@ -22,26 +24,24 @@ class Recording(Settings):
     table: dict[str, Any]
     """The environment's keywords. A blackjack table with betting offers every whole bet."""
     seed: StrictInt
-    players: list[str]
+    players: Annotated[list[str], Field(fail_fast=True)]
     """In Macao, seated in this order for the first game; who starts moves on by one each game."""
-    actions: list[StrictInt]
+    actions: Annotated[list[StrictInt], Field(fail_fast=True)]
     """Of all seats, in order. An episode that ends is followed by a reset."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        text = read_text(path, MAX_FILE_BYTES, "a recorded game")
         try:
-            with path.open("rb") as file:
-                raw = file.read(MAX_FILE_BYTES + 1)
-            if len(raw) > MAX_FILE_BYTES:
-                raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-            values = json.loads(raw)
+            if sum(map(text.count, '"[{.')) > _MOST_MARKS:
+                raise InputError("it is not a recorded game, whose actions are plain whole numbers")
+            values = json.loads(text)
             if not isinstance(values, dict) or "format_version" not in values:
                 raise InputError("it is not a recorded game")
             check_version(values.pop("format_version"), FORMAT_VERSION)
             return cls.checked(values, "entry")
-        except (OSError, ValueError, RecursionError) as error:
-            reason = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
-            raise InputError(f"Cannot replay {path}: {reason}.") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"Cannot replay {path}: {str(error).rstrip('.')}.") from None
 
 
 class Recorder:

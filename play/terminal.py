@@ -107,11 +107,6 @@ def number_in(answer: str) -> int | None:
     return int(answer) if answer.isascii() and answer.isdigit() and len(answer) <= _LONGEST_NUMBER else None
 
 
-def printable(text: str) -> str:
-    """A name or path without the control characters that could move the cursor."""
-    return "".join(character if character.isprintable() else "?" for character in text)
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

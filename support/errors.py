@@ -14,9 +14,17 @@ Choice = TypeVar("Choice", bound=str)
 class InputError(ValueError):
     """Input that cardpit refuses. The message names the cause, and nothing has changed."""
 
+    def __init__(self, message: str = "") -> None:
+        super().__init__(printable(message))
+
 
 class UnknownKeyword(InputError, TypeError):
     """Also what Python itself raises for one, since other libraries probe for keywords by that."""
+
+
+def printable(text: object) -> str:
+    """A name or path without the control characters that could move the cursor."""
+    return "".join(character if character.isprintable() else "?" for character in str(text))
 
 
 def quoted(value: object) -> str:

@@ -1,13 +1,22 @@
-"""Writing a file so that a kill or a full disk leaves either the old one or the new one, whole."""
+"""Users' paths, and writing a file so that a kill or a full disk leaves the old one or the new, whole."""
 
+import contextlib
 import errno
 import os
+import shutil
 import uuid
 from pathlib import Path
 
-from cardpit.support.errors import InputError
+from cardpit.support.errors import InputError, quoted
 
 DRAFT_PATTERN = ".*.tmp"  # what a kill may leave behind
+
+
+def user_path(given: str | os.PathLike[str]) -> Path:
+    """A path that a user gave, with `~` for their home."""
+    if not isinstance(given, str | os.PathLike) or "\0" in str(given):
+        raise InputError(f"{quoted(given)} cannot be the path of a file.")
+    return Path(os.path.expanduser(given))  # noqa: PTH111, since pathlib's raises for a name such as ~x
 
 
 def check_new(path: Path) -> Path:
@@ -20,18 +29,28 @@ def check_new(path: Path) -> Path:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}.tmp"
+    """A link stays a link, and its target is written. A pipe or a device is written to as it is."""
     try:
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)
+        else:
+            _replace(Path(os.path.realpath(path)), content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with contextlib.suppress(OSError):  # there is no such file yet, or the disk keeps no modes
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def append_whole(path: Path, content: bytes) -> None:

@@ -12,11 +12,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from cardpit import configs
 from cardpit.support.errors import InputError, UnknownKeyword, quoted, unknown
+from cardpit.support.files import user_path
 from cardpit.support.text import read_text
 from cardpit.support.versions import check_version
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 16
+_MOST_DOTS = 200  # in a line; the reader's time grows with the square of a dotted key's length
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -93,7 +95,7 @@ def find_file(source: object, kind: str, what: str) -> Path:
     if isinstance(source, str) and (name := str(as_choice(source))) in bundled:
         return bundled[name]
     if isinstance(source, str | os.PathLike) and names_a_file(source):
-        return Path(source).expanduser()
+        return user_path(source)
     raise InputError(f"{unknown(what, source, bundled)} A path to a TOML file works too.")
 
 
@@ -106,6 +108,11 @@ def names_a_file(source: Source) -> bool:
 def read_settings(path: Path) -> dict[str, Any]:
     """The settings in a TOML file, however an editor encoded it, less its format version."""
     text = read_text(path, MAX_FILE_BYTES, "a settings file")
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.count(".") > _MOST_DOTS and not line.lstrip().startswith("#"):
+            raise InputError(
+                f"Line {number} of {path} has over {_MOST_DOTS} dots, and settings are not nested."
+            )
     try:
         # The closing newline makes an error in the last line come with its line number.
         values = plain_keys(tomllib.loads(text + "\n"))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from cardpit.agents.batch_agent import BatchAgent
@@ -18,7 +17,7 @@ from cardpit.evaluate.matches import MAX_GAMES, Match, match
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
-from cardpit.support.files import check_new
+from cardpit.support.files import check_new, user_path
 from cardpit.train.methods.scorer_settings import ScorerSettings
 from cardpit.train.methods.self_play_scorer import SelfPlayScorerLearner, scorer_named
 from cardpit.train.rating import RATING_SEED
@@ -91,7 +90,7 @@ def exploit(
     keywords, env = placing([agent], MacaoSetup, rules, options)
     setup, final = MacaoSetup(**keywords), Job(seed, workers)
     whole_number("games", games, 1, MAX_GAMES)
-    path = None if out is None else check_new(Path(out).expanduser())
+    path = None if out is None else check_new(user_path(out))
     rival, begun = fitted(agent, setup, env), None if start is None else scorer_named(start, setup)
     settings = _settings(whole_number("steps", steps, 1), workers, begun and widths_of(begun.weights))
     learner = SelfPlayScorerLearner(setup, settings, final.seed, rival, begun)

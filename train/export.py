@@ -27,6 +27,7 @@ from cardpit.agents.policies.modules import ModulePolicy, module_lens
 from cardpit.agents.stored import Weights
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, quoted
+from cardpit.support.files import user_path
 
 _TRIAL_ROWS = 256
 _LAST_STEPS: tuple[Callable[[torch.Tensor], torch.Tensor], ...] = (  # that keep the order of the outputs
@@ -46,7 +47,7 @@ def export_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> N
         raise InputError(f"{quoted(model)} is not a Stable-Baselines3 model or a torch module.")
     if env is None and (env := own_env(model)) is None:
         raise InputError("This model holds no environment, so pass the one that it plays in as env.")
-    save_agent(exported(model, Lens.through(env, setup_of(env))), Path(path))
+    save_agent(exported(model, Lens.through(env, setup_of(env))), user_path(path))
 
 
 def exported(model: Any, lens: Lens) -> NetworkAgent:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from cardpit.support.errors import InputError, quoted
+from cardpit.support.errors import InputError, printable, quoted
 
 USAGE_ERROR, INTERRUPTED = 2, 130  # exit codes
 
@@ -95,7 +95,7 @@ def run_app(app: Callable[[], object]) -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(message)}\n"
     try:
         app()
     except InputError as error:

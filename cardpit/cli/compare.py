@@ -19,6 +19,7 @@ from cardpit.cli.common import (
 )
 from cardpit.cli.output import Output
 from cardpit.cli.policies import find_policy
+from cardpit.support.errors import printable
 
 if TYPE_CHECKING:
     from cardpit.evaluate.functions import Comparison
@@ -113,12 +114,16 @@ def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", for
     def print_table() -> None:
         width = max(len(row["agent"]) for row in rows)
         for row in rows:
-            print(f"{row['agent']:{width}}  {with_interval(row['mean'], row['ci95'], form)}")
+            print(f"{printable(row['agent']):{width}}  {with_interval(row['mean'], row['ci95'], form)}")
             if counts := [f"{row[key]:,} {key.replace('_', ' ')}" for key in _COUNTS if key in row]:
                 print(f"{'':{width}}  {', '.join(counts)}")
         low, high = result.ci95
         print(f"Played with {result.terms}.")
-        print("This sample cannot tell them apart." if low <= 0 <= high else f"{names[high < 0]} is better.")
+        print(
+            "This sample cannot tell them apart."
+            if low <= 0 <= high
+            else f"{printable(names[high < 0])} is better."
+        )
 
     output.show(
         {

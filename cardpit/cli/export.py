@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.common import Changes, Rules, env_options
-from cardpit.support.errors import InputError, needs_extra
+from cardpit.support.errors import InputError, needs_extra, printable
 from cardpit.support.files import check_new
 
 
@@ -45,4 +45,4 @@ def export(
     setup = kind(**placing([loaded], kind, options.pop("rules", None), options).options)
     lens = Lens.plain(setup)
     save_agent(exported(loaded, with_statistics(lens, statistics) if statistics else lens), out)
-    print(f"Wrote {out}, for rules {setup.rules.brief()} and observation {setup.form.name}")
+    print(f"Wrote {printable(out)}, for rules {setup.rules.brief()} and observation {setup.form.name}")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardpit.support.errors import InputError, needs_extra
+from cardpit.support.errors import InputError, needs_extra, printable
 
 _PICTURE_FORMATS = ("png", "svg", "pdf")
 
@@ -38,7 +38,7 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
 
 def _csv_cell(value: Any) -> Any:
     is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    return "'" * is_formula + printable(value) if isinstance(value, str) else value
 
 
 class Output:

@@ -12,6 +12,7 @@ from cardpit.evaluate.blackjack.tally import FARTHEST_COUNT
 from cardpit.evaluate.intervals import with_interval
 from cardpit.evaluate.matches import Match
 from cardpit.evaluate.result import Result
+from cardpit.support.errors import printable
 
 _WIDTH, _DECIMALS = 80, 7
 _MANY_UNFINISHED = 0.05
@@ -40,7 +41,7 @@ def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any
 
 def print_blackjack(name: str, simulation: Simulation, grade: Grade | None) -> None:
     unit = "chips" if simulation.options["betting"] else "bets"
-    print(f"{name}, over {simulation.rounds:,} rounds from lasting shoes")
+    print(f"{printable(name)}, over {simulation.rounds:,} rounds from lasting shoes")
     _print_terms(simulation)
     print(f"  Mean result    {with_interval(simulation.mean, simulation.ci95, '+.5f')} {unit} a round")
     print(f"  Spread         {simulation.standard_deviation:.4g} {unit} (a round's standard deviation)")
@@ -93,7 +94,7 @@ def _print_betting(simulation: Simulation) -> None:
 
 
 def print_macao(name: str, opponents: str, match: Match) -> None:
-    print(f"{name} against {opponents}, over {match.games:,} games with seats rotated")
+    print(f"{printable(name)} against {printable(opponents)}, over {match.games:,} games with seats rotated")
     _print_terms(match)
     print(
         f"  Win rate       {with_interval(match.mean, match.ci95, '.1%')}; "

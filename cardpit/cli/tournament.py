@@ -20,7 +20,7 @@ from cardpit.cli.common import (
 )
 from cardpit.cli.output import Output, picture_format
 from cardpit.cli.policies import find_policy
-from cardpit.support.errors import InputError
+from cardpit.support.errors import InputError, printable
 from cardpit.support.files import write_whole
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def _print_table(result: "Tournament") -> None:
         rates = result.win_rates[standing.name]
         cells = "".join(f"{rates[name]:7.1%}" if name in rates else f"{'-':>7}" for name in result.win_rates)
         interval = f"{standing.ci95[0]:+.0f} to {standing.ci95[1]:+.0f}"
-        print(f"{place:<3}{standing.name:{width}}{standing.rating:+8.0f}{interval:>16}{cells}")
+        print(f"{place:<3}{printable(standing.name):{width}}{standing.rating:+8.0f}{interval:>16}{cells}")
     illegal = sum(standing.illegal_moves for standing in result.standings)
     print(f"\nPlayed with {result.terms}.")
     if any(abs(end) == float("inf") for standing in result.standings for end in standing.ci95):

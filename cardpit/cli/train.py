@@ -20,7 +20,7 @@ from cardpit.cli.common import (
     progress_bar,
     run_app,
 )
-from cardpit.support.errors import InputError
+from cardpit.support.errors import InputError, printable
 
 
 def train(
@@ -82,8 +82,8 @@ def _train_one(recipe: str, out: Path, **arguments: Any) -> None:
             progress=lambda share, rating: update(completed=share, description=str(rating)),
             **arguments,
         )
-    game, path = read_agent(run.agent).agent.setup.game.name, shlex.quote(str(run.agent))
-    print(f"Trained in {run.seconds:.0f} s, {run.rating}. The agent is in {run.agent}")
+    game, path = read_agent(run.agent).agent.setup.game.name, shlex.quote(printable(run.agent))
+    print(f"Trained in {run.seconds:.0f} s, {run.rating}. The agent is in {printable(run.agent)}")
     print(f"  Evaluate it:   cardpit evaluate {game} --agent {path}")
     print(f"  Play with it:  cardpit play {game} --opponents {path}")
 
@@ -95,7 +95,7 @@ def _train_seeds(recipe: str, out: Path, seeds: range, **arguments: Any) -> None
     with _resumable(), progress_bar("Training", total=1) as update:
         result = train_seeds(recipe, out, seeds, progress=lambda share: update(completed=share), **arguments)
     for seed, run in result.runs.items():
-        print(f"Seed {seed}: {run.rating}, in {run.seconds:.0f} s, {run.agent}")
+        print(f"Seed {seed}: {run.rating}, in {run.seconds:.0f} s, {printable(run.agent)}")
     print(f"Mean: {with_interval(result.mean, result.ci95, '.3g')}")
 
 

@@ -19,6 +19,7 @@ from cardpit.core.blackjack.table import (
     DEALER,
     DECIDED,
     DOUBLE,
+    FULLEST_PURSE,
     HIT,
     INSURE,
     INSURING,
@@ -231,7 +232,7 @@ def settle(table: Table) -> None:
     if table.betting:
         table.purse += table.winnings
         table.rounds += 1
-        if table.rounds < table.max_rounds and not is_broke(table):
+        if table.rounds < table.max_rounds and not is_broke(table) and table.purse < FULLEST_PURSE:
             table.phase = BETTING
             if reshuffle_is_due(table):  # before the bet, so that the bet sees the shoe it is for
                 reshuffle(table)

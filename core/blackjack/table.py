@@ -31,6 +31,7 @@ VALUES = 10  # arrays by value hold the ace at 0 and the tens at 9
 DEALER = MAX_HANDS  # the dealer's hand comes after the player's
 MAX_HAND_CARDS = 21  # every card adds at least 1
 MAX_SHOE_SIZE = MAX_DECKS * DECK_SIZE
+FULLEST_PURSE = 1 << 62  # parts; a sitting stops here, so that no round can overflow it
 
 
 class Knowledge:

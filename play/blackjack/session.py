@@ -9,8 +9,8 @@ from cardpit.play.blackjack.screen import BlackjackScreen, amount
 from cardpit.play.blackjack.seat import BlackjackSeat
 from cardpit.play.blackjack.tables import Chooser, Rival, Rounds
 from cardpit.play.recording import Recorder, Script
-from cardpit.play.terminal import PlayerLeft, counted, printable
-from cardpit.support.errors import InputError
+from cardpit.play.terminal import PlayerLeft, counted
+from cardpit.support.errors import InputError, printable
 from cardpit.support.records import Masks
 
 _PLAY, _RULES, _EXIT = "play", "rules", "exit"

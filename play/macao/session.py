@@ -11,7 +11,8 @@ from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.macao.screen import MacaoScreen
 from cardpit.play.macao.seat import MacaoSeat
 from cardpit.play.recording import Recorder
-from cardpit.play.terminal import PlayerLeft, Terminal, counted, printable
+from cardpit.play.terminal import PlayerLeft, Terminal, counted
+from cardpit.support.errors import printable
 from cardpit.support.records import Masks
 
 _AGAIN = {"1": True, "y": True, "yes": True, "0": False, "n": False, "no": False}

@@ -1,6 +1,5 @@
 """The agent interface, and agent files."""
 
-import json
 import subprocess
 import sys
 import zipfile
@@ -113,7 +112,7 @@ def test_other_rules_only_warn(saved):
 
 def rewrite(path, arrays=lambda arrays: arrays, **changes):
     weights, description = files.read_arrays(path, "agent file", 1)
-    safetensors.numpy.save_file(arrays(weights), path, {"cardpit": json.dumps(description | changes)})
+    files.write_arrays(path, arrays(weights), description | changes)
 
 
 @pytest.mark.parametrize(
