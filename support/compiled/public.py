@@ -1,6 +1,10 @@
 """The route to compiled code through Numba's public interface, for versions that are not tested."""
 
+import contextlib
+import functools
+import pickle
 from collections.abc import Callable
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -19,9 +23,21 @@ def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
     named = FunctionType(function.__code__, function.__globals__)
     named.__qualname__ = f"{function.__qualname__}_{sources}{'_checked' if numba.config.BOUNDSCHECK else ''}"
     try:
-        return numba.njit(named, cache=sources is not None, **_OPTIONS)
+        compiled = numba.njit(named, cache=sources is not None, **_OPTIONS)
     except RuntimeError:  # no cache folder is writable
         return numba.njit(named, **_OPTIONS)
+    if compiled.stats.cache_path:
+        _discard_cut_files(Path(compiled.stats.cache_path))
+    return compiled
+
+
+@functools.cache
+def _discard_cut_files(folder: Path) -> None:
+    """Numba would fail on one for ever."""
+    for path in folder.glob("*.nb[ic]"):
+        with contextlib.suppress(OSError):
+            if not path.read_bytes().endswith(pickle.STOP):
+                path.unlink()
 
 
 def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> Any:

@@ -56,3 +56,14 @@ def test_the_tests_run_with_bounds_checks():
     pit.tables["players"] = 9  # a fault that only a kernel's own indexing meets
     with pytest.raises(IndexError):
         pit.deal(pit.every_table)
+
+
+@pytest.mark.parametrize("version", ["numba.__version__", "'99.0.0'"], ids=["internals", "public"])
+def test_an_empty_or_cut_cache_file_is_compiled_again(version, tmp_path):
+    code, where = f"import numba; numba.__version__ = {version}; {KEY}", {"NUMBA_CACHE_DIR": str(tmp_path)}
+    key = python(tmp_path, code, **where)[0]
+    for pattern, share in (("*.nbi", 0), ("*.nbc", 0.5)):
+        (path,) = tmp_path.rglob(pattern)
+        path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+        assert python(tmp_path, code, **where) == [key, "0"]
+    assert python(tmp_path, code, **where) == [key, "1"]
