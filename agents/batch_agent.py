@@ -27,11 +27,13 @@ class BatchAgent(Agent, ABC):
         self.seed(None)
 
     def act(self, observation: Any, action_mask: ArrayLike) -> Any:
+        """An action, or an array of them for a batch."""
         decisions, batched = self._checked(observation, action_mask)
         actions = self._actions(decisions)
         return actions if batched else int(actions[0])
 
     def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
+        """The probability with which `act` takes each action."""
         decisions, batched = self._checked(observation, action_mask)
         probabilities = self._probabilities(decisions)
         return probabilities if batched else probabilities[0]

@@ -35,6 +35,10 @@ class AgentFile:
 
 
 def save_agent(agent: StoredAgent, path: Path, recipe: dict[str, Any] | None = None) -> None:
+    write_whole(path, agent_bytes(agent, recipe))
+
+
+def agent_bytes(agent: StoredAgent, recipe: dict[str, Any] | None) -> bytes:
     description = {
         "format_version": agent.format_version,
         "kind": agent.kind,
@@ -43,7 +47,7 @@ def save_agent(agent: StoredAgent, path: Path, recipe: dict[str, Any] | None = N
         "table": agent.setup.options(),
         "recipe": recipe,
     }
-    write_arrays(path, agent.weights, description | ({"flags": sorted(agent.flags)} if agent.flags else {}))
+    return _packed(agent.weights, description | ({"flags": sorted(agent.flags)} if agent.flags else {}))
 
 
 def read_agent(path: Path) -> AgentFile:
@@ -67,9 +71,13 @@ def read_agent(path: Path) -> AgentFile:
 
 
 def write_arrays(path: Path, arrays: Weights, description: dict[str, Any]) -> None:
+    write_whole(path, _packed(arrays, description))
+
+
+def _packed(arrays: Weights, description: dict[str, Any]) -> bytes:
     packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     described = json.dumps(description | {"sha256": _checksum(packed)})
-    write_whole(path, safetensors.numpy.save(packed, {_METADATA_KEY: described}))
+    return safetensors.numpy.save(packed, {_METADATA_KEY: described})
 
 
 def _checksum(arrays: Weights) -> str:

@@ -108,6 +108,7 @@ class State:
 
     @property
     def num_players(self) -> int:
+        """The seats at the table."""
         return self._calls.setup.num_players
 
     @property

@@ -2,9 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from cardpit import starting
+
+starting.prepare(__path__)
+
 from cardpit.registration import register_environments
 from cardpit.support.errors import InputError
 from cardpit.support.lazy import lazy_names
+from cardpit.support.versions import VERSION
 
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
@@ -15,6 +20,9 @@ if TYPE_CHECKING:
     from cardpit.core.macao.rules import MacaoRules
     from cardpit.envs.games import make_games
     from cardpit.solver.solution import solve
+
+__version__ = VERSION
+"""The release, such as "0.2.0"."""
 
 __all__ = [
     "Agent",
@@ -29,7 +37,7 @@ __all__ = [
     "solve",
 ]
 
-__getattr__ = lazy_names(
+__getattr__, __dir__ = lazy_names(
     __name__,
     Agent="cardpit.agents.agent",
     BlackjackRules="cardpit.core.blackjack.rules",

@@ -10,6 +10,8 @@ from cardpit.envs.aec import GameEnv
 
 
 class MacaoEnv(GameEnv):
+    """Macao as a PettingZoo AEC environment. It takes `num_players`, `rules` and any house rule."""
+
     setup: MacaoSetup
     metadata = GameEnv.metadata | {"name": "macao_v0"}
 

@@ -33,11 +33,16 @@ DEFAULT_ROUNDS, DEFAULT_GAMES = 1_000_000, 2000
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Result, Generic[Summary]):
+    """Two agents on the same cards."""
+
     first: Summary
+    """The first agent's own result."""
     second: Summary
+    """The second's."""
     difference: float
     """The first agent's mean less the second's."""
     ci95: Interval
+    """The 95% interval of that paired difference."""
 
     def _figures(self) -> dict[str, str]:
         means = {"first": f"{self.first.mean:.4g}", "second": f"{self.second.mean:.4g}"}

@@ -1,6 +1,8 @@
 """What every long evaluation has: a seed, workers to run its parts, and someone to tell of its progress."""
 
+import contextlib
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from typing import TypeAlias
 
 import numpy as np
@@ -16,18 +18,28 @@ def _ignore(done: int) -> None:
     pass
 
 
+class _Lookout:
+    """Stops a part in another thread once its job has failed, or has been interrupted."""
+
+    has_failed = False
+
+    def __call__(self, done: int) -> None:
+        if self.has_failed:
+            raise CancelledError
+
+
 class Job:
     def __init__(
         self, seed: int = 0, workers: int = 1, ray: str | None = None, progress: Progress | None = None
     ) -> None:
         self.seed = whole_number("seed", seed, 0)
         self.workers = Workers(workers, ray)
-        self._progress = progress or _ignore
+        self._progress, self._lookout = progress or _ignore, _Lookout()
 
     @property
     def live_progress(self) -> Progress:
         """For a part to call as it goes. Parts that run elsewhere are counted when they come back."""
-        return self._progress if self.workers.is_serial else _ignore
+        return self._progress if self.workers.is_serial else self._lookout
 
     def run(
         self,
@@ -39,10 +51,15 @@ class Job:
     ) -> list[Result]:
         """The parts' results, in the parts' order."""
         results = {}
-        for number, result in self.workers.run(work, parts, compiled=compiled):
-            results[number] = result
-            if not self.workers.is_serial:
-                self._progress(sizes[number])
+        try:
+            with contextlib.closing(self.workers.run(work, parts, compiled=compiled)) as finished:
+                for number, result in finished:
+                    results[number] = result
+                    if not self.workers.is_serial:
+                        self._progress(sizes[number])
+        except BaseException:
+            self._lookout.has_failed = True
+            raise
         return [results[number] for number in range(len(parts))]
 
 

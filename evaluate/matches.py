@@ -41,18 +41,26 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Match(Result):
+    """An agent's results against its opponents."""
+
     games: int
+    """How many were played."""
     mean: float
     """The share of games won. An unfinished game is not won."""
     ci95: Interval
+    """Its 95% interval."""
     even_share: float
+    """One over the number of players."""
     unfinished: int
+    """Games that stopped at the step limit."""
     illegal_moves: int
+    """Each was replaced by the environment's fallback."""
     mean_steps: float
+    """Of all seats, in a game."""
     by_seat: tuple[float | None, ...] = ()
     """The share won from each seat, or None for one that it never had. Seat 0 starts."""
     outcomes: InitVar[Any] = None
-    """Its `Outcomes`, game by game."""
+    """Arrays by game: `seat`, `won`, `reward`, `unfinished`, `steps` and `illegal_moves`."""
 
     def __post_init__(self, setup: Setup, outcomes: Outcomes) -> None:  # type: ignore[override]
         super().__post_init__(setup)

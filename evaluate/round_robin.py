@@ -29,14 +29,22 @@ _DEAL_GROUPS = 200  # resampled in place of single deals, which keeps the bootst
 
 
 class Standing(NamedTuple):
+    """One entrant's place in a tournament."""
+
     name: str
+    """The entrant's."""
     rating: float
-    ci95: Interval  # an end is infinite where the games set no bound, as for an entrant that never won
+    """Bradley–Terry, on Elo's scale."""
+    ci95: Interval
+    """An end is infinite where the games set no bound, as for an entrant that never won."""
     illegal_moves: int
+    """In all its games."""
 
 
 @dataclass(frozen=True, repr=False)
 class Tournament(Result):
+    """A round robin's win rates and ratings."""
+
     standings: tuple[Standing, ...]
     """Best first."""
     win_rates: dict[str, dict[str, float]]
@@ -46,6 +54,7 @@ class Tournament(Result):
     unfinished: int
     """In all. They count as lost in `win_rates`, and are left out of the ratings."""
     even_share: float
+    """One over the number of players."""
 
     def _figures(self) -> dict[str, str]:
         return {

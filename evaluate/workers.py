@@ -5,20 +5,25 @@ workers. So a seed gives the same result everywhere, and a part whose worker die
 """
 
 import contextlib
+import importlib
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+import pickle
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from cardpit.support.compiled.threads import MAX_THREADS, thread_pool
 from cardpit.support.errors import InputError, needs_extra, quoted, whole_number
+from cardpit.support.stopping import end_with, without_interrupts
+from cardpit.support.versions import VERSION
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 RETRIES = 3
+_PACKAGE = "cardpit"
 _QUEUED_A_WORKER = 2  # parts in flight, so that memory does not grow with the job
 
 
@@ -38,7 +43,7 @@ class Workers:
 
     def run(
         self, work: Callable[[Part], Result], parts: Sequence[Part], *, compiled: bool = False
-    ) -> Iterator[tuple[int, Result]]:
+    ) -> Generator[tuple[int, Result], None, None]:
         """Each part's number and result, as it finishes. `compiled` work releases the GIL, so threads do."""
         if self.ray is not None:
             yield from self._on_ray(work, parts)
@@ -57,11 +62,17 @@ class Workers:
     ) -> Iterator[tuple[int, Result]]:
         import loky  # unlike multiprocessing, it carries lambdas and needs no guard in the user's script
 
+        def submit(part: Part) -> Future[Result]:
+            with without_interrupts():  # this starts the workers, and Ctrl-C is for their parent alone
+                return pool.submit(_call_in, os.getcwd(), work, part)  # type: ignore[no-any-return]  # noqa: PTH109
+
         left, failures = dict(enumerate(parts)), 0
         while left:
-            pool = loky.get_reusable_executor(self.count, env={"OMP_NUM_THREADS": "1"})
+            pool = loky.get_reusable_executor(
+                self.count, initializer=end_with, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
+            )
             try:
-                for finished in _collect(lambda part: pool.submit(work, part), left, self.count):  # noqa: B023
+                for finished in _collect(submit, left, self.count):
                     failures = 0
                     yield finished
             except BrokenExecutor:
@@ -73,14 +84,27 @@ class Workers:
 
     def _on_ray(self, work: Callable[[Part], Result], parts: Sequence[Part]) -> Iterator[tuple[int, Result]]:
         with self.kept_ready() as ray:
-            task, shared = ray.remote(max_retries=RETRIES)(_call), ray.put(work)  # agents travel once
+            dumps, tasks = ray.cloudpickle.dumps, list[tuple[Any, Future[Result]]]()
+            task = ray.remote(max_retries=RETRIES)(_checked_call())
+            shared = ray.put(dumps(work))  # agents travel once
             at_once = self.count if self.count > 1 else max(int(ray.cluster_resources().get("CPU", 1)), 1)
+
+            def submit(part: Part) -> Future[Result]:
+                tasks[:] = [each for each in tasks if not each[1].done()]
+                reference = task.remote(VERSION, shared, dumps(part))
+                tasks.append((reference, future := reference.future()))
+                return future  # type: ignore[no-any-return]
+
             try:
-                yield from _collect(
-                    lambda part: task.remote(shared, part).future(), dict(enumerate(parts)), at_once
-                )
+                yield from _collect(submit, dict(enumerate(parts)), at_once)
             except ray.exceptions.RayTaskError as error:
+                if isinstance(error.cause, ImportError) and error.cause.name == _PACKAGE:
+                    raise InputError(error.cause.msg) from None
                 raise error.cause if isinstance(error.cause, InputError) else error from None
+            finally:
+                for reference, future in tasks:
+                    if not future.done():
+                        ray.cancel(reference, force=True)
 
     @contextlib.contextmanager
     def kept_ready(self) -> Iterator[Any]:
@@ -93,6 +117,9 @@ class Workers:
         if ray.is_initialized():
             yield ray
             return
+        if self.ray.startswith("ray://"):
+            with needs_extra("ray", "A ray:// address"):
+                importlib.import_module("grpc")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         cpus = self.count if self.count > 1 else None
         local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1", "num_cpus": cpus}
@@ -111,8 +138,26 @@ class Workers:
             ray.shutdown()
 
 
-def _call(work: Callable[[Part], Result], part: Part) -> Result:
+def _call_in(folder: str, work: Callable[[Part], Result], part: Part) -> Result:
+    """A worker outlives its job, and its parent may have changed folder since."""
+    os.chdir(folder)
     return work(part)
+
+
+def _checked_call() -> Callable[[str, bytes, bytes], Any]:
+    def call(version: str, work: bytes, part: bytes) -> Any:
+        """A closure travels whole, so it runs on a worker with any cardpit or none."""
+        found = "no cardpit"
+        with contextlib.suppress(ImportError):
+            # The first release had no `__version__`.
+            found = f"cardpit {getattr(importlib.import_module(_PACKAGE), '__version__', '0.1.0')}"
+        if found != f"cardpit {version}":
+            raise ImportError(
+                f"A Ray worker has {found}. Install cardpit {version} on every node.", name=_PACKAGE
+            )
+        return pickle.loads(work)(pickle.loads(part))
+
+    return call
 
 
 def _collect(

@@ -28,6 +28,7 @@ class Human:
         self._terminal = Terminal()
 
     def act(self, observation: Any, action_mask: ArrayLike) -> int:
+        """Show the table, and return the action that the person chooses."""
         env, mask = self._env, np.asarray(action_mask, np.int8)
         if mask.shape != (len(env.setup.action_names),) or not mask.any():
             raise InputError(

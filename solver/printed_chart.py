@@ -42,9 +42,11 @@ class Chart:
         return table
 
     def as_dict(self) -> dict[str, dict[str, str]]:
+        """The cells by row and column."""
         return {name: dict(zip(self.columns, cells, strict=True)) for name, cells in self.rows.items()}
 
     def as_csv(self) -> str:
+        """As text that `load_agent` reads back from a file."""
         text = io.StringIO()
         csv.writer(text).writerows(
             [("hand", *self.columns), *((name, *cells) for name, cells in self.rows.items())]

@@ -1,14 +1,15 @@
 """Public names that are imported on first use, so that a package's import loads neither Numba nor torch."""
 
 import importlib
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from cardpit.support.errors import needs_extra
 
 
-def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
-    """A module's `__getattr__`, from the module in which each name lives."""
+def lazy_names(package: str, **homes: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """A module's `__getattr__` and `__dir__`, from the module in which each name lives."""
 
     def find(name: str) -> Any:
         if name not in homes:
@@ -16,4 +17,8 @@ def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
         with needs_extra("train", name):
             return getattr(importlib.import_module(homes[name]), name)
 
-    return find
+    def public_names() -> list[str]:
+        names = vars(sys.modules[package])
+        return [*names["__all__"], *(name for name in names if name.startswith("__"))]
+
+    return find, public_names

@@ -1,6 +1,8 @@
-"""The one check of a file's format version."""
+"""cardpit's version, and the one check of a file's format version."""
 
 from cardpit.support.errors import InputError, quoted
+
+VERSION = "0.2.0"
 
 
 def check_version(version: object, newest: int) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["SB3VecEnv", "exploit", "export_model", "plot_curve", "train", "train_seeds"]
 
-__getattr__ = lazy_names(
+__getattr__, __dir__ = lazy_names(
     __name__,
     SB3VecEnv="cardpit.train.vec_env",
     exploit="cardpit.train.best_response",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.files import save_agent
 from cardpit.agents.loading import AgentSource, fitted
+from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.macao.scorer_layers import widths_of
 from cardpit.agents.seating import Where, placing
 from cardpit.core.macao.setup import MacaoSetup
@@ -28,10 +29,14 @@ _CURVE_GAMES = 1000
 
 
 class Point(NamedTuple):
+    """The best response after one stage."""
+
     steps: int
     """Decisions learned from so far."""
     win_rate: float
+    """Against the agent, in a short match."""
     unfinished_share: float
+    """Of that match's games."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,7 +97,7 @@ def exploit(
     whole_number("games", games, 1, MAX_GAMES)
     path = None if out is None else check_new(user_path(out))
     rival, begun = fitted(agent, setup, env), None if start is None else scorer_named(start, setup)
-    settings = _settings(whole_number("steps", steps, 1), workers, begun and widths_of(begun.weights))
+    settings = _settings(whole_number("steps", steps, 1), workers, begun)
     learner = SelfPlayScorerLearner(setup, settings, final.seed, rival, begun)
     done, curve = 0, []
 
@@ -117,7 +122,7 @@ def exploit(
     return Exploit(*figures, done, tuple(curve), response, setup=setup)
 
 
-def _settings(steps: int, threads: int, widths: tuple[int, int] | None) -> ScorerSettings:
+def _settings(steps: int, threads: int, start: ScorerAgent | None) -> ScorerSettings:
     usual = load_recipe(_RECIPE).settings
     assert isinstance(usual, ScorerSettings)
     changes = {
@@ -125,6 +130,6 @@ def _settings(steps: int, threads: int, widths: tuple[int, int] | None) -> Score
         "stages": min(max(steps // usual.rollout, 1), usual.stages),
         "threads": threads,
     }
-    if widths:
-        changes["position_width"], changes["action_width"] = widths
+    if start:
+        changes["position_width"], changes["action_width"] = widths_of(start.weights)
     return ScorerSettings.checked(usual.model_dump() | changes, "setting")

@@ -1,8 +1,8 @@
 """What a learning method provides to a training run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field
@@ -27,8 +27,23 @@ class MethodSettings(Settings):
     stages: Annotated[Whole, Field(ge=1, le=10_000)] = 10
     """Equal parts of the run. Each ends with an evaluation and a checkpoint."""
 
+    names_agents: ClassVar[tuple[str, ...]] = ()  # the settings that hold an agent's name, or a list of them
+
+    def agent_names(self) -> list[str]:
+        return [
+            name for key in self.names_agents for name in np.atleast_1d(getattr(self, key)).tolist() if name
+        ]
+
+    def with_agents(self, renamed: Mapping[str, str]) -> Self:
+        def new(names: Any) -> Any:
+            return list(map(new, names)) if isinstance(names, list) else renamed.get(names, names)
+
+        return self.model_copy(update={key: new(getattr(self, key)) for key in self.names_agents})
+
 
 class MacaoSettings(MethodSettings):
+    names_agents: ClassVar[tuple[str, ...]] = ("rated_against",)
+
     rated_against: str = "heuristic"
     """The bot that the agent meets after each stage, for the learning curve. It learns nothing from that."""
     rating_games: Annotated[Whole, Field(ge=1, le=10**6)] = 2000

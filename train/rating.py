@@ -20,8 +20,12 @@ RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evalu
 
 
 class Rating(NamedTuple):
+    """How good a run's agent is."""
+
     name: str
+    """One of "regret", "chips_per_round" and "win_rate"."""
     value: float
+    """The figure."""
 
     def __str__(self) -> str:
         return f"{self.name.replace('_', ' ')} {self.value:.3g}"

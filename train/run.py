@@ -9,24 +9,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardpit.agents.files import save_agent
+from cardpit.agents.files import agent_bytes
 from cardpit.evaluate.plots import Figure, curve_figure, picture_of
 from cardpit.support.display import html_table
-from cardpit.support.errors import InputError, whole_number
-from cardpit.support.files import write_whole
-from cardpit.support.settings import Source, plain_keys
-from cardpit.train.folder import RunFolder, Started
+from cardpit.support.errors import InputError
+from cardpit.support.files import user_path, write_whole
+from cardpit.support.settings import Source
+from cardpit.train.folder import Checkpoint, RunFolder, Started, opens
 from cardpit.train.history import History, Reports
 from cardpit.train.learner import Learner
+from cardpit.train.plans import Plan, planned
 from cardpit.train.rating import Rating, rate
-from cardpit.train.recipe import load_recipe, recipe_from
+
+Progress = Callable[[float, Rating], None]
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
+    """What `train` returns."""
+
     agent: Path
+    """The agent file."""
     rating: Rating
+    """After the last stage: its `name`, "regret", "chips_per_round" or "win_rate", and its `value`."""
     seconds: float
+    """Spent on training and rating."""
 
     def __repr__(self) -> str:
         return f"<Run: {self.rating}, {self.seconds:.0f} s, {self.agent}>"
@@ -44,22 +51,24 @@ def train(
     seed: int | None = None,
     changes: Mapping[str, Any] | None = None,
     resume: bool = False,
-    progress: Callable[[float, Rating], None] | None = None,
+    progress: Progress | None = None,
 ) -> Run:
-    """Train by a recipe's name or file into the folder `out`.
+    """Train by a recipe's name or file into the folder `out`, and return the finished `Run`.
 
-    `progress` is told the share done and the last rating.
+    `changes` go on top of the recipe. With `resume`, the run that is in `out` goes on, and any of its
+    files that are missing or damaged are written again. `progress` is told the share done and the
+    latest rating.
     """
-    folder = RunFolder(Path(out).expanduser())
+    folder = RunFolder(user_path(out))
     return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
 
 
 def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
     """The rating by stage of a run or its folder, as a Matplotlib figure."""
-    folder = RunFolder(run.agent.parent if isinstance(run, Run) else Path(run).expanduser())
+    folder = RunFolder(run.agent.parent if isinstance(run, Run) else user_path(run))
     if (checkpoint := folder.checkpoint()) is None:
         raise InputError(f"{folder.path} holds no finished stage of a run.")
-    return _curve(checkpoint[1])
+    return _curve(checkpoint.history)
 
 
 def _curve(history: History) -> Figure:
@@ -67,82 +76,87 @@ def _curve(history: History) -> Figure:
     return curve_figure(history.column("steps").tolist(), history.column(rating).tolist(), rating)
 
 
-def planned(
-    recipe: Source, folder: RunFolder, seed: int | None, changes: Mapping[str, Any] | None, resume: bool
-) -> Started:
-    """The run that is to start or go on in a folder. Nothing is written yet."""
-    if resume and not folder.is_free():
-        return _same_run(folder.started(), recipe, seed, changes or {})
-    folder.refuse_if_used()
-    return Started(
-        Path(recipe).stem, load_recipe(recipe, changes), whole_number("seed", 0 if seed is None else seed, 0)
-    )
+def carry_out(
+    plan: Plan, folder: RunFolder, progress: Progress | None, stand_ins: Mapping[str, str] | None = None
+) -> Run:
+    """`stand_ins` are the paths, on this machine, of agent files that the recipe names."""
+    run, recipe = plan.run, plan.run.recipe
+    learner = recipe.learner(recipe.setup, recipe.settings.with_agents(stand_ins or {}), run.seed)
+    # Before anything is written, since a rating may refuse a setting.
+    rating = None if plan.resumes else rate(learner.agent(), learner.settings)
+    with folder.locked():
+        if not plan.resumes:
+            folder.refuse_if_used()
+            folder.start(run)
+        elif not folder.recipe_is_whole():
+            write_whole(folder.recipe, recipe.as_toml().encode())
+        if checkpoint := folder.checkpoint():
+            _restore(learner, checkpoint.state, folder)
+        rating = rating or rate(learner.agent(), learner.settings)
+        if checkpoint:
+            checkpoint = _mend_agents(run, folder, learner, checkpoint, rating)
+        checkpoint = checkpoint or Checkpoint({}, History(), b"")
+        rating = _train_stages(run, folder, learner, checkpoint, rating, progress or (lambda *_: None))
+        _write_pictures(folder, learner, checkpoint.history)
+    return Run(folder.agent, rating, checkpoint.history[-1]["seconds"])
 
 
-def carry_out(run: Started, folder: RunFolder, progress: Callable[[float, Rating], None] | None) -> Run:
-    fresh = folder.is_free()
-    settings = run.recipe.settings
-    learner = run.recipe.learner(run.recipe.setup, settings, run.seed)
-    history, reports = History(), Reports(folder.path)
-    if not fresh and (checkpoint := folder.checkpoint()):
-        state, history = checkpoint
-        _restore(learner, state, folder)
+def _train_stages(
+    run: Started, folder: RunFolder, learner: Learner, start: Checkpoint, rating: Rating, progress: Progress
+) -> Rating:
+    (_, history, best_agent), reports = start, Reports(folder.path)
     began = time.monotonic() - (history[-1]["seconds"] if history else 0)
-    rating = rate(learner.agent(), settings)  # before anything is written, since it may refuse a setting
-    if fresh:
-        folder.start(run)
-
     done, was_troubled = 0, False
 
     def report(steps: int) -> None:
         nonlocal done
         done += steps
-        if progress:
-            progress(learner.progress(len(history), done), rating)
+        progress(learner.progress(len(history), done), rating)
 
-    for stage in range(len(history), settings.stages):
+    reports.update(history)
+    for stage in range(len(history), learner.settings.stages):
         done = 0
         metrics = learner.train_stage(stage, report)
-        rating = rate(agent := learner.agent(), settings)
-        described = {"name": run.name, "seed": run.seed, "stage": stage + 1} | run.recipe.resolved()
+        rating, agent = rate(learner.agent(), learner.settings), _agent_file(run, learner, stage + 1)
         if rating.is_as_good_as(history.column(rating.name)):
-            save_agent(agent, folder.best_agent, described)
-        save_agent(agent, folder.agent, described)
+            write_whole(folder.best_agent, best_agent := agent)
+        write_whole(folder.agent, agent)
         steps = done + (history[-1]["steps"] if history else 0)
         history.add(
             {"steps": steps, "seconds": round(time.monotonic() - began, 2), rating.name: rating.value}
             | metrics
         )
-        folder.save_checkpoint(learner.state(), history)
+        folder.save_checkpoint(Checkpoint(learner.state(), history, best_agent))
         reports.update(history)
+        progress(learner.progress(len(history), 0), rating)
         if (trouble := learner.trouble(metrics)) and not was_troubled:
             warnings.warn(
-                f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=3
+                f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=4
             )
         was_troubled = bool(trouble)
-    reports.update(history)
-    _write_pictures(folder, learner, history)
-    return Run(folder.agent, rating, history[-1]["seconds"])
+    return rating
 
 
-def _same_run(run: Started, recipe: Source, seed: int | None, changes: Mapping[str, Any]) -> Started:
-    """The stored run, if the command asks for nothing else.
+def _agent_file(run: Started, learner: Learner, stages: int) -> bytes:
+    described = {"name": run.name, "seed": run.seed, "stage": stages} | run.recipe.resolved()
+    return agent_bytes(learner.agent(), described)
 
-    Its own recipe rules, whatever the named one is now.
-    """
-    stored = run.recipe.resolved() | {"seed": run.seed}
-    same_name = Path(recipe).stem == run.name
-    asked = (
-        recipe_from(run.recipe.resolved() | plain_keys(changes))
-        if same_name
-        else load_recipe(recipe, changes)
-    )
-    wanted = asked.resolved() | {"seed": run.seed if seed is None else seed}
-    if differing := [
-        f"{key}={value}, not {wanted.get(key)}" for key, value in stored.items() if wanted.get(key) != value
-    ]:
-        raise InputError(f"Cannot resume: that run of {run.name} has {'; '.join(differing[:3])}.")
-    return run
+
+def _mend_agents(
+    run: Started, folder: RunFolder, learner: Learner, checkpoint: Checkpoint, rating: Rating
+) -> Checkpoint:
+    """Write again those that do not open."""
+    latest = _agent_file(run, learner, len(checkpoint.history))
+    if not checkpoint.best_agent and rating.is_as_good_as(checkpoint.history.column(rating.name)):
+        checkpoint = checkpoint._replace(best_agent=latest)
+    for path, content in ((folder.agent, latest), (folder.best_agent, checkpoint.best_agent)):
+        if not content:
+            warnings.warn(
+                f"{path} is lost: the checkpoint is too old to hold an earlier stage's agent.", stacklevel=4
+            )
+        elif not opens(path):
+            write_whole(path, content)
+    return checkpoint
 
 
 def _restore(learner: Learner, state: dict[str, Any], folder: RunFolder) -> None:

@@ -1,5 +1,7 @@
 """One recipe on several seeds, here or on workers that share no disk with this machine."""
 
+import contextlib
+import functools
 import json
 import os
 import tempfile
@@ -8,14 +10,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from cardpit.agents.loading import agent_path, load_agent
 from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
 from cardpit.evaluate.workers import Workers
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, whole_number
-from cardpit.support.files import write_whole
+from cardpit.support.files import user_path, write_whole
 from cardpit.support.settings import Source
-from cardpit.train.folder import FORMAT_VERSION, RunFolder, Started
-from cardpit.train.run import Run, carry_out, planned
+from cardpit.train.folder import FORMAT_VERSION, RunFolder, is_left_over
+from cardpit.train.plans import Plan, differences, planned, refuse_differences
+from cardpit.train.recipe import Recipe
+from cardpit.train.run import Run, carry_out
 
 MAX_SEEDS = 10_000
 
@@ -24,7 +29,10 @@ Files = dict[str, bytes]
 
 @dataclass(frozen=True, repr=False)
 class Runs:
+    """What `train_seeds` returns."""
+
     runs: dict[int, Run]
+    """By seed."""
     mean: float
     """Of the runs' final ratings."""
     ci95: Interval
@@ -50,43 +58,87 @@ def train_seeds(
     ray: str | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Runs:
-    """Train into `out`/seed-N for each seed, and sum the runs up in `out`/summary.json."""
+    """Train into `out`/seed-N for each seed, sum the runs up in `out`/summary.json, and return the `Runs`.
+
+    `workers` and `ray` share the seeds out. `progress` is told the share done. The rest is as for `train`.
+    """
     listed = a_list("seeds", seeds, "[0, 1, 2]")
     whole_number("The number of seeds", len(listed[: MAX_SEEDS + 1]), 2, MAX_SEEDS)
     if len(set(numbers := [whole_number("seed", seed, 0) for seed in listed])) < len(numbers):
         raise InputError("The seeds must all differ.")
-    pool, root, tell = Workers(workers, ray), Path(out).expanduser(), progress or (lambda _: None)
-    if not resume:
-        RunFolder(root).refuse_if_used()
-    folders = [RunFolder(root / f"seed-{seed}") for seed in numbers]
-    plans = [
-        planned(recipe, folder, seed, changes, resume) for folder, seed in zip(folders, numbers, strict=True)
+    pool, root = Workers(workers, ray), RunFolder(user_path(out))
+    folders = [RunFolder(root.path / f"seed-{seed}") for seed in numbers]
+    _plans(recipe, root, folders, numbers, changes, resume)  # so that bad input makes no folder
+    with root.locked():
+        plans = _plans(recipe, root, folders, numbers, changes, resume)
+        runs = _carry_all_out(plans, folders, pool, progress or (lambda _: None))
+        return _sum_up(dict(zip(numbers, runs, strict=True)), root)
+
+
+def _plans(
+    recipe: Source,
+    root: RunFolder,
+    folders: Sequence[RunFolder],
+    seeds: Sequence[int],
+    changes: Mapping[str, Any] | None,
+    resume: bool,
+) -> list[Plan]:
+    """All of one recipe: that of the runs which are there, if there are any."""
+    earlier = (
+        [RunFolder(path) for path in sorted(root.path.glob("seed-*")) if path.is_dir()] if resume else []
+    )
+    if not (begun := [folder for folder in earlier if folder.holds_a_run()]):
+        if not resume:
+            root.refuse_if_used()
+        elif not root.is_free() and not all(
+            is_left_over(path) or (path.match("seed-*") and RunFolder(path).is_free())
+            for path in root.path.iterdir()
+        ):
+            raise InputError(f"{root.path} holds no runs of several seeds to resume, and is not empty.")
+    first = planned(recipe, begun[0] if begun else folders[0], None, changes, resume).run
+    for folder in begun[1:]:
+        found = differences(folder.started().recipe.resolved(), first.recipe.resolved())
+        refuse_differences(folder, found, f" as {begun[0].path.name} has")
+    return [
+        Plan(replace(first, seed=seed), resumes=False)
+        if folder.is_free()
+        else planned(recipe, folder, seed, changes, resume)
+        for folder, seed in zip(folders, seeds, strict=True)
     ]
+
+
+def _carry_all_out(
+    plans: Sequence[Plan], folders: Sequence[RunFolder], pool: Workers, tell: Callable[[float], None]
+) -> list[Run]:
     runs: dict[int, Run] = {}
-    if ray is None:
+    if pool.ray is None:
         live = (lambda share, _: tell((len(runs) + share) / len(plans))) if pool.is_serial else None
         finished = pool.run(lambda part: carry_out(*part, live), list(zip(plans, folders, strict=True)))
     else:
+        away = functools.partial(_train_away, _agent_files(plans[0].run.recipe))
         parts = [(plan, _files_in(folder.path)) for plan, folder in zip(plans, folders, strict=True)]
         finished = (
-            (number, _brought_home(*result, folders[number]))
-            for number, result in pool.run(_train_away, parts)
+            (number, _brought_home(*result, folders[number], parts[number][1]))
+            for number, result in pool.run(away, parts)
         )
-    for number, run in finished:
-        runs[numbers[number]] = run
-        tell(len(runs) / len(plans))
+    with contextlib.closing(finished):
+        for number, run in finished:
+            runs[number] = run
+            tell(len(runs) / len(plans))
+    return [runs[number] for number in range(len(plans))]
 
-    result = Runs(
-        {seed: runs[seed] for seed in numbers}, *mean_interval([runs[seed].rating.value for seed in numbers])
-    )
+
+def _sum_up(runs: dict[int, Run], root: RunFolder) -> Runs:
+    by_seed = {seed: run.rating.value for seed, run in runs.items()}
+    result = Runs(runs, *mean_interval(list(by_seed.values())))
     summary = {
         "format_version": FORMAT_VERSION,
-        "rating": run.rating.name,
+        "rating": next(iter(runs.values())).rating.name,
         "mean": result.mean,
         "ci95": result.ci95,
+        "by_seed": by_seed,
     }
-    by_seed = {seed: each.rating.value for seed, each in result.runs.items()}
-    write_whole(root / "summary.json", json.dumps(summary | {"by_seed": by_seed}, indent=2).encode())
+    write_whole(root.path / "summary.json", json.dumps(summary, indent=2).encode())
     return result
 
 
@@ -94,13 +146,29 @@ def _files_in(folder: Path) -> Files:
     return {path.name: path.read_bytes() for path in folder.glob("[!.]*") if path.is_file()}
 
 
-def _train_away(part: tuple[Started, Files]) -> tuple[Run, Files]:
-    with tempfile.TemporaryDirectory() as scratch:
+def _agent_files(recipe: Recipe) -> Files:
+    """Those that a recipe names, by that name."""
+    files = {}
+    for name in recipe.settings.agent_names():
+        if path := agent_path(name):
+            load_agent(name, recipe.setup)  # a bad one is refused here, under its own name
+            files[name] = path.read_bytes()
+    return files
+
+
+def _train_away(agents: Files, part: tuple[Plan, Files]) -> tuple[Run, Files]:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as beside:
+        stand_ins = {name: str(Path(beside, f"{number}.safetensors")) for number, name in enumerate(agents)}
+        for name, content in agents.items():
+            Path(stand_ins[name]).write_bytes(content)
         for name, content in part[1].items():
             Path(scratch, name).write_bytes(content)
-        return carry_out(part[0], RunFolder(Path(scratch)), None), _files_in(Path(scratch))
+        return carry_out(part[0], RunFolder(Path(scratch)), None, stand_ins), _files_in(Path(scratch))
 
 
-def _brought_home(run: Run, files: Files, folder: RunFolder) -> Run:
-    folder.receive(files)
+def _brought_home(run: Run, files: Files, folder: RunFolder, sent: Files) -> Run:
+    with folder.locked():
+        if _files_in(folder.path) != sent:
+            raise InputError(f"Another command has trained into {folder.path} meanwhile.")
+        folder.receive(files)
     return replace(run, agent=folder.agent)

@@ -24,6 +24,7 @@ from cardpit.support.records import FloatArray, IntArray, Tables
 DEFAULT_ROLLOUTS = 4000
 MAX_ROLLOUTS = 10**7
 ROLLOUT_STEPS = 400
+_ROLLOUTS_A_CALL = 100_000  # between looks at Ctrl-C
 _DEALT, _PLAYED = _SCRATCH = range(2)
 
 
@@ -104,5 +105,8 @@ class SearchAgent(DeterministicAgent):
     def _actions(self, decisions: Decisions) -> IntArray:
         actions = np.empty(len(decisions), np.int64)
         scratch = self.setup.new_tables(len(_SCRATCH))
-        _choose(*positions_of(decisions), scratch, self.rollouts, self._key, np.empty(ACTIONS), actions)
+        (known, legal), returns = positions_of(decisions), np.empty(ACTIONS)
+        at_once = max(_ROLLOUTS_A_CALL // self.rollouts, 1)
+        for part in (slice(first, first + at_once) for first in range(0, len(actions), at_once)):
+            _choose(known[part], legal[part], scratch, self.rollouts, self._key, returns, actions[part])
         return actions

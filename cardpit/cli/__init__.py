@@ -1,9 +1,12 @@
 """The `cardpit` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+from typing import Annotated
+
 import typer
 
 from cardpit.cli import compare, evaluate, exploit, export, listing, play, results, solve, tournament, train
 from cardpit.cli.common import run_app
+from cardpit.support.versions import VERSION
 
 app = typer.Typer(
     help="Blackjack and Macao for reinforcement learning: train, evaluate, solve and play.",
@@ -23,6 +26,21 @@ app.command("results")(results.results)
 app.command("solve")(solve.solve)
 app.command("export")(export.export)
 app.command("list")(listing.list_all)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"cardpit {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

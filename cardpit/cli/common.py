@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +13,9 @@ import typer
 from rich.console import Console
 
 from cardpit.support.errors import InputError, printable, quoted
+from cardpit.support.stopping import INTERRUPTED, stop_soon_after_interrupt
 
-USAGE_ERROR, INTERRUPTED = 2, 130  # exit codes
+USAGE_ERROR = 2  # the exit code
 
 Rules = Annotated[str | None, typer.Option("--rules", metavar="R", help="A preset's name or a TOML file.")]
 Changes = Annotated[
@@ -96,13 +98,21 @@ def run_app(app: Callable[[], object]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(message)}\n"
+    was_interrupted: Callable[[], bool] = bool
     try:
+        if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:  # as `import cardpit` leaves it for a command
+            was_interrupted = stop_soon_after_interrupt()
+            sys.unraisablehook = lambda fault: None if was_interrupted() else sys.__unraisablehook__(fault)
         app()
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(USAGE_ERROR)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    except Exception:
+        if was_interrupted():  # a library that was being imported has made another error of it
+            sys.exit(INTERRUPTED)
+        raise
 
 
 def announce_compiling() -> None:

@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 
 from cardpit.cli.common import (
-    INTERRUPTED,
     Changes,
     Ray,
     WorkerCount,
@@ -21,6 +20,7 @@ from cardpit.cli.common import (
     run_app,
 )
 from cardpit.support.errors import InputError, printable
+from cardpit.support.stopping import INTERRUPTED
 
 
 def train(

@@ -37,21 +37,32 @@ class NoExactGrade(InputError):
 
 
 class Mistake(NamedTuple):
-    hand: str  # the chart's row and, where the charts do not show the mistake, the cards
+    """One cell in which a policy gives something away."""
+
+    hand: str
+    """The chart's row and, where the charts do not show the mistake, the cards."""
     dealer: str
+    """What the dealer shows."""
     played: str
+    """The policy's move."""
     best: str
-    cost: float  # in opening bets a round
+    """The best one."""
+    cost: float
+    """In opening bets a round."""
 
 
 @dataclass(frozen=True, repr=False)
 class Grade(Result):
+    """A blackjack policy's exact value, and where it loses against best play."""
+
     ev: float
     """The policy's exact value off a full shoe, in opening bets a round."""
     best_ev: float
     """That of best play for the cards in hand."""
     chart: Chart
+    """The policy's likeliest move in each cell."""
     best_chart: Chart
+    """The best chart by total."""
     mistakes: tuple[Mistake, ...]
     """Costliest first. The costs add up to the regret."""
     splits_graded_independently: bool
@@ -59,6 +70,7 @@ class Grade(Result):
 
     @property
     def regret(self) -> float:
+        """What it loses to best play, in opening bets a round."""
         return self.best_ev - self.ev
 
     def _figures(self) -> dict[str, str]:

@@ -32,31 +32,51 @@ _ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
 
 
 class CountBin(NamedTuple):
-    true_count: int  # by Hi-Lo, floored; the outermost bins hold all beyond them
+    """The rounds that were dealt at one true count."""
+
+    true_count: int
+    """By Hi-Lo, floored. The outermost bins hold all beyond them."""
     share: float
+    """Of all rounds."""
     mean_bet: float
-    edge: float  # chips won for each chip of opening bets
+    """In chips."""
+    edge: float
+    """Chips won for each chip of opening bets."""
 
 
 class Ruin(NamedTuple):
+    """How often a sitting ends broke."""
+
     risk: float
+    """The share of sittings that did."""
     ci95: Interval
+    """Its 95% interval."""
     bankroll: int
+    """Chips at the start of each."""
     rounds: int
+    """The most rounds in each."""
     sittings: int
+    """How many were played."""
 
 
 @dataclass(frozen=True, repr=False)
 class Simulation(Result):
+    """A blackjack agent's results over many rounds."""
+
     rounds: int
+    """How many were played."""
     mean: float
     """Opening bets a round or, with betting, chips a round."""
     ci95: Interval
+    """Its 95% interval."""
     standard_deviation: float
+    """Of one round, in the same unit."""
     illegal_moves: int
+    """Each was replaced by the environment's fallback."""
     ruin: Ruin | None
     """With betting, if the rounds were enough for a whole sitting."""
     by_true_count: tuple[CountBin, ...]
+    """With betting, the rounds by the Hi-Lo true count before the bet."""
 
     def _figures(self) -> dict[str, str]:
         unit = "chips" if self.options["betting"] else "bets"

@@ -1,9 +1,11 @@
 """Threads for compiled calls, which release the GIL. Numba's own `parallel=True` does not survive a fork."""
 
+import contextlib
 import functools
 import os
+import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 
 MAX_THREADS = 256
@@ -51,9 +53,19 @@ class Threads:
             other.result()
 
 
-def thread_pool(count: int) -> ThreadPoolExecutor:
-    """Threads of its own, for a job whose parts are long compiled calls."""
-    return ThreadPoolExecutor(count)
+@contextlib.contextmanager
+def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads of its own, for a job whose parts are long compiled calls. A failed job waits for none."""
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_background(watch: Callable[[], object]) -> None:
+    """For as long as the process lives."""
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _next_part(take: Callable[[], slice]) -> slice | None:

@@ -1,3 +1,6 @@
+import sys
+from types import SimpleNamespace
+
 import jobs
 import pytest
 from namespace import python_on_loopback
@@ -19,3 +22,10 @@ def test_an_error_in_a_worker_comes_back_as_it_is():
 @pytest.mark.ray
 def test_ray_gives_the_same_results_though_a_worker_is_killed(tmp_path):
     assert "same on Ray" in python_on_loopback(jobs.__file__, tmp_path)
+
+
+def test_a_ray_client_address_names_the_extra_that_it_needs(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", SimpleNamespace(is_initialized=lambda: False))
+    monkeypatch.setitem(sys.modules, "grpc", None)
+    with pytest.raises(InputError, match=r"ray:// address needs grpc.*`ray` extra"):
+        evaluate_macao("greedy", games=2, ray="ray://localhost:10001")

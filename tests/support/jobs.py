@@ -1,14 +1,19 @@
 """Jobs whose results must not depend on where they run. Run as a script, it checks them on Ray."""
 
 import os
+import shutil
 import signal
 import sys
+import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import pytest
 
-from cardpit import load_agent
-from cardpit.evaluate import evaluate_blackjack, evaluate_macao, tournament
+from cardpit import InputError, load_agent
+from cardpit.agents.bots import BUNDLED
+from cardpit.evaluate import evaluate_blackjack, evaluate_macao, tournament, workers
 from cardpit.train import train_seeds
 
 
@@ -40,6 +45,32 @@ def results(folder, **where):
     ]
 
 
+def check_faults_on_ray(folder, address):
+    import ray
+
+    (folder / "away").mkdir()
+    os.chdir(folder / "away")  # where the workers are not, so that they cannot find this file
+    shutil.copy(BUNDLED / "champion-v0.safetensors", "rival.safetensors")
+    tiny = {"steps": 64, "stages": 1, "rollout": 64, "rating_games": 2, "max_steps": 40}
+    files = dict.fromkeys(("rival", "start", "rated_against"), "rival.safetensors")
+    train_seeds("exploiter", "runs", [0, 1], changes=tiny | files, ray=address)
+    assert 'rival = "rival.safetensors"' in Path("runs/seed-1/recipe.toml").read_text()
+
+    with (
+        mock.patch.object(workers, "VERSION", "9.9"),
+        pytest.raises(InputError, match=r"Install cardpit 9\.9"),
+    ):
+        evaluate_macao("greedy", games=2, ray=address)
+
+    def fails_or_hangs(part):
+        time.sleep(600 * part)
+        raise InputError("failed")
+
+    with pytest.raises(InputError, match="failed"):
+        list(workers.Workers(2, address).run(fails_or_hangs, [1, 0, 1]))
+    assert ray.get(ray.remote(num_cpus=2)(lambda: "all free").remote(), timeout=60) == "all free"
+
+
 def check_on_ray(folder):
     import ray
     from ray.cluster_utils import Cluster
@@ -55,6 +86,7 @@ def check_on_ray(folder):
         ray.init(cluster.address, log_to_driver=False)  # the user's own Ray is used, and left running
         assert results(folder / "cluster", ray=cluster.address) == expected
         assert (folder / "cluster/killed").exists()
+        check_faults_on_ray(folder, cluster.address)
         assert ray.is_initialized()
     finally:
         ray.shutdown()

@@ -38,7 +38,10 @@ class PpoLearner(SB3Learner):
 
     def make_model(self, **shared: Any) -> Any:
         own = self.settings.model_dump(include={"n_steps", "n_epochs", "gae_lambda", "clip_range"})
-        shared["batch_size"] = min(shared["batch_size"], self.settings.num_envs * self.settings.n_steps)
+        rollout = self.settings.num_envs * self.settings.n_steps
+        shared["batch_size"] = min(shared["batch_size"], rollout)
+        while self.algorithm is MaskablePPO and rollout % shared["batch_size"] == 1:
+            shared["batch_size"] += 1  # it divides by the spread of a minibatch, and one step has none
         if self.algorithm is PPO:
             shared |= {"policy": LeanPolicy, "rollout_buffer_class": LeanBuffer}
         return self.algorithm(**shared, **own)

@@ -39,6 +39,7 @@ class Scorer(torch.nn.Module):
     @torch.no_grad()
     def start_from(self, weights: Weights) -> None:
         """Score as these weights do. Units that they lack stay random, and as yet count for nothing."""
+        layer: Any
         for name, layer in self.layers.items():
             own, parts = stored_layer(layer), parts_of(name)
             for wide, given in zip(

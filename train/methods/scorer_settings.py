@@ -1,6 +1,6 @@
 """The settings of the method `self-play-scorer`."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -14,6 +14,8 @@ _BySize = Annotated[list[Share], AS_LIST, Field(min_length=_TABLE_SIZES, max_len
 
 
 class ScorerSettings(MacaoSettings):
+    names_agents: ClassVar[tuple[str, ...]] = ("rated_against", "start", "rival")
+
     position_width: Width = 128
     """Hidden units for the position."""
     action_width: Width = 64

@@ -21,6 +21,8 @@ from cardpit.train.torch_state import under
 
 
 class SelfPlayPpoSettings(PpoSettings, MacaoSettings):
+    names_agents: ClassVar[tuple[str, ...]] = ("rated_against", "bots")
+
     bots: Annotated[list[str], AS_LIST] = ["heuristic"]  # noqa: RUF012
     """Fixed opponents: bots' names or agent files."""
     bot_share: Share = 0.5

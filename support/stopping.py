@@ -1,0 +1,72 @@
+"""How processes stop: at Ctrl-C, though compiled code is running, and when their parent is gone."""
+
+import contextlib
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from cardpit.support.compiled.threads import in_background
+
+INTERRUPTED = 130  # the exit code
+_GRACE_SECONDS = 1.5
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SHOW_CURSOR = "\x1b[?25h\n"
+
+
+def stop_soon_after_interrupt() -> Callable[[], bool]:
+    """Python takes Ctrl-C only between compiled calls, so if it has not left in time, end the process.
+
+    That loses nothing, since every file is written whole. The function returned says whether Ctrl-C came.
+    """
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+    interrupts: list[bool] = []
+
+    def interrupt(*_: object) -> None:
+        interrupts.append(True)
+        raise KeyboardInterrupt
+
+    def watch() -> None:
+        with told:  # which keeps it open
+            while heard.recv(1) != bytes([signal.SIGINT]):
+                pass
+            time.sleep(_GRACE_SECONDS)
+            if sys.stderr.isatty():
+                print(_SHOW_CURSOR, end="", file=sys.stderr, flush=True)  # a progress bar hides it
+            os._exit(INTERRUPTED)
+
+    signal.signal(signal.SIGINT, interrupt)
+    signal.set_wakeup_fd(told.fileno(), warn_on_full_buffer=False)
+    in_background(watch)
+    return lambda: bool(interrupts)
+
+
+@contextlib.contextmanager
+def without_interrupts() -> Iterator[None]:
+    """Ctrl-C waits until the end, and never reaches a process that is started meanwhile."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def end_with(parent: int) -> None:
+    """For a worker, so that it never goes on writing once the command has been killed."""
+    import psutil
+
+    def watch() -> None:
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    in_background(watch)
