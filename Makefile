@@ -19,6 +19,7 @@ lint: install
 
 docs: install
 	$(BIN)/python docs/tables.py
+	$(BIN)/mkdocs build --strict
 
 rllib: .venv-rllib/installed
 	.venv-rllib/bin/python examples/rllib_macao.py
@@ -34,9 +35,17 @@ benchmark: .venv-benchmark/installed
 
 install: .venv/installed
 
+NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
+TOO_OLD := cardpit needs Python 3.11 or newer, and $(PYTHON) is not that. Name one: make PYTHON=python3.13
+
+# $(call new-venv,VENV), in the place of one that is broken or too old
+define new-venv
+{ $(PYTHON) -c '$(NEW_ENOUGH)' || { echo '$(TOO_OLD)' >&2; exit 1; }; $(PYTHON) -m venv --clear $(1); }
+endef
+
 # $(call install-into,VENV,EXTRAS,PINS)
 define install-into
-	test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
+	@$(1)/bin/python -c '$(NEW_ENOUGH)' 2>/dev/null && test -x $(1)/bin/pip || $(call new-venv,$(1))
 	$(1)/bin/pip install --quiet --constraint requirements/$(3).txt --editable '.[$(2)]'
 	touch $@
 endef

@@ -3,20 +3,27 @@
 Each lies between `<!-- table: NAME -->` and `<!-- end -->`.
 """
 
+import importlib
+import inspect
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, get_args, get_origin
 
 from cardpit import BlackjackRules, MacaoRules, configs
 from cardpit.agents.bots import BOTS
 from cardpit.core.blackjack import observation as blackjack
 from cardpit.core.layout import Layout
 from cardpit.core.macao import observation as macao
+from cardpit.core.pit import Pit
 from cardpit.core.rules import Rules
+from cardpit.core.setup import Setup
 from cardpit.train.recipe import load_recipe
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
+PUBLIC_MODULES = ("cardpit", "cardpit.envs.macao_v0", "cardpit.evaluate", "cardpit.train", "cardpit.play")
+INTERNAL = (Setup, Pit)  # classes that public objects hold for the package's own use
 
 
 def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -70,7 +77,56 @@ def settings() -> str:
     return table(("setting", "methods", "default", "meaning"), rows)
 
 
+def public_objects() -> dict[str, Any]:
+    modules = map(importlib.import_module, PUBLIC_MODULES)
+    return {f"{each.__name__}.{name}": getattr(each, name) for each in modules for name in each.__all__}
+
+
+def returned_classes() -> dict[str, type]:
+    """Those of cardpit's that the public names return, and that these hold or return in turn."""
+    found = list(public := public_objects().values())
+    for each in found:
+        for hint in _hints(each):
+            found += [kind for kind in _classes_in(hint) if kind not in found]
+    return {f"{kind.__module__}.{kind.__name__}": kind for kind in found[len(public) :]}
+
+
+def _hints(thing: Any) -> Iterator[Any]:
+    if inspect.isfunction(thing):
+        yield thing.__annotations__.get("return")
+        return
+    fields = inspect.get_annotations(thing)
+    yield from (hint for name, hint in fields.items() if not name.startswith("_"))
+    for name, member in vars(thing).items():
+        function = getattr(member, "fget", getattr(member, "func", member))
+        if inspect.isfunction(function) and not name.startswith("_"):
+            yield from _hints(function)
+
+
+def _classes_in(hint: Any) -> Iterator[type]:
+    kind = get_origin(hint) or hint
+    if isinstance(kind, type) and kind.__module__.startswith("cardpit.") and not issubclass(kind, INTERNAL):
+        yield kind
+    for argument in get_args(hint):
+        yield from _classes_in(argument)
+
+
+def api() -> str:
+    sections = {
+        f"`{module}`": [name for name in public_objects() if name.rpartition(".")[0] == module]
+        for module in PUBLIC_MODULES
+    }
+    text = "".join(
+        f"\n## {title}\n\n" + "".join(f"::: {name}\n" for name in names) for title, names in sections.items()
+    )
+    returned = "".join(
+        f"::: {name}\n    options: {{show_root_full_path: false}}\n" for name in returned_classes()
+    )
+    return f"{text}\n## What they return\n\n{returned}\n"
+
+
 TABLES = {
+    "api": api,
     "blackjack options": lambda: options(BlackjackRules),
     "macao options": lambda: options(MacaoRules),
     "blackjack features": lambda: features(blackjack.FEATURES),

@@ -4,6 +4,8 @@ import io
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from cardpit.cli import app
 
 ROOT = Path(__file__).parents[2]
 every_page = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
 
 
@@ -54,3 +56,21 @@ def test_tables_are_fresh_and_links_resolve(page):
         for link in re.findall(r"\]\(([^)#]+)", text)
         if "://" not in link and not (page.parent / link).exists()
     ] == []
+
+
+def test_every_public_name_and_what_it_returns_is_explained():
+    tables = runpy.run_path(ROOT / "docs/tables.py")
+    named = tables["public_objects"]() | tables["returned_classes"]()
+    assert {"Grade", "Chart", "Mistake", "Run", "Turn"} <= {each.__name__ for each in named.values()}
+    made_up = re.compile(r"\w+\(")  # what a dataclass or a named tuple has in the place of a docstring
+    assert [name for name, each in named.items() if not each.__doc__ or made_up.match(each.__doc__)] == []
+
+
+@pytest.mark.slow
+def test_the_site_builds_strictly_with_the_reference_in_it(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "mkdocs", "build", "--strict", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    reference = (tmp_path / "api/index.html").read_text(encoding="utf-8")
+    names = runpy.run_path(ROOT / "docs/tables.py")["public_objects"]()
+    assert [name for name in names if f'id="{name}"' not in reference] == []

@@ -1,11 +1,14 @@
 """The package as users install it, and the layers inside it."""
 
 import ast
+import importlib.metadata
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
+import venv
 import zipfile
 from pathlib import Path
 
@@ -24,7 +27,7 @@ def python(*arguments, **keywords):
 
 
 def imports(source):
-    for node in ast.walk(ast.parse(source.read_text())):
+    for node in ast.walk(ast.parse(source.read_bytes())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -134,3 +137,57 @@ def test_installed_outside_the_checkout_it_runs_the_main_job(source, checkout, t
     assert "You now have" in python(
         command, "play", "blackjack", "--opponents", "run", "--seed", 3, input="1\n2\n2\n", **where
     )
+
+
+@pytest.mark.slow
+def test_the_lowest_declared_versions_work(checkout, tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = project["dependencies"] + project["optional-dependencies"]["train"]
+    floors = dict(requirement.split(">=") for requirement in declared)
+    for name in os.environ.get("CARDPIT_KEEP_PINNED", "").split():
+        floors[name] = importlib.metadata.version(name).partition("+")[0]
+    venv.create(tmp_path / "lowest")
+    lowest = shutil.which("python", path=tmp_path / "lowest" / Path(sys.executable).parent.name)
+    pins = [f"{name}=={version}" for name, version in floors.items()]
+    subprocess.run(
+        [*PIP, "--python", lowest, "install", "--no-compile", f"{checkout}[train]", *pins], check=True
+    )
+    smoke = [lowest, ROOT / "tests/support/smoke.py", "train"]
+    subprocess.run(smoke, cwd=tmp_path, env=os.environ | {"NUMBA_BOUNDSCHECK": "0"}, check=True)
+
+
+def test_a_checkout_without_symbolic_links_works_from_its_root(checkout):
+    for link in filter(Path.is_symlink, list((checkout / "cardpit").iterdir())):
+        target = link.readlink()
+        link.unlink()
+        link.write_text(str(target))  # as git writes it
+    code = "from cardpit import configs, core; print(core.__file__, configs.bundled('macao'))"
+    printed = python("-c", code, cwd=checkout)
+    assert str(checkout / "core") in printed
+    assert str(ROOT) not in printed
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("make"), reason="runs make")
+def test_make_says_that_a_python_is_too_old_and_replaces_its_venv_with_a_good_one(checkout):
+    old = checkout / ".venv/bin/python"
+    old.parent.mkdir(parents=True)
+    for program in (old, old.with_name("pip")):
+        program.write_text("#!/bin/sh\nexit 1")
+        program.chmod(0o755)
+
+    def make(python):
+        dry = os.environ | {"PIP_NO_INDEX": "1"}  # so that it stops before it fetches anything
+        arguments = ["make", "install", f"PYTHON={python}"]
+        return subprocess.run(arguments, cwd=checkout, env=dry, capture_output=True, text=True).stderr
+
+    assert "needs Python 3.11 or newer" in make(old)
+    assert "needs Python" not in make(sys.executable)
+    assert subprocess.check_output([old, "-c", "print(6 * 7)"], text=True) == "42\n"
+
+
+def test_the_version_and_the_public_names_show(run):
+    import cardpit
+
+    assert run("--version")[:2] == (0, f"cardpit {cardpit.__version__}\n")
+    assert [name for name in dir(cardpit) if not name.startswith("_")] == sorted(cardpit.__all__)

@@ -1,9 +1,12 @@
 """Whole games through a pseudo-terminal."""
 
+import os
 import re
 
 import pytest
 from pseudo_terminal import Screen
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 
 
 def test_casino_rounds_are_drawn_in_colour_within_80_columns():
