@@ -6,13 +6,16 @@ import signal
 import socket
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterator
+from types import FrameType
 
 from cardpit.support.compiled.threads import in_background
 
 INTERRUPTED = 130  # the exit code
 _GRACE_SECONDS = 1.5
 _SECONDS_BETWEEN_LOOKS = 0.1
+_COMPILER = ("numba.", "llvmlite.")  # an exception in the midst of these can crash the process
 _SHOW_CURSOR = "\x1b[?25h\n"
 
 
@@ -25,7 +28,10 @@ def stop_soon_after_interrupt() -> Callable[[], bool]:
     told.setblocking(False)
     interrupts: list[bool] = []
 
-    def interrupt(*_: object) -> None:
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        modules = (each.f_globals.get("__name__", "") for each, _ in traceback.walk_stack(frame))
+        if any(module.startswith(_COMPILER) for module in modules):
+            _leave()
         interrupts.append(True)
         raise KeyboardInterrupt
 
@@ -34,14 +40,18 @@ def stop_soon_after_interrupt() -> Callable[[], bool]:
             while heard.recv(1) != bytes([signal.SIGINT]):
                 pass
             time.sleep(_GRACE_SECONDS)
-            if sys.stderr.isatty():
-                print(_SHOW_CURSOR, end="", file=sys.stderr, flush=True)  # a progress bar hides it
-            os._exit(INTERRUPTED)
+            _leave()
 
     signal.signal(signal.SIGINT, interrupt)
     signal.set_wakeup_fd(told.fileno(), warn_on_full_buffer=False)
     in_background(watch)
     return lambda: bool(interrupts)
+
+
+def _leave() -> None:
+    if sys.stderr.isatty():
+        print(_SHOW_CURSOR, end="", file=sys.stderr, flush=True)  # a progress bar hides it
+    os._exit(INTERRUPTED)
 
 
 @contextlib.contextmanager
