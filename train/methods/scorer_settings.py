@@ -4,13 +4,11 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
 from cardpit.support.compiled.threads import MAX_THREADS
 from cardpit.support.settings import AS_LIST, Real, Whole
 from cardpit.train.learner import MacaoSettings, Share, Width
 
-_TABLE_SIZES = MAX_PLAYERS - MIN_PLAYERS + 1
-_BySize = Annotated[list[Share], AS_LIST, Field(min_length=_TABLE_SIZES, max_length=_TABLE_SIZES)]
+_ThreeShares = Annotated[list[Share], AS_LIST, Field(min_length=3, max_length=3)]
 
 
 class ScorerSettings(MacaoSettings):
@@ -56,8 +54,10 @@ class ScorerSettings(MacaoSettings):
     """The share of those games that it takes over."""
     all_tables: bool = False
     """Train at every table size under `basic`, `polish` and random house rules, not just the recipe's."""
-    size_shares: _BySize = [0.2, 0.3, 0.5]  # noqa: RUF012
+    size_shares: _ThreeShares = [0.2, 0.3, 0.5]  # noqa: RUF012
     """The shares of those games with two, three and four players. Larger tables hold fewer decisions."""
+    rule_shares: _ThreeShares = [0.75, 0.2, 0.05]  # noqa: RUF012
+    """And their shares under `basic`, `polish` and random house rules."""
     threads: Annotated[Whole, Field(ge=1, le=MAX_THREADS)] = 1
     """Cores that play and learn, up to 8. The agent is the same with any number."""
 
@@ -65,6 +65,6 @@ class ScorerSettings(MacaoSettings):
     def _fits_together(self) -> Self:
         if self.kl_coef and not self.average_over:
             raise ValueError("kl_coef pulls towards the moving average, so set average_over too.")
-        if not any(self.size_shares):
-            raise ValueError("size_shares must not all be 0.")
+        if not (any(self.size_shares) and any(self.rule_shares)):
+            raise ValueError("size_shares must not all be 0, and nor must rule_shares.")
         return self

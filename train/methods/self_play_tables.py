@@ -11,14 +11,14 @@ from cardpit.support.records import IntArray, Tables
 from cardpit.train.methods.scorer_settings import ScorerSettings
 from cardpit.train.methods.self_play_games import HEURISTIC, LEARNER, RIVAL
 
-_PRESET_SHARES = {"basic": 0.75, "polish": 0.2}  # of the games under `all_tables`
-_MIXED_RULE_SETS = 32  # random sets of house rules, which share the rest
+_PRESETS = ("basic", "polish")
+_MIXED_RULE_SETS = 32  # random sets of house rules
 
 
 class TableSupply:
     def __init__(self, setup: MacaoSetup, settings: ScorerSettings) -> None:
         self._settings = settings
-        kinds = _all_kinds(setup, settings.size_shares) if settings.all_tables else [(setup, 1.0)]
+        kinds = _all_kinds(setup, settings) if settings.all_tables else [(setup, 1.0)]
         self._blanks = setup.new_tables(len(kinds))
         for index, (kind, _) in enumerate(kinds):
             self._blanks[index] = kind.new_tables(1)[0]
@@ -39,14 +39,15 @@ class TableSupply:
         return tables, roles
 
 
-def _all_kinds(setup: MacaoSetup, size_shares: list[float]) -> list[tuple[MacaoSetup, float]]:
+def _all_kinds(setup: MacaoSetup, settings: ScorerSettings) -> list[tuple[MacaoSetup, float]]:
     flags = np.random.default_rng(0).integers(2, size=(_MIXED_RULE_SETS, len(MacaoRules.model_fields)))
     mixed = [MacaoRules.load(**dict(zip(MacaoRules.model_fields, row, strict=True))) for row in flags]
-    rule_sets = [(MacaoRules.load(name), share) for name, share in _PRESET_SHARES.items()]
-    rule_sets += [(rules, (1 - sum(_PRESET_SHARES.values())) / len(mixed)) for rules in mixed]
+    *preset_shares, mixed_share = settings.rule_shares
+    rule_sets = list(zip(map(MacaoRules.load, _PRESETS), preset_shares, strict=True))
+    rule_sets += [(rules, mixed_share / len(mixed)) for rules in mixed]
     return [
         (MacaoSetup(rules, num_players=players, max_steps=setup.max_steps), rules_share * size_share)
         for (rules, rules_share), (players, size_share) in itertools.product(
-            rule_sets, enumerate(size_shares, MIN_PLAYERS)
+            rule_sets, enumerate(settings.size_shares, MIN_PLAYERS)
         )
     ]
