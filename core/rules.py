@@ -28,7 +28,7 @@ class Rules(Settings):
             source = cls.default_preset if rules is None else rules
             preset, chosen = ({}, {}) if source is None else cls._read(source)
         chosen |= plain_keys(options)
-        return cls.checked(preset | cls._implied_by(chosen) | chosen, f"{cls.game} rule option")
+        return cls.checked(preset | cls._implied_by(preset, chosen) | chosen, f"{cls.game} rule option")
 
     def brief(self) -> str:
         """The nearest preset's name, and the options that differ from it."""
@@ -54,7 +54,7 @@ class Rules(Settings):
         return read_settings(presets[one_of(f"{cls.game} preset", name, presets)]), options
 
     @classmethod
-    def _implied_by(cls, chosen: dict[str, Any]) -> dict[str, Any]:
+    def _implied_by(cls, preset: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         """Options of the preset that give way to the user's choices."""
         return {}
 

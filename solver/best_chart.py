@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVES, SPLIT, STAND, SURRENDER
-from cardpit.solver.cells import INSURANCE_ROW, ROWS, blank_chart, column_of, row_of
+from cardpit.solver.cells import INSURANCE_ROW, PLAY_ON, ROWS, blank_chart, column_of, row_of
 from cardpit.solver.game import UNSPLIT, Game
 from cardpit.solver.situation import Situation, Strategy, best_of
 from cardpit.support.records import BoolArray, FloatArray, IntArray
@@ -39,6 +39,14 @@ def chart_strategy(game: Game, scores: FloatArray) -> Strategy:
     )
 
 
+def chart_opening(situation: Situation, scores: FloatArray) -> FloatArray:
+    """The policy of one column of a chart in the insurance step."""
+    by_hand = scores[hand_rows(situation.game)]
+    opening = np.tile(scores[INSURANCE_ROW], (len(by_hand), 1))
+    opening[:, SURRENDER] = np.where(by_hand[:, SURRENDER] > by_hand[:, PLAY_ON], np.inf, -np.inf)
+    return best_of(opening, situation.opening)
+
+
 def best_chart(situations: Sequence[Situation]) -> FloatArray:
     """A score for each column, row and move. Cells are decided by the unsplit hands that fall in them."""
     chart = blank_chart(situations[0].game.rules.dealer_cards_shown)
@@ -55,12 +63,20 @@ def _best_column(situation: Situation) -> FloatArray:
     for _ in range(_MAX_SWEEPS):
         moves = situation.backed_up(policy).moves
         moves[:, SPLIT] = situation.best.moves[:, SPLIT]
-        reach = situation.reach(policy, situation.dealt) + floor
+        opening = situation.opening_values((policy * moves).sum(axis=1))
+        gains = (
+            situation.dealt * situation.opening[:, SURRENDER] * (opening[:, SURRENDER] - opening[:, STAND])
+        )
+        surrenders = np.bincount(rows, gains, ROWS) > 0
+        played = situation.dealt * ~(surrenders[rows] & situation.opening[:, SURRENDER])
+        reach = situation.reach(policy, played) + floor
         scores = _rank_moves(reach[:, None] * moves, legal, rows, total_rows)
         earlier, policy = policy, best_of(scores[rows], legal)
         if np.array_equal(policy, earlier):
             break
-    scores[INSURANCE_ROW, INSURE] = np.sign(situation.dealt @ situation.insurance)
+    if situation.opening[:, SURRENDER].any():
+        scores[:, SURRENDER] = surrenders * MOVES  # above every rank
+    scores[INSURANCE_ROW, INSURE] = np.sign(played @ situation.insurance)
     return scores
 
 

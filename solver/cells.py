@@ -15,6 +15,7 @@ SOFT_ROWS = BUST - LOWEST_TOTAL + 1  # where each kind of row begins; the hard t
 PAIR_ROWS = SOFT_ROWS + TWENTY_ONE - LOWEST_SOFT + 1
 INSURANCE_ROW = PAIR_ROWS + VALUES
 ROWS = INSURANCE_ROW + 1
+PLAY_ON = INSURE  # in the other rows, this move's score is what surrender must beat in the insurance step
 
 _ACES_LAST = (*range(2, VALUES + 1), ACE_VALUE)
 # By the number of dealer's cards shown, the values in each column.

@@ -1,10 +1,19 @@
 """A rule set and a shoe in the solver's terms. Every payoff and legal move here is asked of the core."""
 
+import copy
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from cardpit.core.blackjack.hands import DECK_BY_VALUE, insurance_payout, payout, showdown, surrender_payout
+from cardpit.core.blackjack.hands import (
+    DECK_BY_VALUE,
+    charlie_showdown,
+    insurance_payout,
+    payout,
+    showdown,
+    surrender_payout,
+)
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
@@ -23,24 +32,45 @@ class Game:
         self.rules = rules
         self.setup = BlackjackSetup(rules)
         self.hands = player_hands(rules.soft_aces)
-        self._table = table = snapshot(self.setup.new_tables(1), 0)
+        self.table = table = snapshot(self.setup.new_tables(1), 0)
         self.natural_payoffs = self._payoffs(TWENTY_ONE, natural=True)
         self.payoffs = np.array([self._payoffs(total, natural=False) for total in range(BUST + 1)])
+        self.hand_payoffs = self.payoffs[self.hands.totals]
+        self.hand_payoffs[self.hands.sizes >= table.most_cards] = self._in_bets(
+            [charlie_showdown(table, outcome == DEALER_NATURAL) for outcome in range(OUTCOMES)]
+        )
         self.insurance_payoffs = [
             insurance_payout(table, natural) / table.chip_parts for natural in (False, True)
         ]
-        after_peek = self.payoffs * ((np.arange(OUTCOMES) != DEALER_NATURAL) | (not rules.peek))
+        peek = rules.peek or rules.original_bets_only
+        after_peek = self.hand_payoffs * ((np.arange(OUTCOMES) != DEALER_NATURAL) | (not peek))
         full = self.setup.decks * DECK_BY_VALUE.astype(float)
         self.terms = Terms(
             shoe=np.array([full if cards_left is None else cards_left, full]),
             removal=float(rules.decks != "infinite"),
             payoffs=after_peek,
-            peek=rules.peek,
-            surrender=surrender_payout(table) / table.chip_parts,
+            peek=peek,
         )
         self.single_cards: IntArray = self.hands.children[EMPTY_HAND]
         self.split_values = [value for value in ALL_VALUES if rules.max_hands > 1 and self.pair(value) > 0]
         self.legal = {value: self._staged_masks(value) for value in (UNSPLIT, *self.split_values)}
+
+    def against(self, shown: tuple[int, ...]) -> Self:
+        """With the moves that are legal against these cards. Only early surrender depends on them."""
+        if self.rules.early_surrender == "none":
+            return self
+        game = copy.copy(self)
+        game.legal = self.legal | {UNSPLIT: self._staged_masks(UNSPLIT, shown)}
+        return game
+
+    def opening_moves(self, shown: tuple[int, ...]) -> BoolArray:
+        """Each hand's legal moves in the insurance step. With standing alone, there is no such step."""
+        return self._masks(self.hands.sizes == 2, shown, UNSPLIT, insuring=True)
+
+    def surrender_values(self, early: bool, naturals: FloatArray) -> FloatArray:
+        """From the probability of a dealer natural."""
+        without, with_one = (surrender_payout(self.table, early, natural) for natural in (False, True))
+        return np.asarray((without + (with_one - without) * naturals) / self.table.chip_parts)
 
     def pair(self, value: int) -> int:
         """The node of a pair, or NO_HAND for aces that bust."""
@@ -75,19 +105,24 @@ class Game:
 
     def holdable(self, split_value: int) -> BoolArray:
         """The hands of two cards or more that begin with the card that was split, if any."""
-        holdable: BoolArray = self.hands.sizes >= 2
+        holdable: BoolArray = (self.hands.sizes >= 2) & (self.hands.sizes <= self.table.most_cards)
         return holdable & (self.hands.counts[:, split_value - 1] > 0) if split_value else holdable
 
     def _payoffs(self, total: int, natural: bool) -> FloatArray:
         dealer_hands = [*((outcome, False) for outcome in range(BUST + 1)), (TWENTY_ONE, True)]
-        results = [showdown(self._table, total, natural, *dealer) for dealer in dealer_hands]
-        return np.array([payout(self._table, result) / self._table.chip_parts for result in results])
+        return self._in_bets([showdown(self.table, total, natural, *dealer) for dealer in dealer_hands])
 
-    def _staged_masks(self, split_value: int) -> BoolArray:
+    def _in_bets(self, results: Sequence[int]) -> FloatArray:
+        return np.array([payout(self.table, result) / self.table.chip_parts for result in results])
+
+    def _staged_masks(self, split_value: int, shown: tuple[int, ...] = (TEN_VALUE,)) -> BoolArray:
+        return self._masks(self.holdable(split_value), shown, split_value)
+
+    def _masks(
+        self, held: BoolArray, shown: tuple[int, ...], split_value: int, insuring: bool = False
+    ) -> BoolArray:
         legal = np.zeros((len(self.hands.sizes), MOVES), np.bool_)
         legal[:, STAND] = True
-        held = self.holdable(split_value)
-        legal[held, : self.setup.moves] = staged(
-            self.setup, (TEN_VALUE,), self.hands.counts[held], split_value
-        )[1]
+        counts = self.hands.counts[held]
+        legal[held, : self.setup.moves] = staged(self.setup, shown, counts, split_value, insuring=insuring)[1]
         return legal

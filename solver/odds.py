@@ -2,7 +2,8 @@
 
 The hole card is counted as if drawn after the player's cards, which changes no probability. Where the
 dealer peeks, a value is an expectation over the rounds with no dealer natural, not yet divided by
-their share, `live`. That keeps values additive, which the split formula relies on.
+their share, `live`. That keeps values additive, which the split formula relies on. `original_bets_only`
+counts as a peek, since a natural then takes the opening bet whatever is played.
 """
 
 from typing import NamedTuple, Self
@@ -23,14 +24,13 @@ class Terms(NamedTuple):
 
     shoe: FloatArray
     removal: float
-    payoffs: FloatArray  # of standing, by total and dealer's outcome; 0 where the peek ends the round
+    payoffs: FloatArray  # of standing, by hand and dealer's outcome; 0 where the peek ends the round
     peek: bool
-    surrender: float
 
 
 class Odds(NamedTuple):
     draws: FloatArray  # by hand, the probability of each next value
-    live: FloatArray  # the probability that the peek, if any, finds no natural
+    naturals: FloatArray  # the probability that the dealer has one
     busts: FloatArray  # the part of drawing's value that comes from going bust
     stands: FloatArray  # the value of standing, for the hands that it was worked out for
     pool: FloatArray  # scratch: the shoe less one hand
@@ -104,26 +104,26 @@ def work_out_stands(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, 
         for column, node in enumerate(together):
             odds.stands[node] = 0
             for outcome in range(OUTCOMES):
-                odds.stands[node] += odds.reach[outcome, column] * terms.payoffs[hands.totals[node], outcome]
+                odds.stands[node] += odds.reach[outcome, column] * terms.payoffs[node, outcome]
 
 
 @entry_point
 def work_out(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, odds: Odds) -> None:
     """Fill in `odds` for these hands, but for the values of standing."""
-    natural = dealer.natural_value if terms.peek else NO_HAND
+    natural = dealer.natural_value
     pool = odds.pool
     for node in nodes:
         left, refilled = _take_out(terms, hands.counts[node], pool)
         row, share = _source(left, refilled)
         next_row, next_share = _source(left - terms.removal, refilled - terms.removal)
-        odds.live[node] = 1 if natural == NO_HAND else 1 - max(pool[row, natural], 0.0) * share
+        odds.naturals[node] = 0 if natural == NO_HAND else max(pool[row, natural], 0.0) * share
         odds.busts[node] = 0
         for index in range(VALUES):
             odds.draws[node, index] = max(pool[row, index], 0.0) * share
             if hands.children[node, index] == NO_HAND:
                 naturals = (
                     0.0
-                    if natural == NO_HAND
+                    if natural == NO_HAND or not terms.peek
                     else pool[next_row, natural] - terms.removal * (index == natural)
                 )
                 odds.busts[node] -= odds.draws[node, index] * (1 - max(naturals, 0.0) * next_share)
@@ -131,7 +131,6 @@ def work_out(terms: Terms, hands: Hands, dealer: Draws, nodes: IntArray, odds: O
 
 @entry_point
 def back_up(
-    terms: Terms,
     hands: Hands,
     odds: Odds,
     legal: BoolArray,
@@ -140,7 +139,10 @@ def back_up(
     moves: FloatArray,
     values: FloatArray,
 ) -> None:
-    """The value of each hand and its moves, splitting aside, under `policy` or else the `best` play."""
+    """The value of each hand and its moves, splitting aside, under `policy` or else the `best` play.
+
+    `moves` comes with what the cards to be drawn do not decide: all of surrender, and a part of a hit.
+    """
     for node in range(len(hands.sizes) - 1, -1, -1):
         hit = double = odds.busts[node]
         for index in range(VALUES):
@@ -149,9 +151,8 @@ def back_up(
                 hit += odds.draws[node, index] * values[child]
                 double += odds.draws[node, index] * odds.stands[child]
         moves[node, STAND] = odds.stands[node]
-        moves[node, HIT] = hit
+        moves[node, HIT] += hit
         moves[node, DOUBLE] = 2 * double
-        moves[node, SURRENDER] = terms.surrender * odds.live[node]
         value = odds.stands[node] if best else 0.0
         for move in (STAND, HIT, DOUBLE, SURRENDER):
             if not best:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardpit.core.blackjack.table import DOUBLE, HIT, SPLIT, STAND, SURRENDER
+from cardpit.core.blackjack.table import DOUBLE, HIT, MOVES, SPLIT, STAND, SURRENDER
 from cardpit.solver.best_chart import always_hitting, hand_rows
 from cardpit.solver.cells import COLUMNS, PAIR_ROWS, blank_chart, cards_name, column_of, row_name
 from cardpit.solver.game import UNSPLIT
@@ -54,14 +54,18 @@ class Chart:
         return text.getvalue()
 
 
-def chart_of(policies: Sequence[tuple[Situation, FloatArray]]) -> Chart:
-    """Each cell holds the likeliest move over its hands, which weigh by how often they come."""
+def chart_of(policies: Sequence[tuple[Situation, FloatArray, FloatArray]]) -> Chart:
+    """From each situation's policies for the insurance step and for play.
+
+    Each cell holds the likeliest move over its hands, which weigh by how often they come.
+    """
     game = policies[0][0].game
-    legal, rows = game.legal[UNSPLIT], hand_rows(game)
-    opens = legal[:, [DOUBLE, SPLIT, SURRENDER]].any(axis=1)
-    shown = game.rules.dealer_cards_shown
+    rows, shown = hand_rows(game), game.rules.dealer_cards_shown
     first, later = blank_chart(shown), blank_chart(shown)
-    for situation, policy in policies:
+    for situation, opening, played in policies:
+        legal, early = situation.game.legal[UNSPLIT], opening[:, [SURRENDER]]
+        opens = legal[:, [DOUBLE, SPLIT, SURRENDER]].any(axis=1) | situation.opening[:, SURRENDER]
+        policy = (1 - early) * played + early * np.eye(MOVES)[SURRENDER]
         weighted = (situation.probability * always_hitting(situation) * legal[:, HIT])[:, None] * policy
         np.add.at(first[column_of(situation.shown)], rows[opens], weighted[opens])
         np.add.at(later[column_of(situation.shown)], rows[~opens], weighted[~opens])

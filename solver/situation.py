@@ -6,8 +6,19 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from cardpit.core.blackjack.game import surrenders_early_in_play
 from cardpit.core.blackjack.observation import BUST
-from cardpit.core.blackjack.table import ACE_VALUE, MOVES, SPLIT, TEN_VALUE, TWENTY_ONE
+from cardpit.core.blackjack.table import (
+    ACE_VALUE,
+    HIT,
+    INSURE,
+    MOVES,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    TEN_VALUE,
+    TWENTY_ONE,
+)
 from cardpit.solver import odds as kernels
 from cardpit.solver.game import UNSPLIT, Game
 from cardpit.solver.graphs import DEALER_NATURAL, EMPTY_HAND, NO_HAND, OUTCOMES, dealer_hands
@@ -27,7 +38,7 @@ class Values(NamedTuple):
 class Situation:
     def __init__(self, game: Game, shown: tuple[int, ...]) -> None:
         rules, hands = game.rules, game.hands
-        self.game, self.shown = game, shown
+        self.game, self.shown = game.against(shown), shown
         self.terms, in_order = game.without(game.terms, shown)
         self.probability = float(in_order) * len(set(shown))  # two different cards come in either order
         self.dealer = dealer_hands(shown, rules.soft_aces, rules.dealer_stands_on, rules.dealer_hits_soft_17)
@@ -42,7 +53,8 @@ class Situation:
         probabilities = odds.draws[EMPTY_HAND][:, None] * odds.draws[game.single_cards]
         np.add.at(self.dealt, seconds[seconds != NO_HAND], probabilities[seconds != NO_HAND])
 
-        peeked = 1 - odds.live
+        peeked = odds.naturals * self.terms.peek
+        self.live = 1 - peeked
         payoffs = game.payoffs[hands.totals, DEALER_NATURAL] * peeked
         payoffs[self.natural] = game.natural_payoffs[DEALER_NATURAL] * peeked[self.natural]
         self.split_21_value = float(odds.stands[self.natural])  # the same cards after a split are no natural
@@ -53,9 +65,16 @@ class Situation:
         self._decided = (
             self.dealt @ payoffs + probabilities[seconds == NO_HAND].sum() * game.payoffs[BUST, TWENTY_ONE]
         )
-        self.offers_insurance = rules.insurance and shown[0] == ACE_VALUE
+        self.peeked_payoffs = payoffs
+        self.certain = np.zeros((len(hands.sizes), MOVES))  # of each move's value, what no drawn card decides
+        early = surrenders_early_in_play(game.table, shown[0])
+        self.certain[:, SURRENDER] = game.surrender_values(early, odds.naturals) - payoffs
+        if not rules.peek:  # then a natural that is hit gives up its push
+            self.certain[self.natural, HIT] = game.payoffs[BUST, DEALER_NATURAL] * peeked[self.natural]
+
+        self.opening = game.opening_moves(shown)
         lost, won = game.insurance_payoffs
-        self.insurance: FloatArray = (lost * odds.live + won * peeked) * self.offers_insurance
+        self.insurance: FloatArray = (lost + (won - lost) * odds.naturals) * self.opening[:, INSURE]
         self._resplits: dict[int, bool] = {}
 
     def dealer_outcomes(self, node: int) -> FloatArray:
@@ -65,8 +84,23 @@ class Situation:
         return odds.reach[:OUTCOMES, 0].copy()
 
     def round_value(self, hand_values: FloatArray) -> float:
-        """The round's value without insurance, from that of each two-card hand."""
+        """The round's value, from that of each two-card hand."""
         return float(self.dealt @ hand_values + self._decided)
+
+    def opening_values(self, hand_values: FloatArray) -> FloatArray:
+        """Of each move in the insurance step, from each hand's value if it plays on."""
+        values = np.zeros(self.opening.shape)
+        values[:, STAND], values[:, INSURE] = hand_values, hand_values + self.insurance
+        values[:, SURRENDER] = self.game.surrender_values(True, self.odds.naturals) - self.peeked_payoffs
+        return values
+
+    def opened(self, opening: FloatArray, hand_values: FloatArray) -> FloatArray:
+        """Each hand's value under a policy for the insurance step."""
+        return np.asarray((opening * self.opening_values(hand_values)).sum(axis=1))
+
+    @functools.cached_property
+    def best_opening(self) -> FloatArray:
+        return best_of(self.opening_values(self.best.hands), self.opening)
 
     def reach(self, policy: FloatArray, dealt: FloatArray) -> FloatArray:
         """The probability of each unsplit hand under a policy."""
@@ -152,9 +186,9 @@ class Situation:
 
     def backed_up(self, policy: FloatArray | None) -> Values:
         legal = self.game.legal[UNSPLIT]
-        values = Values(np.zeros(legal.shape), np.zeros(len(legal)))
+        values = Values(self.certain.copy(), np.zeros(len(legal)))
         played = values.moves if policy is None else policy
-        kernels.back_up(self.terms, self.game.hands, self.odds, legal, played, policy is None, *values)
+        kernels.back_up(self.game.hands, self.odds, legal, played, policy is None, *values)
         return values
 
 

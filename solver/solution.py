@@ -1,7 +1,7 @@
 """The solver's front: `solve`, and what it returns."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import MOVE_NAMES, SPLIT, STAND, VALUES
 from cardpit.core.cards import RANK_NAMES, parse_card
 from cardpit.core.rules import RulesSource
-from cardpit.solver.best_chart import best_chart, chart_strategy
+from cardpit.solver.best_chart import best_chart, chart_opening, chart_strategy
 from cardpit.solver.cells import COLUMNS, column_of
 from cardpit.solver.game import UNSPLIT, Game
 from cardpit.solver.graphs import NO_HAND
 from cardpit.solver.printed_chart import Chart, chart_of
-from cardpit.solver.situation import Situation
+from cardpit.solver.situation import Situation, Strategy
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
 from cardpit.support.records import FloatArray
@@ -43,29 +43,23 @@ class Solution:
     def ev(self) -> float:
         """The value of a round under best play for the cards in hand."""
         return sum(
-            each.probability
-            * (each.round_value(each.best.hands) + float(each.dealt @ each.insurance.clip(min=0)))
+            each.probability * each.round_value(each.opened(each.best_opening, each.best.hands))
             for each in situations(self)
         )
 
     @functools.cached_property
     def chart_ev(self) -> float:
         """The value of a round under the best chart by total."""
-        value = 0.0
-        for each in situations(self):
-            strategy = chart_strategy(self._game, self._scores[column_of(each.shown)])
-            insurance = max(float(each.dealt @ each.insurance), 0)
-            value += each.probability * (each.round_value(each.values_of(strategy).hands) + insurance)
-        return value
+        return sum(
+            each.probability * each.round_value(each.opened(opening, each.values_of(strategy).hands))
+            for each, opening, strategy in self._chart_play()
+        )
 
     @functools.cached_property
     def chart(self) -> Chart:
         """The best chart by total."""
         return chart_of(
-            [
-                (each, chart_strategy(self._game, self._scores[column_of(each.shown)])(UNSPLIT, True))
-                for each in situations(self)
-            ]
+            [(each, opening, strategy(UNSPLIT, True)) for each, opening, strategy in self._chart_play()]
         )
 
     def action_values(
@@ -80,17 +74,24 @@ class Solution:
         situation, node, values = self._find(hand, dealer)
         if after_split and values[0] not in self._game.split_values:
             raise InputError(f"These rules do not let a pair of {quoted(hand[0])} be split.")
-        legal = self._game.legal[values[0] if after_split else UNSPLIT][node]
-        moves = situation.best_unsplit.moves[node].copy()
+        legal = situation.game.legal[values[0] if after_split else UNSPLIT][node]
+        moves, live = situation.best_unsplit.moves[node].copy(), situation.live[node]
         if legal[SPLIT]:
             moves[SPLIT] = situation.best_split(values[0])[0]
-        if node == situation.natural and after_split:
-            moves[STAND] = situation.split_21_value
-        if not situation.odds.live[node]:
+        if after_split:
+            moves -= situation.certain[node]
+            moves[STAND] = situation.split_21_value if node == situation.natural else moves[STAND]
+        if not self.rules.peek:
+            moves, live = moves + situation.peeked_payoffs[node] * (not after_split), 1
+        if not live:
             raise InputError("With this shoe the dealer must have a natural, so there is no move to make.")
-        return {
-            MOVE_NAMES[move]: float(moves[move] / situation.odds.live[node]) for move in np.flatnonzero(legal)
-        }
+        return {MOVE_NAMES[move]: float(moves[move] / live) for move in np.flatnonzero(legal)}
+
+    def opening_values(self, hand: Sequence[str | int], dealer: str | int) -> dict[str, float]:
+        """The round's value after each move of the insurance step, before the peek. "stand" plays on."""
+        situation, node, _ = self._find(hand, dealer)
+        values = situation.opening_values(situation.best.hands)[node] + situation.peeked_payoffs[node]
+        return {MOVE_NAMES[move]: float(values[move]) for move in np.flatnonzero(situation.opening[node])}
 
     def insurance_value(self, hand: Sequence[str | int]) -> float:
         """What insuring adds to the round, with this hand against an ace."""
@@ -102,6 +103,11 @@ class Solution:
     @functools.cached_property
     def _scores(self) -> FloatArray:
         return best_chart(situations(self))
+
+    def _chart_play(self) -> Iterator[tuple[Situation, FloatArray, Strategy]]:
+        for each in situations(self):
+            scores = self._scores[column_of(each.shown)]
+            yield each, chart_opening(each, scores), chart_strategy(each.game, scores)
 
     def _situation(self, shown: tuple[int, ...]) -> Situation:
         shown = COLUMNS[len(shown)][column_of(shown)]

@@ -7,12 +7,14 @@ from cardpit.agents.blackjack.chart import ChartAgent, plain_chart, seen_columns
 from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.hands import dealer_draws
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import HIT, INSURE, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
+from cardpit.core.blackjack.table import HIT, INSURING, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
 from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, row_of
 from cardpit.solver.graphs import player_hands
 from cardpit.solver.solution import chart_scores, situations, solve
 from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, snapshot
+
+_STAGES = 3  # unsplit play, play after a split, and the insurance step
 
 
 def basic(setup: BlackjackSetup) -> ChartAgent:
@@ -46,17 +48,17 @@ class OptimalAgent(DeterministicAgent):
             )
         self._hands = player_hands(setup.rules.soft_aces)
         self._scores = np.zeros(
-            (len(COLUMNS[setup.rules.dealer_cards_shown]), 2, len(self._hands.sizes), MOVES)
+            (len(COLUMNS[setup.rules.dealer_cards_shown]), _STAGES, len(self._hands.sizes), MOVES)
         )
         for situation in situations(solve(setup.rules)):
             scores = self._scores[column_of(situation.shown)]
-            scores[:] = [situation.best_scores(after_split) for after_split in (False, True)]
-            scores[..., INSURE] = np.where(situation.insurance > 0, np.inf, -np.inf)
+            scores[:] = [*map(situation.best_scores, (False, True)), situation.best_opening]
 
     def _actions(self, decisions: Decisions) -> IntArray:
         setup, rows = self.setup, decisions.rows
-        after_split = (setup.layout.read("splits", rows) > 0).astype(int)
+        after_split = setup.layout.read("splits", rows) > 0
+        stages = np.where(setup.layout.read("phase", rows) == INSURING, _STAGES - 1, after_split)
         hands = self._hands.find(setup.layout.read("cards", rows))
-        moves = self._scores[seen_columns(setup, rows), after_split, hands, : setup.moves]
+        moves = self._scores[seen_columns(setup, rows), stages, hands, : setup.moves]
         bets = np.broadcast_to(-setup.bet_sizes, (len(rows), len(setup.bet_sizes)))
         return best_legal(np.hstack([moves, bets]), decisions.masks)

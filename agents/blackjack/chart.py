@@ -15,20 +15,32 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
 from cardpit.core.blackjack.game import covers_bet, legal_moves
-from cardpit.core.blackjack.hands import DECK_BY_VALUE, value_at
+from cardpit.core.blackjack.hands import DECK_BY_VALUE, is_pair, value_at
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, STAND, VALUES, Knowledge
+from cardpit.core.blackjack.table import (
+    BETTING,
+    DEALER,
+    HIT,
+    INSURE,
+    MOVES,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    VALUES,
+    Knowledge,
+)
 from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.setup import Setup
 from cardpit.core.turns import CompiledPlayer, Player
-from cardpit.solver.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, ROWS, row_of
+from cardpit.solver.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, PLAY_ON, ROWS, row_of
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observations
 
 COUNTING_TERMS = 1 + VALUES + 1
 SHARE_TERMS = slice(1, 1 + VALUES)
+INSURANCE_MOVES = 1 << STAND | 1 << INSURE
 _DECK_SHARES = DECK_BY_VALUE / DECK_SIZE
 
 
@@ -45,17 +57,46 @@ def fill_terms(unseen: Ints, terms: FloatArray) -> None:
 
 
 @kernel
+def _score(plays: FloatArray, column: int, row: int, move: int, terms: FloatArray) -> float:
+    score = 0.0
+    for term in range(len(terms)):
+        score += plays[column, row, move, term] * terms[term]
+    return score
+
+
+@kernel
 def best_move(plays: FloatArray, column: int, row: int, terms: FloatArray, moves: int) -> tuple[int, float]:
     """The legal move with the highest score, and that score."""
     best, best_score = NONE, 0.0
     for move in range(MOVES):
         if (moves >> move) & 1:
-            score = 0.0
-            for term in range(len(terms)):
-                score += plays[column, row, move, term] * terms[term]
+            score = _score(plays, column, row, move, terms)
             if best == NONE or score > best_score:
                 best, best_score = move, score
     return best, best_score
+
+
+@kernel
+def is_early(moves: int) -> bool:
+    """Whether these are the moves of an insurance step that offers surrender."""
+    return moves & (1 << HIT | 1 << SURRENDER) == 1 << SURRENDER
+
+
+@kernel
+def chart_moves(table: Knowledge) -> int:
+    """The legal moves. Splitting is added where it leads an early surrender to a pair's row."""
+    moves = legal_moves(table)
+    return moves | 1 << SPLIT if is_early(moves) and table.max_hands > 1 and is_pair(table, 0) else moves
+
+
+@kernel
+def _chart_move(plays: FloatArray, column: int, total: int, soft: bool, moves: int, terms: FloatArray) -> int:
+    if is_early(moves):
+        row = row_of(total, soft, moves & 1 << SPLIT)
+        if _score(plays, column, row, SURRENDER, terms) > _score(plays, column, row, PLAY_ON, terms):
+            return SURRENDER
+        moves &= INSURANCE_MOVES
+    return best_move(plays, column, row_of(total, soft, moves), terms, moves)[0]
 
 
 @kernel
@@ -88,13 +129,13 @@ def chart_action(
     table: Knowledge, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray
 ) -> int:
     """The action that `ChartAgent` takes, from the same visible fields but with no observation built."""
-    moves = legal_moves(table)
+    moves = chart_moves(table)
     if moves == 1 << STAND:
         return STAND
     fill_terms(table.unseen, terms)
     if table.phase != BETTING:
-        column, row = cell_at(table, moves)
-        return best_move(plays, column, row, terms, moves)[0]
+        total, soft = table.totals[table.hand], table.soft[table.hand] != 0
+        return _chart_move(plays, _column_at(table), total, soft, moves, terms)
     best, has_edge = NONE, _has_edge(edge, terms)
     for size in range(len(bet_sizes)):
         if covers_bet(table, bet_sizes[size]):
@@ -114,8 +155,9 @@ def _list_moves(plays: FloatArray, terms: FloatArray, listed: Masks) -> None:
         for soft in range(2):
             for total in range(BUST + 1):
                 for moves in range(1, 1 << MOVES):
-                    row = row_of(total, soft != 0, moves)
-                    listed[column, soft, total, moves] = best_move(plays, column, row, terms, moves)[0]
+                    listed[column, soft, total, moves] = _chart_move(
+                        plays, column, total, soft != 0, moves, terms
+                    )
 
 
 def listed_moves(plays: FloatArray) -> Masks:
@@ -129,7 +171,7 @@ def listed_moves(plays: FloatArray) -> Masks:
 def listed_move(table: Knowledge, listed: Masks) -> int:
     """The move of `chart_action`, looked up instead of scored."""
     column, soft, total = _column_at(table), table.soft[table.hand], min(table.totals[table.hand], BUST)
-    return int(listed[np.uint8(column), np.uint8(soft), np.uint8(total), np.uint8(legal_moves(table))])
+    return int(listed[np.uint8(column), np.uint8(soft), np.uint8(total), np.uint8(chart_moves(table))])
 
 
 @entry_point
@@ -141,6 +183,7 @@ def _choose(
     columns: IntArray,
     totals: IntArray,
     soft: IntArray,
+    pairs: IntArray,
     unseen: IntArray,
     masks: Masks,
     actions: IntArray,
@@ -152,9 +195,8 @@ def _choose(
         for move in range(first_bet):
             moves |= masks[index, move] << move
         if moves:
-            actions[index] = best_move(
-                plays, columns[index], row_of(totals[index], soft[index] != 0, moves), terms, moves
-            )[0]
+            moves |= (is_early(moves) and pairs[index] != 0) << SPLIT
+            actions[index] = _chart_move(plays, columns[index], totals[index], soft[index] != 0, moves, terms)
             continue
         best, has_edge = NONE, _has_edge(edge, terms)
         for size in range(len(bet_sizes)):
@@ -176,6 +218,15 @@ def seen_columns(setup: BlackjackSetup, rows: Observations) -> IntArray:
         first, second = visible.argmax(axis=1) + 1, VALUES - visible[:, ::-1].argmax(axis=1)
     columns: IntArray = COLUMN_NUMBERS[first, second if two_shown else NO_VALUE]
     return columns
+
+
+def _seen_pairs(setup: BlackjackSetup, rows: Observations) -> IntArray:
+    """Whether each hand is a pair, where `chart_moves` needs that."""
+    if setup.rules.early_surrender == "none" or setup.rules.max_hands == 1:
+        return np.zeros(len(rows), np.int64)
+    if "pair" in setup.layout.fields:
+        return setup.layout.read("pair", rows)
+    return np.asarray(setup.layout.read("cards", rows).max(axis=1) == 2, np.int64)
 
 
 class ChartAgent(StoredAgent, DeterministicAgent):
@@ -215,6 +266,7 @@ class ChartAgent(StoredAgent, DeterministicAgent):
             self.edge,
             np.empty_like(self.edge),
             *hands,
+            _seen_pairs(self.setup, rows),
             unseen,
             masks,
             actions,

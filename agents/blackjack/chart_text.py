@@ -28,7 +28,7 @@ from cardpit.core.blackjack.table import (
     TWENTY_ONE,
 )
 from cardpit.core.setup import Setup
-from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, blank_chart, cards_name, column_of, row_of
+from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, PLAY_ON, blank_chart, cards_name, column_of, row_of
 from cardpit.solver.solution import solve
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.text import read_text
@@ -65,6 +65,7 @@ def chart_agent(text: str, name: str, setup: Setup) -> ChartAgent:
                 moves = column[hand] + column.get(total, ()) * (hand.kind == PAIR)
                 for rank, move in enumerate(reversed(moves), start=1):
                     scores[number, row_number, move] = rank
+                scores[number, row_number, PLAY_ON] = len(moves) * (moves[:1] != (SURRENDER,))
     except InputError as error:
         raise InputError(f"Cannot use {name} as a chart: {error}.") from None
     return plain_chart(setup, scores)

@@ -13,7 +13,24 @@ _CARD_BITS = 0xFF  # masking shows the compiler that a card is never a negative 
 
 
 @rare_kernel
-def reshuffle(table: Table) -> None:
+def burn(table: Table) -> None:
+    """Take the first cards that are not stacked out of the shoe. The others keep their order."""
+    if table.burn_cards:
+        dealt = table.dealt
+        table.dealt = first = max(dealt, table.stacked)
+        shuffle_ahead(table, cards_left(table))
+        for _ in range(min(table.burn_cards, cards_left(table))):
+            table.shoe_size -= 1
+            for position in range(first, table.shoe_size):
+                table.cards[position], table.cards[position + 1] = (
+                    table.cards[position + 1],
+                    table.cards[position],
+                )
+        table.dealt, table.stacked = dealt, table.shoe_size
+
+
+@rare_kernel
+def _gather_cards(table: Table) -> None:
     fresh_shoe(table, table.decks)
     table.reshuffles += 1
     table.unseen_count = table.shoe_size
@@ -22,16 +39,23 @@ def reshuffle(table: Table) -> None:
 
 
 @rare_kernel
+def reshuffle(table: Table) -> None:
+    _gather_cards(table)
+    burn(table)
+
+
+@rare_kernel
 def open_shoe(table: Table, cards: IntArray) -> None:
     """Clear the table, and give it a fresh shoe with `cards` at its front."""
     table.phase = OVER
-    reshuffle(table)
+    _gather_cards(table)
     if table.infinite:
         for position in range(len(cards)):
             table.cards[position] = cards[position]
         table.stacked = len(cards)
     else:
         stack(table, cards)
+        burn(table)
 
 
 @kernel

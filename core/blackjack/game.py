@@ -12,7 +12,15 @@ from cardpit.core.blackjack.dealing import (
     reshuffle_is_due,
     show_hole_card,
 )
-from cardpit.core.blackjack.hands import dealer_draws, hand_winnings, insurance_payout, is_natural, value_at
+from cardpit.core.blackjack.hands import (
+    dealer_draws,
+    hand_winnings,
+    insurance_payout,
+    is_charlie,
+    is_natural,
+    is_pair,
+    value_at,
+)
 from cardpit.core.blackjack.table import (
     ACE_VALUE,
     BETTING,
@@ -29,6 +37,7 @@ from cardpit.core.blackjack.table import (
     SPLIT,
     STAND,
     SURRENDER,
+    TEN_VALUE,
     TWENTY_ONE,
     Knowledge,
     Table,
@@ -59,7 +68,36 @@ def can_add(table: Knowledge, half_bets: int) -> bool:
 
 @kernel
 def may_draw(table: Knowledge, hand: int) -> bool:
-    return table.totals[hand] + table.stands_at_21 <= TWENTY_ONE
+    return (table.totals[hand] + table.stands_at_21 <= TWENTY_ONE) & (
+        table.card_counts[hand] < table.most_cards
+    )
+
+
+@kernel
+def surrenders_early(table: Knowledge, up_card: int) -> bool:
+    return up_card >= table.surrenders_early_from
+
+
+@kernel
+def surrenders_before_play(table: Knowledge, up_card: int) -> bool:
+    """Early surrender is a step of its own against an ace, and against a ten that the dealer peeks under."""
+    return surrenders_early(table, up_card) and (
+        up_card == ACE_VALUE or (up_card == TEN_VALUE and table.peek)
+    )
+
+
+@kernel
+def surrenders_early_in_play(table: Knowledge, up_card: int) -> bool:
+    return surrenders_early(table, up_card) and not surrenders_before_play(table, up_card)
+
+
+@kernel
+def opening_moves(table: Knowledge) -> int:
+    """The set of moves in the insurance step, where to stand is to play on. With no other it is skipped."""
+    up_card = value_at(table, DEALER, UP_CARD)
+    insures = table.insurance and up_card == ACE_VALUE and can_add(table, 1)
+    surrenders = surrenders_before_play(table, up_card) and table.totals[0] < TWENTY_ONE
+    return 1 << STAND | insures << INSURE | surrenders << SURRENDER
 
 
 @kernel
@@ -81,10 +119,12 @@ def hand_moves(table: Knowledge) -> int:
         )
         if doubles and (table.double_after_split or not was_split) and can_add(table, 2):
             moves |= 1 << DOUBLE
-    splits = table.hands < table.max_hands and value_at(table, hand, 0) == value_at(table, hand, 1)
+    splits = table.hands < table.max_hands and is_pair(table, hand)
     if splits and (table.resplit_aces or not split_ace) and can_add(table, 2):
         moves |= 1 << SPLIT
-    if table.late_surrender and not was_split:
+    if not was_split and (
+        table.late_surrender or surrenders_early_in_play(table, value_at(table, DEALER, UP_CARD))
+    ):
         moves |= 1 << SURRENDER
     return moves
 
@@ -95,7 +135,7 @@ def legal_moves(table: Knowledge) -> int:
     if table.phase == PLAYING:
         return hand_moves(table)
     if table.phase == INSURING:
-        return 1 << STAND | 1 << INSURE
+        return opening_moves(table)
     return 0 if table.phase == BETTING else 1 << STAND
 
 
@@ -138,12 +178,7 @@ def deal_round(table: Table, bet: int) -> None:
         count_unseen(table, card, -1)
     if table.dealer_cards_shown == 2:
         show_hole_card(table)
-    table.phase = INSURING if offers_insurance(table) else phase_after_peek(table)
-
-
-@kernel
-def offers_insurance(table: Table) -> bool:
-    return table.insurance and value_at(table, DEALER, UP_CARD) == ACE_VALUE and can_add(table, 1)
+    table.phase = INSURING if opening_moves(table) != 1 << STAND else phase_after_peek(table)
 
 
 @kernel
@@ -159,7 +194,8 @@ def make_move(table: Table, move: int) -> bool:
     """Make a legal move. True if that settled the round, whose result is then in `winnings`."""
     if table.phase == INSURING:
         table.insured = move == INSURE
-        table.phase = phase_after_peek(table)
+        table.surrendered = table.surrendered_early = move == SURRENDER
+        table.phase = DECIDED if table.surrendered else phase_after_peek(table)
         goes_on = table.phase == PLAYING
     else:
         goes_on = play_hand(table, move) or next_hand(table)
@@ -171,8 +207,11 @@ def make_move(table: Table, move: int) -> bool:
 @kernel
 def play_hand(table: Table, move: int) -> bool:
     """Apply a move to the hand being played. True if the hand has another decision to make."""
-    if move in (STAND, SURRENDER):
-        table.surrendered = move == SURRENDER
+    if move == STAND:
+        return False
+    if move == SURRENDER:
+        table.surrendered = True
+        table.surrendered_early = surrenders_early_in_play(table, value_at(table, DEALER, UP_CARD))
         return False
     if move == SPLIT:
         split_hand(table)
@@ -215,7 +254,7 @@ def in_contest(table: Table) -> bool:
         return False
     standing = 0
     for hand in range(table.hands):
-        standing += table.totals[hand] <= TWENTY_ONE
+        standing += (table.totals[hand] <= TWENTY_ONE) & (not is_charlie(table, hand))
     return standing > 0
 
 

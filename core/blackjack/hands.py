@@ -49,6 +49,16 @@ def is_natural(table: Knowledge, hand: int) -> bool:
 
 
 @kernel
+def is_pair(table: Knowledge, hand: int) -> bool:
+    return table.card_counts[hand] == 2 and value_at(table, hand, 0) == value_at(table, hand, 1)
+
+
+@kernel
+def is_charlie(table: Knowledge, hand: int) -> bool:
+    return (table.card_counts[hand] >= table.most_cards) & (table.totals[hand] <= TWENTY_ONE)
+
+
+@kernel
 def dealer_draws(table: Knowledge, total: int, soft: bool) -> bool:
     return total < table.dealer_stands_on or (table.dealer_hits_soft_17 and soft and total == SOFT_17)
 
@@ -65,14 +75,19 @@ def showdown(table: Knowledge, total: int, natural: bool, dealer_total: int, dea
 
 
 @kernel
+def charlie_showdown(table: Knowledge, dealer_natural: bool) -> int:
+    return LOSS if dealer_natural and table.natural == NATURAL_BOTH else WIN
+
+
+@kernel
 def payout(table: Knowledge, result: int) -> int:
     """The parts that a result wins on one chip."""
     return table.natural_parts if result == NATURAL_WIN else result * table.chip_parts
 
 
 @kernel
-def surrender_payout(table: Knowledge) -> int:
-    return -table.chip_parts // 2
+def surrender_payout(table: Knowledge, early: bool, dealer_natural: bool) -> int:
+    return -table.chip_parts if dealer_natural and not early else -table.chip_parts // 2
 
 
 @kernel
@@ -84,9 +99,12 @@ def insurance_payout(table: Knowledge, dealer_natural: bool) -> int:
 @kernel
 def hand_winnings(table: Knowledge, hand: int) -> int:
     """The parts that a finished hand wins."""
+    natural, dealer_natural = is_natural(table, hand), is_natural(table, DEALER)
     if table.surrendered:
-        return table.bet * surrender_payout(table)
-    result = showdown(
-        table, table.totals[hand], is_natural(table, hand), table.totals[DEALER], is_natural(table, DEALER)
-    )
+        return table.bet * surrender_payout(table, table.surrendered_early, dealer_natural)
+    if table.original_bets_only and dealer_natural and not natural:
+        return table.bet * payout(table, LOSS) if hand == 0 else 0
+    if is_charlie(table, hand):
+        return table.bet * payout(table, charlie_showdown(table, dealer_natural))
+    result = showdown(table, table.totals[hand], natural, table.totals[DEALER], dealer_natural)
     return table.bet * table.stakes[hand] * payout(table, result)

@@ -1,6 +1,6 @@
 """What the blackjack player knows, and the worlds that fit it. Suits decide nothing, so it goes by value."""
 
-from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD, add_card, dealer_total_seen
+from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD, add_card, burn, dealer_total_seen
 from cardpit.core.blackjack.hands import CARD_OF_VALUE, DECK_BY_VALUE, VALUE_PLACES, value_at
 from cardpit.core.blackjack.table import (
     ACE_VALUE,
@@ -84,3 +84,4 @@ def resample(known: Knowledge, table: Table, infer: bool) -> None:
             in_play = min(_in_play(table, place), gone)
             _lay(table, place, (gone - in_play, in_play, undealt)[stretch])
     table.stacked = 0
+    burn(table)

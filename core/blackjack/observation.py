@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD, dealer_cards_seen, dealer_total_seen
 from cardpit.core.blackjack.game import covers_bet, legal_moves
-from cardpit.core.blackjack.hands import is_natural, value_at
+from cardpit.core.blackjack.hands import is_charlie, is_natural, is_pair, value_at
 from cardpit.core.blackjack.rules import MAX_HANDS
 from cardpit.core.blackjack.table import (
     BETTING,
@@ -28,6 +28,8 @@ from cardpit.support.records import Floats, IntArray, Observations
 BUST = TWENTY_ONE + 1  # stands for every total over 21
 LOWEST_TOTAL, LOWEST_DEALER_TOTAL = 4, 2
 HIGHEST_TOTAL = 31
+CHARLIE = 1  # in the place of a finished split hand's total
+_LARGEST_CHARLIE = 7
 CARD_UNIT = 4  # keeps a hand's counts of cards small beside the one-hot fields
 _PHASES = ", ".join(f"{number} {name}" for number, name in enumerate(PHASE_NAMES))
 
@@ -53,7 +55,7 @@ class Features:
         float, Field("the value that was split, ace 1; 0 for none", most=VALUES, unit=VALUES)
     ]
     finished_totals: Annotated[
-        Floats, Field("totals of the split hands played", (MAX_HANDS - 1,), BUST, BUST)
+        Floats, Field("totals of the split hands played; 1 for a Charlie", (MAX_HANDS - 1,), BUST, BUST)
     ]
     finished_stakes: Annotated[Floats, Field("stakes of the split hands played", (MAX_HANDS - 1,), 2, 2)]
     dealer_total: Annotated[
@@ -87,15 +89,19 @@ TUPLE = Layout(
         "up_card": Field("the dealer's up card, ace 1", most=VALUES),
         "soft": Field("the hand has a usable ace"),
         "hole_card": Field("the dealer's second card; with `dealer_cards_shown=2`", most=VALUES),
-        "phase": Field("as in the features; with `peek` or betting", most=len(PHASE_NAMES) - 1),
+        "phase": Field(
+            "as in the features; with `peek`, an insurance step or betting", most=len(PHASE_NAMES) - 1
+        ),
         "can_hit": Field("hit is legal; with `resplit_aces` but not `hit_split_aces`"),
         "can_double": Field("double is legal; with doubling"),
         "can_split": Field("split is legal; with splitting"),
-        "can_surrender": Field("surrender is legal; with `late_surrender`"),
+        "can_surrender": Field("surrender is legal; with either surrender"),
         "splits": Field("splits made in this round; with splitting", most=MAX_HANDS - 1),
         "insured": Field("insurance was taken; with `insurance`"),
         "bet": Field("which bet size was placed, from 1; 0 before the bet; with betting"),
         "bets_covered": Field("how many bet sizes the chips cover; with betting"),
+        "card_count": Field("the hand's number of cards; with `charlie`", most=_LARGEST_CHARLIE),
+        "pair": Field("the hand is two cards of one value; with `early_surrender` and splitting"),
     }
 )
 BASE_ENTRIES = 3
@@ -135,7 +141,8 @@ def write_features(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observ
         seen.hands_waiting = (table.hands - 1 - hand) / MAX_HANDS
         seen.split_value = value_at(table, hand, 0) / VALUES
         for finished in range(hand):
-            seen.finished_totals[finished] = min(table.totals[finished], BUST) / BUST
+            total = CHARLIE if is_charlie(table, finished) else min(table.totals[finished], BUST)
+            seen.finished_totals[finished] = total / BUST
             seen.finished_stakes[finished] = table.stakes[finished] / 2
 
     for position in range(dealer_cards_seen(table)):
@@ -170,6 +177,8 @@ def write_tuple(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observati
         1 if dealt and table.insured else 0,
         bet,
         covered,
+        table.card_counts[table.hand] + 0 if dealt else 0,
+        1 if dealt and is_pair(table, table.hand) else 0,
     )
     column = BASE_ENTRIES
     for extra in range(len(extras)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardpit.core.blackjack.hands import CARD_OF_VALUE, DECK_BY_VALUE, with_card
 from cardpit.core.blackjack.knowledge import hole_choices
-from cardpit.core.blackjack.observation import BUST
+from cardpit.core.blackjack.observation import BUST, CHARLIE
 from cardpit.core.blackjack.table import (
     BETTING,
     DEALER,
@@ -77,6 +77,7 @@ def _recall_round(seen: dict[str, Any], records: Tables) -> bool:
     for other in range(hands):
         _hold(records, other, sorted(own, key=lambda value: value != split) if other == hand else [split])
     known["totals"][:hand], known["card_counts"][:hand] = seen["finished_totals"][:hand], _PLAYED_HAND_CARDS
+    known["card_counts"][:hand][known["totals"][:hand] == CHARLIE] = known["most_cards"]
     _hold(records, DEALER, dealer)
     return len(dealer) == 2 or any(hole_choices(snapshot(records, 0), value + 1) for value in range(VALUES))
 

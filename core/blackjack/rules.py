@@ -1,10 +1,13 @@
 """Blackjack's rule options."""
 
+import itertools
+import re
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
+from cardpit.core.cards import RANKS, SUITS
 from cardpit.core.rules import Rules
 from cardpit.support.settings import ANY_CASE, Real, Whole
 
@@ -12,6 +15,8 @@ MAX_DECKS = 8
 MAX_HANDS = 4
 MAX_CHIPS = 10**9
 _FINEST_PAYOUT = 10_000  # the largest denominator of natural_pays
+_CHARLIES = (0, 5, 6, 7)
+_MOST_PIPS = 31  # in one hand, with aces at 1
 
 Chips = Annotated[Whole, Field(ge=1, le=MAX_CHIPS)]
 
@@ -37,7 +42,7 @@ class BlackjackRules(Rules):
     natural: Annotated[Literal["plain", "wins", "player", "both"], ANY_CASE] = "plain"
     """What 21 on the first two cards is worth: "plain", "wins", "player" or "both"."""
     natural_pays: Annotated[Real, Field(gt=0, le=100)] = 1.0
-    """What a winning natural pays, in bets."""
+    """What a winning natural pays: in bets, or as odds such as "6:5"."""
     ties: Annotated[Literal["push", "dealer", "player"], ANY_CASE] = "push"
     """Who takes equal totals: "push", "dealer" or "player"."""
     peek: bool = False
@@ -58,6 +63,14 @@ class BlackjackRules(Rules):
     """Against an ace, half the bet may be put on a dealer natural, at 2:1."""
     stands_at_21: bool = True
     """A hand at 21 stands by itself. Off: it waits and may be hit, a natural too, as in `Blackjack-v1`."""
+    charlie: Whole = 0
+    """5, 6 or 7: an unbusted hand of that many cards stands and wins, unless a dealer natural does."""
+    early_surrender: Annotated[Literal["none", "ten", "any"], ANY_CASE] = "none"
+    """Half the bet may be given up before the peek: against "any" card, or against a "ten" and below."""
+    original_bets_only: bool = False
+    """Without `peek`, a winning dealer natural takes just the opening bet."""
+    burn_cards: Annotated[Whole, Field(ge=0)] = 0
+    """Cards put aside face down after each shuffle."""
     chips: Chips = 1000
     """The player's chips at the start of a sitting."""
     min_bet: Chips = 2
@@ -72,7 +85,30 @@ class BlackjackRules(Rules):
 
     @property
     def hit_or_stand_only(self) -> bool:
-        return self.double == "none" and self.max_hands == 1 and not (self.late_surrender or self.insurance)
+        """Whether those are the only moves."""
+        return self.double == "none" and self.max_hands == 1 and not (self.surrender or self.insurance)
+
+    @property
+    def surrender(self) -> bool:
+        """Whether there is any, early or late."""
+        return self.late_surrender or self.early_surrender != "none"
+
+    @field_validator("charlie")
+    @classmethod
+    def _name_the_sizes(cls, cards: int) -> int:
+        if cards not in _CHARLIES:
+            raise ValueError("should be 5, 6 or 7, or 0 for none")
+        return cards
+
+    @field_validator("natural_pays", mode="before")
+    @classmethod
+    def _read_odds(cls, value: Any) -> Any:
+        odds = (
+            re.fullmatch(r"\s*(\d{1,9})\s*(?::|/|to)\s*([1-9]\d{0,8})\s*", value)
+            if isinstance(value, str)
+            else None
+        )
+        return int(odds[1]) / int(odds[2]) if odds else value
 
     @field_validator("decks", mode="wrap")
     @classmethod
@@ -84,13 +120,24 @@ class BlackjackRules(Rules):
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
+        # These are all about a dealer natural that may lie hidden.
+        in_force = [
+            name
+            for name in ("peek", "insurance", "late_surrender", "early_surrender", "original_bets_only")
+            if getattr(self, name) not in (False, "none")
+        ]
         contradictions = {
-            f'peek needs natural="both", not natural="{self.natural}".': self.peek and self.natural != "both",
-            "peek needs a hole card, so it cannot go with dealer_cards_shown=2.": (
-                self.peek and self.dealer_cards_shown == 2
+            f'{name} needs natural="both", not natural="{self.natural}".': self.natural != "both"
+            for name in in_force[:1]
+        } | {
+            f"{name} needs a hole card, so it cannot go with dealer_cards_shown=2.": self.dealer_cards_shown
+            == 2
+            for name in in_force[:1]
+        }
+        contradictions |= {
+            f"burn_cards={self.burn_cards} leaves too few cards for a round with decks={self.decks}.": (
+                self.decks != "infinite" and self.burn_cards > self._spare_cards(self.decks)
             ),
-            "insurance needs peek.": self.insurance and not self.peek,
-            "late_surrender needs peek.": self.late_surrender and not self.peek,
             f"natural_pays={self.natural_pays} cannot be paid exactly; give at most four decimals.": (
                 float(self.natural_ratio) != self.natural_pays
             ),
@@ -101,10 +148,15 @@ class BlackjackRules(Rules):
             raise ValueError(" ".join(found))
         return self
 
+    def _spare_cards(self, decks: int) -> int:
+        """Those of the shoe that not even the longest round needs: one of the lowest cards alone."""
+        values = [min(rank, 10) for rank in range(1, RANKS + 1) for _ in range(SUITS * decks)]
+        return sum(pips > _MOST_PIPS * (self.max_hands + 1) for pips in itertools.accumulate(values))
+
     @classmethod
-    def _implied_by(cls, chosen: dict[str, Any]) -> dict[str, Any]:
+    def _implied_by(cls, preset: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         try:
-            peek = TypeAdapter(bool).validate_python(chosen["peek"]) if "peek" in chosen else True
+            peek = not preset.get("peek") or TypeAdapter(bool).validate_python(chosen.get("peek", True))
         except ValidationError:
             return {}  # reported with the other options
         return {} if peek else {"insurance": False, "late_surrender": False}

@@ -11,8 +11,10 @@ from cardpit.core.blackjack.observation import BASE_ENTRIES, FEATURES, TUPLE, wr
 from cardpit.core.blackjack.recall import recall
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import (
+    ACE_VALUE,
     HIT,
     LOSS,
+    MAX_HAND_CARDS,
     MAX_SHOE_SIZE,
     MOVE_NAMES,
     MOVES,
@@ -20,6 +22,7 @@ from cardpit.core.blackjack.table import (
     OVER,
     PUSH,
     TABLE,
+    TEN_VALUE,
     TWENTY_ONE,
     WIN,
 )
@@ -38,6 +41,7 @@ MAX_ROUNDS = 10**12
 MAX_BET_SIZES = 100_000
 _BET_MULTIPLES = (1, 2, 5, 10, 25, 50, 100)
 _DOUBLE_TOTALS = {"none": (), "any": range(TWENTY_ONE), "9-11": (9, 10, 11), "10-11": (10, 11)}
+_EARLY_FROM = {"any": ACE_VALUE, "ten": ACE_VALUE + 1, "none": TEN_VALUE + 1}
 _TIE_RESULTS = {"push": PUSH, "dealer": LOSS, "player": WIN}
 _COPIED_OPTIONS = [name for name in BlackjackRules.model_fields if name in (TABLE.names or ())]
 
@@ -100,6 +104,9 @@ class BlackjackSetup(Setup):
             "natural": NATURAL_RULES.index(rules.natural),
             "tie_result": _TIE_RESULTS[rules.ties],
             "double_totals": sum(1 << total for total in _DOUBLE_TOTALS[rules.double]),
+            "most_cards": rules.charlie or MAX_HAND_CARDS + 1,
+            "surrenders_early_from": _EARLY_FROM[rules.early_surrender],
+            "burn_cards": 0 if rules.decks == "infinite" else rules.burn_cards,
             "double_soft": rules.double == "any",
             "betting": self.betting,
             "moves": self.moves,
@@ -147,15 +154,17 @@ class BlackjackSetup(Setup):
         splitting = rules.max_hands > 1
         needed = dict.fromkeys(list(TUPLE.fields)[:BASE_ENTRIES], True) | {
             "hole_card": rules.dealer_cards_shown == 2,
-            "phase": rules.peek or self.betting,
+            "phase": rules.peek or rules.insurance or rules.early_surrender == "any" or self.betting,
             "can_hit": splitting and rules.resplit_aces and not rules.hit_split_aces,
             "can_double": rules.double != "none",
             "can_split": splitting,
-            "can_surrender": rules.late_surrender,
+            "can_surrender": rules.surrender,
             "splits": splitting,
             "insured": rules.insurance,
             "bet": self.betting,
             "bets_covered": self.betting,
+            "card_count": rules.charlie > 0,
+            "pair": splitting and rules.early_surrender != "none",
         }
         sizes = len(self.bet_sizes)
         fields = TUPLE.rescaled("bet", most=sizes, unit=1).rescaled("bets_covered", most=sizes, unit=1).fields

@@ -18,6 +18,7 @@ MOVES = len(MOVE_NAMES)
 STAND, HIT, DOUBLE, SPLIT, SURRENDER, INSURE = range(MOVES)
 
 PHASE_NAMES = ("bet", "insurance", "play", "decided", "over")
+# The insurance step comes before the peek, and offers early surrender too.
 BETTING, INSURING, PLAYING, DECIDED, OVER = range(len(PHASE_NAMES))
 
 NATURAL_RULES = ("plain", "wins", "player", "both")
@@ -57,6 +58,10 @@ class Knowledge:
     late_surrender: Flag
     insurance: Flag
     stands_at_21: Flag
+    most_cards: UInt8  # in a hand; one of so many is a Charlie
+    surrenders_early_from: Int8  # the lowest up card's value, with the ace at 1
+    original_bets_only: Flag
+    burn_cards: Int16
     betting: Flag
     moves: Int8  # actions before the first bet size
     tuple_entries: Int16  # a bit for each entry of the tuple observation
@@ -69,9 +74,10 @@ class Knowledge:
     hands: Int8
     insured: Flag
     surrendered: Flag
+    surrendered_early: Flag
     hole_shown: Flag
     unseen_count: Int16
-    unseen: Annotated[Ints, np.int16, VALUES]  # the shoe and the hole card
+    unseen: Annotated[Ints, np.int16, VALUES]  # the shoe, the hole card and the burnt cards
     totals: Annotated[Ints, np.int8, DEALER + 1]
     soft: Annotated[Ints, np.int8, DEALER + 1]
     card_counts: Annotated[Ints, np.uint8, DEALER + 1]

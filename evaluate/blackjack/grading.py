@@ -14,7 +14,7 @@ import numpy as np
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import HIT, INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, VALUES
+from cardpit.core.blackjack.table import HIT, INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, SURRENDER, VALUES
 from cardpit.evaluate.result import Result
 from cardpit.solver.best_chart import hand_rows
 from cardpit.solver.cells import cards_name, row_name, value_name
@@ -103,7 +103,10 @@ def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> tuple[Grade, bool]:
         for shown in sorted({situation.shown, situation.shown[::-1]})  # a tuple shows which card is up
     ]
     chart = chart_of(
-        [(marking.situation, marking.policy(UNSPLIT, True, insured=False)) for marking in marked]
+        [
+            (marking.situation, marking.opening, marking.policy(UNSPLIT, True, insured=False))
+            for marking in marked
+        ]
     )
     graded = Grade(
         setup=setup,
@@ -137,9 +140,8 @@ def _mistakes(marked: "list[_Marking]", chart: Chart, best_chart: Chart) -> tupl
 
 def _charts_show(own_cell: str, best_cell: str, played: str, best: str) -> bool:
     letters = dict(zip(MOVE_NAMES, LETTERS, strict=False))
-    return (
-        own_cell != best_cell and letters[played] in own_cell.upper() and letters[best] in best_cell.upper()
-    )
+    shown = (letters.get(played, "") in own_cell.upper(), letters.get(best, "") in best_cell.upper())
+    return own_cell != best_cell and all(shown)
 
 
 def _hands_name(hands: Hands, nodes: list[int]) -> str:
@@ -163,17 +165,28 @@ class _Marking:
         self.hands: dict[tuple[str, str, str], Counter[int]] = defaultdict(Counter)  # the costs by hand
         self.splits = False
 
-        insures = np.zeros(len(situation.dealt))
-        if situation.offers_insurance:
-            insures = self._ask(situation.dealt > 0, UNSPLIT, insuring=True)[:, INSURE]
-            gains = situation.dealt * situation.insurance
-            self.costs["insurance", "insure", "decline"] -= float(insures @ gains.clip(max=0))
-            self.costs["insurance", "decline", "insure"] += float((1 - insures) @ gains.clip(min=0))
-        hand_values = insures * situation.insurance
-        for insured, share in ((False, 1 - insures), (True, insures)):
+        asked = (situation.dealt > 0) & (situation.opening.sum(axis=1) > 1)
+        self.opening = self._ask(asked, UNSPLIT, insuring=True)
+        self._mark_opening()
+        hand_values = situation.opened(self.opening, np.zeros(len(asked)))
+        for insured, share in ((False, self.opening[:, STAND]), (True, self.opening[:, INSURE])):
             if share @ situation.dealt:  # a policy may play on differently once insured
                 hand_values += share * self._mark_play(insured, share * situation.dealt)
         self.value = situation.round_value(hand_values)
+
+    def _mark_opening(self) -> None:
+        situation, rows = self.situation, hand_rows(self.game)
+        values, best = situation.opening_values(situation.best.hands), situation.best_opening.argmax(axis=1)
+        costs = situation.dealt[:, None] * self.opening * (np.choose(best, values.T)[:, None] - values)
+        for node, move in zip(*np.nonzero(costs), strict=True):
+            insurance = SURRENDER not in (move, best[node])
+            names = {STAND: "decline" if insurance else "play on", INSURE: "insure", SURRENDER: "surrender"}
+            row = "insurance" if insurance else row_name(rows[node])
+            self._note((row, names[move], names[best[node]]), node, costs[node, move])
+
+    def _note(self, mistake: tuple[str, str, str], node: int, cost: float) -> None:
+        self.costs[mistake] += float(cost)
+        self.hands[mistake].update({int(node): cost})
 
     def ignores_the_hand(self) -> bool:
         asked = self.game.legal[UNSPLIT][:, HIT] & self.game.possible(self.situation.shown, UNSPLIT)
@@ -189,9 +202,11 @@ class _Marking:
         best_moves = np.where(self.game.legal[UNSPLIT], best.moves, -np.inf).argmax(axis=1)
         rows = hand_rows(self.game)
         for node, move in zip(*np.nonzero(costs), strict=True):
-            mistake = row_name(rows[node]), MOVE_NAMES[move], MOVE_NAMES[best_moves[node]]
-            self.costs[mistake] += float(costs[node, move])
-            self.hands[mistake].update({int(node): costs[node, move]})
+            self._note(
+                (row_name(rows[node]), MOVE_NAMES[move], MOVE_NAMES[best_moves[node]]),
+                node,
+                costs[node, move],
+            )
         for value in self.game.split_values:
             if splits := chosen[pair := self.game.pair(value), SPLIT]:
                 self.splits = True

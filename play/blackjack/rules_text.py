@@ -43,6 +43,10 @@ def _options(rules: BlackjackRules) -> Iterator[str]:
         yield f"When it wins, though, it pays {_pays(rules)}."
     if rules.peek:
         yield "The dealer checks for a blackjack before you play."
+    elif rules.original_bets_only:
+        yield "A dealer blackjack takes only your opening bet, whatever you doubled or split."
+    elif rules.natural == "both" and not rules.hit_or_stand_only:
+        yield "The dealer does not check for a blackjack, which takes doubled and split bets too."
     if rules.double != "none":
         yield f"Double: twice the bet for just one more card, on {_DOUBLES[rules.double]}."
     if rules.max_hands > 1:
@@ -51,8 +55,14 @@ def _options(rules: BlackjackRules) -> Iterator[str]:
         yield f"Split aces {aces} and {_may(rules.resplit_aces)} be split again."
         if rules.double != "none":
             yield f"Split hands {_may(rules.double_after_split)} be doubled."
+    if rules.charlie:
+        yield f"Charlie: {rules.charlie} cards that have not bust win, unless a dealer blackjack does."
+    if rules.early_surrender != "none":
+        against = "any card" if rules.early_surrender == "any" else "any card but an ace"
+        yield f"Early surrender: against {against}, give up half the bet, whatever the dealer holds."
     if rules.late_surrender:
-        yield "Surrender: as your first move, give up the hand for half the bet."
+        unless = "" if rules.peek else ", or all of it to a dealer blackjack"
+        yield f"Surrender: as your first move, give up the hand for half the bet{unless}."
     if rules.insurance:
         yield "Insurance: against an ace, stake half the bet on a dealer blackjack, at 2:1."
 
@@ -70,4 +80,5 @@ def _shoe(rules: BlackjackRules) -> str:
         return "Cards come from an endless deck."
     fresh = rules.reshuffle_at >= rules.decks * DECK_SIZE
     when = "for every round" if fresh else f"when {rules.reshuffle_at} cards or fewer are left"
-    return f"{counted(rules.decks, 'deck')}, reshuffled {when}."
+    burnt = f" After a shuffle the dealer burns {counted(rules.burn_cards, 'card')}." * bool(rules.burn_cards)
+    return f"{counted(rules.decks, 'deck')}, reshuffled {when}.{burnt}"

@@ -1,8 +1,6 @@
-from fractions import Fraction
-
 import pytest
 import reference
-from plain_blackjack import PlainBlackjack
+from brute_force import enumerated
 from tables import random_blackjack_rules
 
 import cardpit
@@ -47,40 +45,6 @@ def test_the_casino_chart():
         "Uh",
         "Ds",
     ]
-
-
-class ShoeRanOut(Exception):
-    pass
-
-
-def enumerated(rules, shoe, choose):
-    """The exact value of a policy, from playing the plain rules through every order of a small shoe."""
-    names = ["AS", *(f"{value}S" for value in range(2, 11))]
-
-    def value_after(drawn):
-        plain, cards = PlainBlackjack(rules, 0), list(drawn)
-
-        def draw():
-            if not cards:
-                raise ShoeRanOut
-            return names[cards.pop(0)]
-
-        plain.draw, game = draw, plain.round()
-        try:
-            legal = next(game)
-            while True:
-                legal = game.send(choose(plain, legal))
-        except StopIteration as end:
-            return end.value
-        except ShoeRanOut:
-            left = {index: count - drawn.count(index) for index, count in enumerate(shoe)}
-            return sum(
-                Fraction(count, sum(left.values())) * value_after([*drawn, index])
-                for index, count in left.items()
-                if count
-            )
-
-    return value_after([])
 
 
 @pytest.mark.parametrize(
@@ -146,6 +110,10 @@ OTHER_VALUES = {
     "reshuffle_at": 10,
     "dealer_cards_shown": 2,
     "natural": "player",
+    "charlie": 5,
+    "early_surrender": "any",
+    "original_bets_only": True,
+    "burn_cards": 1,
     "chips": 10,
     "min_bet": 11,
     "max_bet": 100,
@@ -155,6 +123,7 @@ OTHER_VALUES = {
 @pytest.mark.parametrize("option", cardpit.BlackjackRules.model_fields)
 def test_each_option_changes_some_outcome(option):
     base = {"peek": False, "decks": 1, "max_hands": 1} if option in ("dealer_cards_shown", "natural") else {}
+    base |= {"peek": False} if option == "original_bets_only" else {}
     agent = "optimal" if option == "dealer_cards_shown" else "random"  # seeing more must be put to use
     results = [
         evaluate_blackjack(agent, "casino", betting=True, rounds=20_000, **base | changed).mean

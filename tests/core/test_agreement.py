@@ -13,6 +13,7 @@ from shuffler import DECK
 from tables import eager_action, random_action, random_blackjack_rules, random_macao_rules
 
 import cardpit
+from cardpit import configs
 from cardpit.core.blackjack.view import view_table as view_blackjack
 from cardpit.core.macao.view import view_table as view_macao
 
@@ -54,7 +55,7 @@ def compare_round(env, plain, step, generator, bet, chips):
     return step, won
 
 
-@pytest.mark.parametrize("case", ["six-deck", "single-deck", "casino", "sutton-barto", *range(60)])
+@pytest.mark.parametrize("case", [*configs.bundled("blackjack"), *range(80)])
 def test_blackjack_agrees_with_the_plain_rules(case):
     seed = case if isinstance(case, int) else 0
     rules = random_blackjack_rules(case) if isinstance(case, int) else cardpit.BlackjackRules.load(case)

@@ -61,9 +61,14 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
     ("options", "names"),
     [
         ({"peek": True}, "peek.*natural"),
+        ({"early_surrender": "ten"}, "early_surrender.*natural"),
+        ({"original_bets_only": True, "natural": "both", "dealer_cards_shown": 2}, "original.*cards_shown"),
+        ({"charlie": 4}, "5, 6 or 7"),
+        ({"burn_cards": 40, "decks": 1}, "burn_cards.*decks"),
+        ({"natural_pays": "6:0"}, "natural_pays"),
         ({"peek": True, "natural": "both", "dealer_cards_shown": 2}, "peek.*dealer_cards_shown"),
-        ({"insurance": True}, "insurance.*peek"),
-        ({"late_surrender": True}, "late_surrender.*peek"),
+        ({"insurance": True}, "insurance.*natural"),
+        ({"late_surrender": True}, "late_surrender.*natural"),
         ({"min_bet": 600}, "min_bet.*max_bet"),
         ({"min_bet": 20, "chips": 10}, "min_bet.*chips"),
         ({"decks": 9}, 'decks=9.*1 to 8, or "infinite"'),
@@ -81,8 +86,16 @@ def test_contradictions_and_bad_values_name_their_options(options, names):
 def test_turning_peek_off_takes_along_what_the_user_did_not_set(tmp_path):
     rules = BlackjackRules.load("casino", peek="no")
     assert (rules.insurance, rules.late_surrender) == (False, False)
-    with pytest.raises(InputError, match="insurance needs peek"):
-        loaded(tmp_path, 'preset = "casino"\ninsurance = true', peek=False)
+    rules = loaded(tmp_path, 'preset = "casino"\ninsurance = true', peek=False)
+    assert (rules.insurance, rules.late_surrender) == (True, False)
+    assert BlackjackRules.load("european", peek=False).insurance
+
+
+@pytest.mark.parametrize(
+    ("odds", "pays"), [("6:5", 1.2), (" 3 to 2 ", 1.5), ("7/5", 1.4), ("2:1", 2), ("1.2", 1.2)]
+)
+def test_a_naturals_pay_may_be_given_as_odds(odds, pays):
+    assert BlackjackRules.load(natural_pays=odds).natural_pays == pays
 
 
 def test_rules_objects_and_numpy_numbers_are_taken_but_not_the_other_games():

@@ -29,6 +29,8 @@ class PlainBlackjack:
         self.shoes += 1
         self.shoe = DECK * (1 if self.rules.decks == "infinite" else self.rules.decks)
         self.discards, self.in_play = [], []
+        burnt = 0 if self.rules.decks == "infinite" else self.rules.burn_cards
+        self.burnt = [self.shuffler.draw(self.shoe) for _ in range(burnt)]
 
     def prepare(self):
         self.discards, self.in_play = self.discards + self.in_play, []
@@ -58,6 +60,8 @@ class PlainBlackjack:
         rules, cards, was_split = self.rules, hand.cards, len(self.hands) > 1
         split_ace = was_split and value(cards[0]) == 1
         frozen = split_ace and not rules.hit_split_aces
+        if len(cards) == rules.charlie:
+            return {"stand"}
         if self.total(cards) >= 21:
             waits = self.total(cards) == 21 and not rules.stands_at_21 and not frozen
             return {"stand", "hit"} if waits else {"stand"}
@@ -76,7 +80,7 @@ class PlainBlackjack:
             and len(self.hands) < rules.max_hands
             and (rules.resplit_aces or not split_ace)
             and can_pay(1),
-            "surrender": first_move and rules.late_surrender and not was_split,
+            "surrender": first_move and not was_split and (rules.late_surrender or self.early == "in play"),
         }
         return {move for move, legal in allowed.items() if legal}
 
@@ -91,9 +95,18 @@ class PlainBlackjack:
         def can_pay(bets):
             return chips is None or (sum(hand.stake for hand in self.hands) + insurance + bets) * bet <= chips
 
-        if rules.insurance and value(up) == 1 and can_pay(Fraction(1, 2)):
-            asked = True
-            insurance = Fraction((yield {"stand", "insure"}) == "insure", 2)
+        self.early = None
+        if rules.early_surrender == "any" or (rules.early_surrender == "ten" and value(up) != 1):
+            self.early = "before" if value(up) == 1 or (value(up) == 10 and rules.peek) else "in play"
+        offers = {"insure"} if rules.insurance and value(up) == 1 and can_pay(Fraction(1, 2)) else set()
+        if self.early == "before" and self.total([first, second]) < 21:
+            offers.add("surrender")
+        if offers:
+            asked, move = True, (yield {"stand", *offers})
+            if move == "surrender":
+                self.hole_shown = True
+                return Fraction(-bet, 2)
+            insurance = Fraction(move == "insure", 2)
         peeked = rules.peek and dealer_natural
         if peeked or self.moves(self.hand, can_pay) == {"stand"}:
             self.hole_shown |= peeked
@@ -105,12 +118,17 @@ class PlainBlackjack:
         self.hole_shown = True
         natural = natural and len(self.hand.cards) == 2
         outright = natural and rules.natural != "plain"
-        if not surrendered and not outright and any(self.total(hand.cards) <= 21 for hand in self.hands):
+        contested = any(
+            self.total(hand.cards) <= 21 and len(hand.cards) != rules.charlie for hand in self.hands
+        )
+        if not surrendered and not outright and contested:
             while self.total(self.dealer) < rules.dealer_stands_on or (
                 rules.dealer_hits_soft_17 and self.total(self.dealer) == 17 and self.is_soft(self.dealer)
             ):
                 self.dealer.append(self.draw())
         won = sum(hand.stake * self.result(hand, surrendered, natural, dealer_natural) for hand in self.hands)
+        if rules.original_bets_only and dealer_natural:
+            won = max(won, -1)
         return bet * (won + insurance * (2 if dealer_natural else -1))
 
     def play_hands(self, can_pay):
@@ -135,7 +153,7 @@ class PlainBlackjack:
     def result(self, hand, surrendered, natural, dealer_natural):
         rules, total, dealer = self.rules, self.total(hand.cards), self.total(self.dealer)
         if surrendered:
-            return Fraction(-1, 2)
+            return -1 if dealer_natural and self.early != "in play" else Fraction(-1, 2)
         if total > 21:
             return -1
         win = Fraction(str(rules.natural_pays)) if natural else 1
@@ -143,14 +161,16 @@ class PlainBlackjack:
             return 0 if dealer_natural and rules.natural != "wins" else win
         if dealer_natural and rules.natural == "both":
             return -1
-        if dealer > 21:
+        if dealer > 21 or len(hand.cards) == rules.charlie:
             return win
         if total != dealer:
             return win if total > dealer else -1
         return {"push": 0, "dealer": -1, "player": win}[rules.ties]
 
     def unseen(self, in_round):
-        cards = self.shoe + self.dealer[1:2] * (
-            in_round and not self.hole_shown and self.rules.decks != "infinite"
+        cards = (
+            self.shoe
+            + self.burnt
+            + self.dealer[1:2] * (in_round and not self.hole_shown and self.rules.decks != "infinite")
         )
         return [[value(card) for card in cards].count(each) for each in range(1, 11)]

@@ -25,7 +25,7 @@ def random_blackjack_rules(seed):
 
     peek = pick(True, False)
     natural = "both" if peek else pick("plain", "wins", "player", "both")
-    return cardpit.BlackjackRules(
+    rules = cardpit.BlackjackRules(
         decks=pick(1, 1, 2, 6, 8, "infinite"),
         reshuffle_at=pick(0, 3, 14, 75, 416),
         dealer_stands_on=pick(17, 17, 17, 12, 16, 18, 21),
@@ -48,6 +48,16 @@ def random_blackjack_rules(seed):
         max_bet=pick(7, 25),
         stands_at_21=pick(True, True, False),
     )
+    hidden_natural = natural == "both" and rules.dealer_cards_shown == 1
+    further = {"charlie": pick(0, 0, 5, 6), "burn_cards": pick(0, 0, 1, 9)}
+    if hidden_natural:
+        further |= {"early_surrender": pick("none", "ten", "any"), "original_bets_only": pick(True, False)}
+        further |= {
+            "peek": pick(True, False),
+            "insurance": pick(True, False),
+            "late_surrender": pick(True, False),
+        }
+    return cardpit.BlackjackRules.load(rules, **further)
 
 
 def random_macao_rules(seed):

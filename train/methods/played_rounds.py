@@ -5,19 +5,28 @@ from typing import Annotated
 
 import numpy as np
 
-from cardpit.agents.blackjack.chart import best_move, cell_at, fill_terms
+from cardpit.agents.blackjack.chart import (
+    INSURANCE_MOVES,
+    best_move,
+    cell_at,
+    chart_moves,
+    fill_terms,
+    is_early,
+)
 from cardpit.core.bits import nth_bit
 from cardpit.core.blackjack.dealing import reshuffle, reshuffle_is_due
-from cardpit.core.blackjack.game import begin_episode, deal_round, legal_moves, make_move
+from cardpit.core.blackjack.game import begin_episode, deal_round, make_move
 from cardpit.core.blackjack.hands import hand_winnings, insurance_payout, is_natural
 from cardpit.core.blackjack.rules import MAX_HANDS
-from cardpit.core.blackjack.table import DEALER, INSURE, MAX_HAND_CARDS, SPLIT, STAND, Table
+from cardpit.core.blackjack.table import DEALER, INSURE, MAX_HAND_CARDS, SPLIT, STAND, SURRENDER, Table
 from cardpit.core.rng import STRIDE, below, fraction, table_keys
+from cardpit.solver.cells import INSURANCE_ROW, PLAY_ON
 from cardpit.support.compiled.intrinsics import count_bits
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import Flag, FloatArray, Int64, Tables, record_dtype
 
-MAX_DECISIONS = MAX_HANDS * MAX_HAND_CARDS + 1
+MAX_DECISIONS = MAX_HANDS * MAX_HAND_CARDS + 2
+_EARLY_MOVES = 1 << SURRENDER | 1 << PLAY_ON
 _ROUNDS_A_CALL = 1 << 20
 
 
@@ -27,13 +36,36 @@ class Decision:
     move: Int64
     hand: Int64
     insurance: Flag
-    weight: Annotated[
-        float, np.float64
-    ]  # one over the probability of the chart's move if that was made, else 0
+    # One over the probability of the chart's move if that was made, else 0.
+    weight: Annotated[float, np.float64]
     best_score: Annotated[float, np.float64]
 
 
 DECISION = record_dtype(Decision)
+
+
+@kernel
+def _decide(
+    table: Table,
+    plays: FloatArray,
+    moves: int,
+    row: int,
+    explore: float,
+    stream: np.uint64,
+    decision: Decision,
+    terms: FloatArray,
+) -> int:
+    """The chart's move or a random one, noted in `decision` and `terms`. It takes two steps of the stream."""
+    decision.column, decision.row = cell_at(table, moves)[0], row
+    fill_terms(table.unseen, terms)
+    best, decision.best_score = best_move(plays, decision.column, row, terms, moves)
+    choices = count_bits(moves)
+    move = nth_bit(moves, below(stream - STRIDE, choices)) if fraction(stream) < explore else best
+    decision.move = move
+    decision.weight = 1 / (1 - explore + explore / choices) if move == best else 0.0
+    decision.hand = table.hand
+    decision.insurance = row == INSURANCE_ROW
+    return move
 
 
 @kernel
@@ -43,23 +75,19 @@ def _play_round(
     """Play a dealt round. The number of decisions, each in `trail` and `terms`, and the stream moved on."""
     count = 0
     while True:
-        moves, move = legal_moves(table), STAND
+        offered, move = chart_moves(table), STAND
+        moves = offered & INSURANCE_MOVES if is_early(offered) else offered
         if moves != 1 << STAND:
-            decision: Decision = trail[count]
-            decision.column, decision.row = cell_at(table, moves)
-            fill_terms(table.unseen, terms[count])
-            best, decision.best_score = best_move(plays, decision.column, decision.row, terms[count], moves)
             stream += STRIDE + STRIDE
-            move = (
-                nth_bit(moves, below(stream - STRIDE, count_bits(moves)))
-                if fraction(stream) < explore
-                else best
+            move = _decide(
+                table, plays, moves, cell_at(table, moves)[1], explore, stream, trail[count], terms[count]
             )
-            decision.move = move
-            decision.weight = 1 / (1 - explore + explore / count_bits(moves)) if move == best else 0.0
-            decision.hand = table.hand
-            decision.insurance = (moves >> INSURE) & 1 != 0
             count += 1
+        if is_early(offered):  # a decision of its own, in the hand's row
+            stream += STRIDE + STRIDE
+            row = cell_at(table, offered & 1 << SPLIT)[1]
+            early = _decide(table, plays, _EARLY_MOVES, row, explore, stream, trail[count], terms[count])
+            move, count = SURRENDER if early == SURRENDER else move, count + 1
         if make_move(table, move):
             return count, stream
 
