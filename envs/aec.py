@@ -16,7 +16,7 @@ from cardpit.core.pit import Pit
 from cardpit.core.rng import table_keys
 from cardpit.core.setup import DirectStep
 from cardpit.core.steps import NO_CARDS, allow_only, allowed, make_move, observe
-from cardpit.envs import checks
+from cardpit.envs import checks, rendering
 from cardpit.envs.spaces import space_of, state_space
 from cardpit.envs.texts import text_of
 from cardpit.support.compiled.generics import generic
@@ -29,8 +29,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     metadata: dict[str, Any] = {  # noqa: RUF012
         "is_parallelizable": False,
-        "render_modes": checks.RENDER_MODES,
-        "render_fps": checks.RENDER_FPS,
+        "render_modes": rendering.RENDER_MODES,
+        "render_fps": rendering.RENDER_FPS,
     }
 
     def __init__(
@@ -45,7 +45,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.setup = setup = checks.setup_with_cycles(setup_class(game), max_cycles, options)
         self.pit = Pit(setup, setup.new_tables(1))
         self.metadata = self.metadata | {"name": f"{game}_v{setup.observation_version}"}
-        self.render_mode = checks.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_render_mode(render_mode)
         self.possible_agents = [seat_name(seat) for seat in range(setup.num_players)]
         self.agents: list[str] = []
         self._row_size, self._action_count = setup.form.size, len(setup.action_names)
@@ -158,11 +158,10 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """What one seat sees, as text."""
         return text_of(self.pit, 0, self._seat(agent))
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         """The view of the seat to move."""
-        if not self._started:
-            raise checks.reset_needed(started=False)
-        return checks.rendered(self.render_mode, self.view(self.agent_selection))
+        pit = self.current_pit()
+        return next(iter(rendering.rendered(self.render_mode, pit, [self._seat(self.agent_selection)])), None)
 
     def close(self) -> None:
         """Nothing is held open. PettingZoo wants this wherever `render` is defined."""

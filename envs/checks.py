@@ -14,9 +14,6 @@ from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, a_list, one_of, quoted, whole_number
 from cardpit.support.records import BoolArray, IntArray, Masks
 
-RENDER_MODES = ["ansi", "human"]
-RENDER_FPS = 2  # Gymnasium's checker asks for one
-
 OnIllegal = Literal["raise", "fallback"]
 _ON_ILLEGAL: tuple[OnIllegal, ...] = ("raise", "fallback")
 _USUAL_ACTIONS = (int, np.int64)  # types that skip the slower, general check
@@ -24,14 +21,6 @@ _USUAL_ACTIONS = (int, np.int64)  # types that skip the slower, general check
 
 def raises_on_illegal(on_illegal: object) -> bool:
     return one_of("on_illegal", on_illegal, _ON_ILLEGAL) == "raise"
-
-
-def checked_render_mode(render_mode: str | None) -> str | None:
-    """Another mode only warns: Stable-Baselines3 asks every environment for rgb_array."""
-    if render_mode is None or render_mode in RENDER_MODES:
-        return render_mode
-    warnings.warn(f"render_mode={render_mode!r} is ignored: the modes are 'ansi' and 'human'.", stacklevel=3)
-    return None
 
 
 def setup_with_cycles(kind: type[Setup], max_cycles: object, options: Mapping[str, Any]) -> Setup:
@@ -119,11 +108,3 @@ def reset_needed(started: bool, where: str = "") -> ResetNeeded:
 
 def fresh_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(np.iinfo(np.int64).max))
-
-
-def rendered(render_mode: str | None, text: str) -> str | None:
-    if render_mode is None:
-        warnings.warn("render() needs render_mode='ansi' or 'human' at make().", stacklevel=3)
-    elif render_mode == "human":
-        print(text, end="\n\n")
-    return text if render_mode == "ansi" else None

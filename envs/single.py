@@ -10,11 +10,10 @@ from cardpit.core.forms import Form
 from cardpit.core.pit import Pit
 from cardpit.core.rng import table_keys
 from cardpit.core.steps import NO_CARDS
-from cardpit.envs import checks
+from cardpit.envs import checks, rendering
 from cardpit.envs.batch import Batch
 from cardpit.envs.conventions import Conventions
 from cardpit.envs.spaces import space_of
-from cardpit.envs.texts import text_of
 from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, IntArray, Masks, Observations
 
@@ -24,12 +23,12 @@ Outcome = tuple[float, bool, bool, bool]  # the reward, terminated, truncated, a
 class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
     """One table of a batch. It checks call order itself, so it needs none of the stock wrappers."""
 
-    metadata = {"render_modes": checks.RENDER_MODES, "render_fps": checks.RENDER_FPS}  # noqa: RUF012
+    metadata = {"render_modes": rendering.RENDER_MODES, "render_fps": rendering.RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, batch: Batch, on_illegal: checks.OnIllegal, render_mode: str | None) -> None:
         self.batch = batch
         self.setup = batch.setup
-        self.render_mode = checks.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_render_mode(render_mode)
         self._row_size, self._action_count = self.setup.form.size, len(self.setup.action_names)
         self.action_space = gymnasium.spaces.Discrete(self._action_count)
         self.observation_space = space_of(self.setup.form)
@@ -79,7 +78,9 @@ class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
         return self.setup.form.decode(observation)
 
     def render(self) -> Any:
-        return checks.rendered(self.render_mode, text_of(self.current_pit(), 0, self.batch.learner(0)))
+        return next(
+            iter(rendering.rendered(self.render_mode, self.current_pit(), [self.batch.learner(0)])), None
+        )
 
     def current_pit(self) -> Pit:
         if not self._started:

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from cardpit.core.pit import Pit
 from cardpit.core.steps import NO_CARDS
-from cardpit.envs import checks
+from cardpit.envs import checks, rendering
 from cardpit.envs.batch import Batch, Step
 from cardpit.envs.conventions import Conventions
 from cardpit.envs.spaces import batched, space_of
-from cardpit.envs.texts import text_of
 from cardpit.support.errors import InputError, quoted, unknown, whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations
 
@@ -33,10 +32,10 @@ class BatchEnv(Conventions, VectorEnv[Any, Any, Any]):
         self.setup = batch.setup
         self.num_envs = batch.size
         self.autoreset_mode = _checked_mode(autoreset_mode)
-        self.render_mode = checks.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_render_mode(render_mode)
         self.metadata = {
-            "render_modes": checks.RENDER_MODES,
-            "render_fps": checks.RENDER_FPS,
+            "render_modes": rendering.RENDER_MODES,
+            "render_fps": rendering.RENDER_FPS,
             "autoreset_mode": self.autoreset_mode,
         }
         self.single_action_space = Discrete(len(self.setup.action_names))
@@ -120,9 +119,8 @@ class BatchEnv(Conventions, VectorEnv[Any, Any, Any]):
         return self.setup.form.decode(observation)
 
     def render(self) -> Any:
-        pit = self.current_pit()
-        texts = tuple(text_of(pit, index, self.batch.learner(index)) for index in range(self.num_envs))
-        return texts if checks.rendered(self.render_mode, "\n\n".join(texts)) else None
+        seats = map(self.batch.learner, range(self.num_envs))
+        return rendering.rendered(self.render_mode, self.current_pit(), seats) or None
 
     def current_pit(self) -> Pit:
         if not self._started:

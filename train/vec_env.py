@@ -137,5 +137,8 @@ class SB3VecEnv(VecEnv):
     ) -> list[bool]:
         return [False] * len(self._tables(indices))
 
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self.envs.render() if self.render_mode == "rgb_array" else [None] * self.num_envs
+
     def close(self) -> None:
         self.envs.close()

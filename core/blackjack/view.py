@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from cardpit.core.blackjack.dealing import dealer_cards_seen, dealer_total_seen
+from cardpit.core.blackjack.game import legal_moves
 from cardpit.core.blackjack.hands import hand_winnings, is_natural
-from cardpit.core.blackjack.table import BETTING, DEALER, OVER, PHASE_NAMES, VALUES, Table
+from cardpit.core.blackjack.table import BETTING, DEALER, MOVES, OVER, PHASE_NAMES, VALUES, Table
 from cardpit.support.records import Tables, snapshot
 
 
@@ -23,6 +24,7 @@ class BlackjackView:
     """While a bet is awaited, the hands are those of the round before, if there was one."""
 
     phase: str
+    moves: tuple[int, ...]  # the legal ones
     hands: tuple[Hand, ...]
     active_hand: int
     dealer: Hand  # the visible cards alone
@@ -54,6 +56,7 @@ def view_table(tables: Tables, index: int) -> BlackjackView:
     )
     return BlackjackView(
         phase=PHASE_NAMES[table.phase],
+        moves=tuple(move for move in range(MOVES) if legal_moves(table) >> move & 1),
         hands=hands,
         active_hand=table.hand if hands else 0,
         dealer=Hand(seen, total, soft, natural=len(seen) == 2 and is_natural(table, DEALER)),

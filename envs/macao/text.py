@@ -8,16 +8,8 @@ from cardpit.support.records import Tables
 
 def table_text(tables: Tables, index: int, seat: int) -> str:
     view = view_table(tables, index, seat)
-    lines = [f"Top card: {CARD_NAMES[view.top]}   Pending: {_pending(view)}   Stock: {view.stock}"]
-    for other, count in enumerate(view.card_counts):
-        notes = [f"{count} card{'' if count == 1 else 's'}"]
-        if view.waits[other]:
-            notes.append(f"waits {view.waits[other]}")
-        if view.places[other]:
-            notes.append("wins" if view.places[other] == 1 else f"place {view.places[other]}")
-        if other == view.turn:
-            notes.append("to move" if view.phase == "turn" else f"to {view.phase}")
-        lines.append(f"{seat_name(other)}: {', '.join(notes)}")
+    lines = [f"Top card: {CARD_NAMES[view.top]}   Pending: {pending_text(view)}   Stock: {view.stock}"]
+    lines += [f"{seat_name(other)}: {seat_text(view, other)}" for other in range(len(view.card_counts))]
     lines.append(f"Hand of {seat_name(view.seat)}: {names_of(view.hand) or 'empty'}")
     if view.drawn is not None:
         lines.append(f"Just drawn: {CARD_NAMES[view.drawn]}")
@@ -26,7 +18,19 @@ def table_text(tables: Tables, index: int, seat: int) -> str:
     return "\n".join(lines)
 
 
-def _pending(view: MacaoView) -> str:
+def seat_text(view: MacaoView, seat: int) -> str:
+    count = view.card_counts[seat]
+    notes = [f"{count} card{'' if count == 1 else 's'}"]
+    if view.waits[seat]:
+        notes.append(f"waits {view.waits[seat]}")
+    if view.places[seat]:
+        notes.append("wins" if view.places[seat] == 1 else f"place {view.places[seat]}")
+    if seat == view.turn:
+        notes.append("to move" if view.phase == "turn" else f"to {view.phase}")
+    return ", ".join(notes)
+
+
+def pending_text(view: MacaoView) -> str:
     if view.war:
         return f"war of {view.war}"
     if view.fours:

@@ -157,7 +157,7 @@ def test_a_masked_action_falls_back_to_the_safe_move():
 
 
 def test_another_render_mode_and_an_unknown_reset_option_only_warn():
-    with pytest.warns(UserWarning, match="rgb_array"):
-        env = gymnasium.make("SixDeckBlackjack-v0", render_mode="rgb_array")
+    with pytest.warns(UserWarning, match="'depth_array' is ignored"):
+        env = gymnasium.make("SixDeckBlackjack-v0", render_mode="depth_array")
     with pytest.warns(UserWarning, match="'card' is ignored"):
         assert env.reset(options={"card": ["AS"]})[0] in env.observation_space

@@ -1,0 +1,37 @@
+"""A Macao table as a picture, as one seat sees it."""
+
+from cardpit.core.contract import seat_name
+from cardpit.core.macao.view import view_table
+from cardpit.envs.canvas import CARD_HEIGHT, CARD_WIDTH, GOLD, HEIGHT, WHITE, WIDTH, Canvas
+from cardpit.envs.macao.text import pending_text, seat_text
+from cardpit.support.records import Tables
+
+_RIVALS_TOP, _PILE_TOP, _HAND_TOP, _MARGIN = 28, 140, 250, 6
+_CARDS_A_ROW, _ROW_STEP = 28, 36  # so that every card's corner shows
+
+
+def draw_table(canvas: Canvas, tables: Tables, index: int, seat: int) -> None:
+    view = view_table(tables, index, seat)
+    players = len(view.card_counts)
+
+    def label(other: int, x: float, y: float) -> None:
+        text = f"{seat_name(other)}: {seat_text(view, other)}"
+        canvas.write(text, x, y, GOLD if other == view.turn else WHITE, size=14)
+
+    for steps in range(1, players):
+        other, room = (seat + steps) % players, WIDTH / (players - 1)
+        label(other, room * (steps - 0.5), _MARGIN)
+        canvas.lay([None] * view.card_counts[other], room * (steps - 0.5), _RIVALS_TOP, 2.5 * CARD_WIDTH)
+    middle = _PILE_TOP + CARD_HEIGHT / 2
+    canvas.lay([None] * bool(view.stock) + [view.top], WIDTH / 2, _PILE_TOP, WIDTH)
+    canvas.write(f"Stock: {view.stock}", WIDTH / 2 - 1.3 * CARD_WIDTH, middle, anchor="rm")
+    pending = "Stopped at the step limit" if view.truncated else f"Pending: {pending_text(view)}"
+    canvas.write(pending, WIDTH / 2 + 1.3 * CARD_WIDTH, middle, GOLD, anchor="lm")
+    for row, first in enumerate(range(0, len(view.hand), _CARDS_A_ROW)):
+        canvas.lay(
+            view.hand[first : first + _CARDS_A_ROW],
+            WIDTH / 2,
+            _HAND_TOP + row * _ROW_STEP,
+            WIDTH - 2 * _MARGIN,
+        )
+    label(seat, WIDTH / 2, HEIGHT - 21)
