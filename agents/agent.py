@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardpit.agents.environments import setup_of
 from cardpit.agents.policies.answers import drawn_actions, probabilities_of_each
 from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import setup_of
 from cardpit.support.errors import InputError, whole_number
 from cardpit.support.records import FloatArray
 

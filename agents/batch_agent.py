@@ -66,17 +66,17 @@ class BatchAgent(Agent, ABC):
 
     def _check_space(self, rows: Observations) -> None:
         layout = self.setup.layout
-        if (row := _first_outside(rows, layout.bounds)) == NONE:
+        if (row := _first_outside(rows, layout.low, layout.bounds)) == NONE:
             return
         seen = rows[row, : layout.size]
         if not np.isfinite(seen).all():
             raise InputError("The observation holds a NaN or an infinity.")
-        entry = int(np.argmax((seen < 0) | (seen > layout.bounds)))
+        entry = int(np.argmax((seen < layout.low) | (seen > layout.bounds)))
         field = next(name for name, entries in layout.slices.items() if entry < entries.stop)
         raise InputError(
             f"The observation is outside this table's space: entry {entry} ({field}) is {seen[entry]:g}, not "
-            f"from 0 to {layout.bounds[entry]:g}. Give the agent the observations of the environment itself, "
-            "before any wrapper normalises them."
+            f"from {layout.low[entry]:g} to {layout.bounds[entry]:g}. Give the agent the observations of the "
+            "environment itself, before any wrapper normalises them."
         )
 
 
@@ -108,11 +108,11 @@ def _first_blank(masks: Masks) -> int:
 
 
 @entry_point
-def _first_outside(rows: Observations, high: Observations) -> int:
+def _first_outside(rows: Observations, low: Observations, high: Observations) -> int:
     for row in range(len(rows)):
         inside = True
         for entry in range(len(high)):
-            inside &= (rows[row, entry] >= 0) & (rows[row, entry] <= high[entry])
+            inside &= (rows[row, entry] >= low[entry]) & (rows[row, entry] <= high[entry])
         if not inside:
             return row
     return NONE

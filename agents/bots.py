@@ -1,13 +1,17 @@
 """The built-in bots, by game and name."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from cardpit import configs
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack import baselines
 from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.counting import counting
 from cardpit.agents.blackjack.hi_lo import hi_lo
+from cardpit.agents.blackjack.systems import System
 from cardpit.agents.files import read_agent
 from cardpit.agents.macao.greedy import GreedyAgent
 from cardpit.agents.macao.heuristic import HeuristicAgent
@@ -17,6 +21,9 @@ from cardpit.agents.stored import warn_of_changes
 from cardpit.agents.uniform import RandomAgent
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError
+from cardpit.support.settings import Source
 
 BUNDLED = Path(__file__).parent / "bundled"
 
@@ -27,12 +34,18 @@ class Bot(NamedTuple):
     takes_budget: bool = False
 
 
-def _counter_v0(setup: BlackjackSetup) -> BatchAgent:
-    trained = read_agent(BUNDLED / "counter-v0.safetensors").agent
+def _counter(name: str, setup: BlackjackSetup) -> BatchAgent:
+    trained = read_agent(BUNDLED / f"{name}.safetensors").agent
     agent = ChartAgent(setup, trained.weights)
-    stakes = {"chips", "min_bet", "max_bet"}  # it bets the most or the least, whatever those are
+    stakes = {"chips", "min_bet", "max_bet"}  # it bets within whatever those are
     warn_of_changes("counter", trained.setup.rules.model_dump(exclude=stakes), dict(setup.rules))
     return agent
+
+
+def system_bot(source: Source, setup: Setup) -> BatchAgent:
+    if not isinstance(setup, BlackjackSetup):
+        raise InputError(f"A counting system plays blackjack, and this table is {setup.game.name}.")
+    return counting(System.load(source), setup.rules).agent(setup)
 
 
 def _champion_v0(setup: MacaoSetup) -> BatchAgent:
@@ -47,8 +60,21 @@ BOTS: dict[str, dict[str, Bot]] = {
         "basic": Bot(baselines.basic, "the best chart by total"),
         "optimal": Bot(baselines.OptimalAgent, "best play for the cards in hand"),
         "hi-lo": Bot(hi_lo, "the Hi-Lo count, with the Illustrious 18"),
-        "counter": Bot(_counter_v0, "the newest counter"),
-        "counter-v0": Bot(_counter_v0, "a card counter learned from played casino rounds"),
+        **{
+            f"{name}-full" if name == "hi-lo" else name: Bot(
+                partial(system_bot, name),
+                f"the counting system {name}, with all its indices and its best ramp",
+            )
+            for name in configs.bundled("counts")
+        },
+        "counter": Bot(partial(_counter, "counter-v1"), "the newest counter"),
+        "counter-v0": Bot(
+            partial(_counter, "counter-v0"),
+            "a count learned from played casino rounds; bets the least or the most",
+        ),
+        "counter-v1": Bot(
+            partial(_counter, "counter-v1"), "a count and a ramp of bets, learned from played casino rounds"
+        ),
     },
     "macao": {
         **_ANY_GAME,

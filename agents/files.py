@@ -11,6 +11,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from cardpit.agents.blackjack.bettor import StoredBettor
 from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.network import ReluNetwork, TanhNetwork
@@ -20,11 +21,11 @@ from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.files import write_whole
 from cardpit.support.versions import check_version
 
-FORMAT_VERSION = 2  # adds flags, and the statistics of a network's inputs
+FORMAT_VERSION = 2  # adds flags, ramps, bettors, and the statistics of a network's inputs
 MAX_FILE_BYTES = 1 << 28
 _METADATA_KEY = "cardpit"
 _KINDS: dict[str, type[StoredAgent]] = {
-    kind.kind: kind for kind in (TanhNetwork, ReluNetwork, ChartAgent, ScorerAgent)
+    kind.kind: kind for kind in (TanhNetwork, ReluNetwork, ChartAgent, StoredBettor, ScorerAgent)
 }
 
 

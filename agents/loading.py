@@ -7,15 +7,18 @@ from typing import Any, TypeAlias
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
+from cardpit.agents.blackjack.chart import ChartAgent
 from cardpit.agents.blackjack.chart_text import chart_agent, read_chart
-from cardpit.agents.bots import BOTS, bots_of
-from cardpit.agents.environments import setup_of
+from cardpit.agents.bots import BOTS, bots_of, system_bot
 from cardpit.agents.files import read_agent
 from cardpit.agents.policies.adapting import adapted, is_stock
 from cardpit.agents.policies.lookup import read_array
 from cardpit.agents.policies.models import is_model, own_env
 from cardpit.agents.stored import StoredAgent, warn_of_changes
+from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import find_setup, setup_of
 from cardpit.solver.printed_chart import Chart
 from cardpit.support.errors import InputError, quoted, unknown
 from cardpit.support.files import user_path
@@ -24,15 +27,15 @@ from cardpit.support.settings import names_a_file
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
 
 AGENT_FILE_NAME = "agent.safetensors"
-CHART_ENDINGS, ARRAY_ENDING = (".csv", ".tsv", ".txt"), ".npy"
+CHART_ENDINGS, ARRAY_ENDING, SYSTEM_ENDING = (".csv", ".tsv", ".txt"), ".npy", ".toml"
 
 
 def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> BatchAgent:
     """An agent for the environment `env`, which one that knows its own can do without.
 
     `agent` is a bot's name, an agent file or run folder, a function of (observation, action_mask), an
-    `Agent`, a Stable-Baselines3 model, a torch module, a Q-table or a strategy chart. The user's own
-    policy sees through `env`'s wrappers; the agent itself takes the unwrapped observations.
+    `Agent`, a Stable-Baselines3 model, a torch module, a Q-table, a strategy chart or a counting system's
+    file. The user's own policy sees through `env`'s wrappers; the agent takes the unwrapped observations.
     `seed` makes its random choices repeatable.
     """
     if (setup := own_setup(agent) if env is None else setup_of(env)) is None:
@@ -45,10 +48,39 @@ def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> 
 
 def fitted(agent: AgentSource, setup: Setup, env: Any = None) -> BatchAgent:
     """`env` gives the wrappers, and `setup` all else."""
+    made_for = _betting_of(agent, env)
+    if made_for and not isinstance(setup, BettingSetup):
+        betting = betting_at(setup, made_for.player)
+        return Bettor(setup, _fitted(agent, betting, env), hand_player(betting))
+    if isinstance(setup, BettingSetup) and not made_for:
+        return BetsOnly(setup, fitted(agent, setup.sitting))
+    return _fitted(agent, setup, env)
+
+
+def hand_player(setup: BettingSetup) -> BatchAgent:
+    """The bot that plays the hands. A chart that was made for sittings plays single rounds as well."""
+    if getattr(own_setup(setup.player), "betting", False) and isinstance(
+        agent := fitted(setup.player, setup.sitting), ChartAgent
+    ):
+        return agent.at(setup.rounds)
+    return fitted(setup.player, setup.rounds)
+
+
+def _betting_of(agent: AgentSource, env: Any) -> BettingSetup | None:
+    """The table of `CasinoBetting-v0` whose observations a user's policy takes, if it takes those."""
+    if isinstance(agent, str | os.PathLike | Chart):
+        return None
+    setup = own_setup(agent) or find_setup(env)
+    return setup if isinstance(setup, BettingSetup) else None
+
+
+def _fitted(agent: AgentSource, setup: Setup, env: Any) -> BatchAgent:
     name = "The agent"
     if (path := agent_path(agent)) is not None:
         if path.suffix.lower() in CHART_ENDINGS:
             return chart_agent(read_chart(path), str(path), setup)
+        if path.suffix.lower() == SYSTEM_ENDING:
+            return system_bot(path, setup)
         agent, name = (
             read_array(path) if path.suffix.lower() == ARRAY_ENDING else read_agent(path).agent,
             str(path),
@@ -71,7 +103,7 @@ def fitted(agent: AgentSource, setup: Setup, env: Any = None) -> BatchAgent:
 def own_setup(agent: AgentSource) -> Setup | None:
     """The setup that an agent was made for, if it knows."""
     if (path := agent_path(agent)) is not None:
-        knows = path.suffix.lower() not in (*CHART_ENDINGS, ARRAY_ENDING)
+        knows = path.suffix.lower() not in (*CHART_ENDINGS, ARRAY_ENDING, SYSTEM_ENDING)
         return read_agent(path).agent.setup if knows else None
     if is_model(agent):
         return (env := own_env(agent)) and setup_of(env)

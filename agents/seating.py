@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.environments import setup_of
 from cardpit.agents.loading import ARRAY_ENDING, AgentSource, agent_path, fitted, own_setup
 from cardpit.agents.policies.adapting import reads_tuples, was_trained
 from cardpit.core.forms import TupleForm
@@ -14,6 +13,7 @@ from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import setup_of
 from cardpit.solver.printed_chart import Chart
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
 

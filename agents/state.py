@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.agents.environments import setup_of
 from cardpit.agents.loading import AgentSource, fitted
 from cardpit.agents.players import seated
 from cardpit.core import state_steps, steps
@@ -21,6 +20,7 @@ from cardpit.core.state_steps import REFUSED, Bytes
 from cardpit.core.turns import new_seatings, play_turns
 from cardpit.envs import checks
 from cardpit.envs.texts import text_of
+from cardpit.envs.unwrapping import setup_of
 from cardpit.support.compiled.jit import DirectCall
 from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
 from cardpit.support.records import FloatArray, Masks, Tables

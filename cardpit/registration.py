@@ -25,6 +25,20 @@ def register_environments() -> None:
             **_UNWRAPPED,
         )
     gymnasium.register(
+        "ClassicBlackjack-v0",
+        entry_point="cardpit.envs.blackjack.classic:ClassicEnv",
+        vector_entry_point="cardpit.envs.blackjack.classic:ClassicVectorEnv",
+        kwargs={"sab": True, "natural": False},
+        **_UNWRAPPED,
+    )
+    gymnasium.register(
+        "CasinoBetting-v0",
+        entry_point="cardpit.seating:make_betting",
+        vector_entry_point="cardpit.seating:make_bettings",
+        kwargs={"rules": "casino", "player": "counter-v1"},
+        **_UNWRAPPED,
+    )
+    gymnasium.register(
         "Macao-v0",
         entry_point="cardpit.seating:make_seat",
         vector_entry_point="cardpit.seating:make_seats",

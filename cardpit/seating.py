@@ -1,13 +1,16 @@
-"""The entry points of `Macao-v0`, which turn bots' names into opponents."""
+"""The entry points of `Macao-v0` and `CasinoBetting-v0`, which turn bots' names into players."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
-from cardpit.agents.loading import AgentSource
+from cardpit.agents.loading import AgentSource, hand_player
 from cardpit.agents.players import seated
 from cardpit.agents.seating import seat_opponents
+from cardpit.core.blackjack.betting import BettingSetup
+from cardpit.core.rules import RulesSource
+from cardpit.envs.blackjack.betting import BettingBatch
 from cardpit.envs.checks import OnIllegal
 from cardpit.envs.seat import SeatBatch
 from cardpit.envs.single import SingleEnv
@@ -46,3 +49,32 @@ def make_seats(
         render_mode,
         max_episode_steps,
     )
+
+
+def make_betting(
+    *,
+    rules: RulesSource,
+    player: AgentSource,
+    on_illegal: OnIllegal = "fallback",
+    render_mode: str | None = None,
+    **options: Any,
+) -> SingleEnv:
+    setup = BettingSetup(rules, player, **options)
+    return SingleEnv(BettingBatch(setup, 1, seated(hand_player(setup))), on_illegal, render_mode)
+
+
+def make_bettings(
+    num_envs: int = 1,
+    *,
+    rules: RulesSource,
+    player: AgentSource,
+    threads: int = 1,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    on_illegal: OnIllegal = "fallback",
+    render_mode: str | None = None,
+    max_episode_steps: int | None = None,
+    **options: Any,
+) -> BatchEnv:
+    setup = BettingSetup(rules, player, **options)
+    batch = BettingBatch(setup, num_envs, seated(hand_player(setup)), threads)
+    return BatchEnv(batch, autoreset_mode, on_illegal, render_mode, max_episode_steps)

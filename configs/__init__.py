@@ -1,10 +1,10 @@
-"""Rule presets and training recipes, as TOML files."""
+"""Rule presets, counting systems and training recipes, as TOML files."""
 
 from pathlib import Path
 
 
 def bundled(kind: str) -> dict[str, Path]:
-    """The files of one kind ("blackjack", "macao" or "recipes"), by name."""
+    """The files of one kind ("blackjack", "macao", "counts" or "recipes"), by name."""
     files = (Path(__file__).parent / kind).glob("*.toml")
     return dict(sorted((path.stem, path) for path in files))
 

@@ -22,6 +22,7 @@ class Field:
     one_hot_from: int | None = None  # what the first entry stands for, if the last axis is one-hot
     share_of: str | None = None  # the field that this one is stored as a share of
     whole: bool = True
+    least: float = 0
 
 
 class Layout:
@@ -53,8 +54,14 @@ class Layout:
         """`high`, kept for checks. It is not to be changed."""
         return self.high()
 
+    @functools.cached_property
+    def low(self) -> Observations:
+        """The smallest value of each entry."""
+        lows = [np.full(math.prod(field.shape), field.least / field.unit) for field in self.fields.values()]
+        return np.concatenate(lows, dtype=np.float32)
+
     def high(self) -> Observations:
-        """The largest value of each entry. The smallest is always 0."""
+        """The largest value of each entry."""
         high = np.empty(self.size, np.float32)
         for name, field in self.fields.items():
             high[self.slices[name]] = field.most / field.unit

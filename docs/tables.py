@@ -14,6 +14,7 @@ from typing import Any, get_args, get_origin
 from cardpit import BlackjackRules, MacaoRules, configs
 from cardpit.agents.bots import BOTS
 from cardpit.core.blackjack import observation as blackjack
+from cardpit.core.blackjack.betting import SHOE
 from cardpit.core.layout import Layout
 from cardpit.core.macao import observation as macao
 from cardpit.core.pit import Pit
@@ -131,6 +132,7 @@ TABLES = {
     "macao options": lambda: options(MacaoRules),
     "blackjack features": lambda: features(blackjack.FEATURES),
     "macao features": lambda: features(macao.FEATURES),
+    "betting features": lambda: features(SHOE),
     "blackjack tuple": lambda: table(
         ("entry", "meaning"), ((f"`{name}`", field.meaning) for name, field in blackjack.TUPLE.fields.items())
     ),

@@ -14,7 +14,7 @@ from cardpit.core.setup import Setup
 
 @functools.singledispatch
 def space_of(form: Form) -> spaces.Space[Any]:
-    return spaces.Box(0, form.layout.high(), dtype=np.float32)
+    return spaces.Box(form.layout.low, form.layout.high(), dtype=np.float32)
 
 
 @space_of.register

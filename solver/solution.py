@@ -1,16 +1,20 @@
 """The solver's front: `solve`, and what it returns."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from cardpit.core.blackjack.hands import CARD_VALUES, DECK_BY_VALUE
+from cardpit.core.blackjack.markov import NATURAL, ROUND_OVER, Markov, State
+from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.rules import BlackjackRules
-from cardpit.core.blackjack.table import MOVE_NAMES, SPLIT, STAND, VALUES
+from cardpit.core.blackjack.table import HIT, MOVE_NAMES, SPLIT, STAND, VALUES
 from cardpit.core.cards import RANK_NAMES, parse_card
 from cardpit.core.rules import RulesSource
+from cardpit.envs.unwrapping import find_setup
 from cardpit.solver.best_chart import best_chart, chart_opening, chart_strategy
 from cardpit.solver.cells import COLUMNS, column_of
 from cardpit.solver.game import UNSPLIT, Game
@@ -61,6 +65,25 @@ class Solution:
         return chart_of(
             [(each, opening, strategy(UNSPLIT, True)) for each, opening, strategy in self._chart_play()]
         )
+
+    @functools.cached_property
+    def Q(self) -> dict[State, FloatArray]:
+        """The values of standing and hitting, keyed as `env.unwrapped.P` is, for rules that have a `P`."""
+        states, hands = Markov(self.rules).transitions, self._game.hands
+        values = {state: np.full(HIT + 1, self._game.payoffs[BUST, BUST]) for state in states}  # a dealt bust
+        values[ROUND_OVER][:] = 0
+        for each, node in itertools.product(situations(self), np.flatnonzero(hands.sizes >= 2)):
+            seen = (int(hands.totals[node]), each.shown[0], int(hands.soft[node]))
+            if (state := (*seen, NATURAL) if node == each.natural else seen) in values:
+                values[state] = each.best.moves[
+                    node, [STAND, HIT if each.game.legal[UNSPLIT][node, HIT] else STAND]
+                ]
+        return values
+
+    @functools.cached_property
+    def V(self) -> dict[State, float]:
+        """The value of best play, keyed as `Q` is."""
+        return {state: float(values.max()) for state, values in self.Q.items()}
 
     def action_values(
         self, hand: Sequence[str | int], dealer: Sequence[str | int] | str | int, *, after_split: bool = False
@@ -155,9 +178,13 @@ def chart_scores(solution: Solution) -> FloatArray:
     return solution._scores
 
 
-def solve(rules: RulesSource = None, *, shoe: Sequence[int] | None = None, **options: Any) -> Solution:
-    """Solve blackjack exactly. `shoe` is the cards left before the round: ten counts by value, aces first."""
-    checked = BlackjackRules.load(rules, **options)
+def solve(rules: RulesSource | Any = None, *, shoe: Sequence[int] | None = None, **options: Any) -> Solution:
+    """Solve blackjack exactly, under `rules` or those of an environment, and return the `Solution`.
+
+    `shoe` is the cards left before the round: ten counts by value, aces first.
+    """
+    setup = find_setup(rules)
+    checked = BlackjackRules.load(setup.rules if setup else rules, **options)
     return _off_full_shoe(checked) if shoe is None else Solution(checked, _checked_shoe(shoe, checked))
 
 

@@ -18,14 +18,17 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from cardpit.agents.environments import setup_of
+from cardpit.agents.blackjack.bettor import StoredBettor
 from cardpit.agents.files import save_agent
+from cardpit.agents.loading import hand_player
 from cardpit.agents.network import STATISTICS, NetworkAgent, ReluNetwork, TanhNetwork
 from cardpit.agents.policies.lens import Lens, Normalise, OneHot
 from cardpit.agents.policies.models import is_model, model_lens, own_env, takes_masks
 from cardpit.agents.policies.modules import ModulePolicy, module_lens
 from cardpit.agents.stored import Weights
+from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import setup_of
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.files import user_path
 
@@ -47,7 +50,9 @@ def export_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> N
         raise InputError(f"{quoted(model)} is not a Stable-Baselines3 model or a torch module.")
     if env is None and (env := own_env(model)) is None:
         raise InputError("This model holds no environment, so pass the one that it plays in as env.")
-    save_agent(exported(model, Lens.through(env, setup_of(env))), user_path(path))
+    network = exported(model, Lens.through(env, setup := setup_of(env)))
+    agent = StoredBettor.of(network, hand_player(setup)) if isinstance(setup, BettingSetup) else network
+    save_agent(agent, user_path(path))
 
 
 def exported(model: Any, lens: Lens) -> NetworkAgent:

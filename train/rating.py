@@ -15,7 +15,7 @@ from cardpit.evaluate.matches import match
 from cardpit.support.records import FloatArray
 from cardpit.train.learner import MacaoSettings, MethodSettings
 
-_BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 200_000, 20_000_000
+_BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 500_000, 20_000_000
 RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evaluation is likely to use
 
 

@@ -16,6 +16,7 @@ from cardpit.train.learner import Learner, MethodSettings
 _METHODS = {
     "ppo": "ppo:PpoLearner",
     "maskable-ppo": "ppo:MaskablePpoLearner",
+    "betting-ppo": "betting_ppo:BettingLearner",
     "dqn": "dqn:DqnLearner",
     "monte-carlo": "tabular:MonteCarloLearner",
     "q-learning": "tabular:QLearner",

@@ -6,7 +6,7 @@ A chart that counts has eleven more: each value's share of the unseen cards less
 deck, then one over the number of unseen cards.
 """
 
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.blackjack.dealing import HOLE_CARD, UP_CARD
 from cardpit.core.blackjack.game import covers_bet, legal_moves
-from cardpit.core.blackjack.hands import DECK_BY_VALUE, is_pair, value_at
+from cardpit.core.blackjack.hands import DECK_SHARES, is_pair, value_at
 from cardpit.core.blackjack.observation import BUST
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import (
@@ -30,10 +30,11 @@ from cardpit.core.blackjack.table import (
     VALUES,
     Knowledge,
 )
-from cardpit.core.cards import DECK_SIZE, NONE
+from cardpit.core.cards import NONE
 from cardpit.core.setup import Setup
 from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.solver.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, PLAY_ON, ROWS, row_of
+from cardpit.support.compiled.intrinsics import local_record
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observations
@@ -41,7 +42,22 @@ from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observati
 COUNTING_TERMS = 1 + VALUES + 1
 SHARE_TERMS = slice(1, 1 + VALUES)
 INSURANCE_MOVES = 1 << STAND | 1 << INSURE
-_DECK_SHARES = DECK_BY_VALUE / DECK_SIZE
+_TERMS = np.dtype([("terms", np.float64, COUNTING_TERMS)], align=True)
+
+
+class Ramp(NamedTuple):
+    """The bet is the highest of those whose step has a positive score."""
+
+    steps: FloatArray  # a row of weights for each
+    bets: IntArray
+
+
+@kernel
+def weighed(weights: FloatArray, terms: FloatArray) -> float:
+    score = 0.0
+    for term in range(len(terms)):
+        score += weights[term] * terms[term]
+    return score
 
 
 @kernel
@@ -53,7 +69,7 @@ def fill_terms(unseen: Ints, terms: FloatArray) -> None:
             count += unseen[index]
         terms[COUNTING_TERMS - 1] = share = 1 / max(count, 1)
         for index in range(VALUES):
-            terms[1 + index] = unseen[index] * share - _DECK_SHARES[index]
+            terms[1 + index] = unseen[index] * share - DECK_SHARES[index]
 
 
 @kernel
@@ -100,17 +116,24 @@ def _chart_move(plays: FloatArray, column: int, total: int, soft: bool, moves: i
 
 
 @kernel
-def _has_edge(edge: FloatArray, terms: FloatArray) -> bool:
-    score = 0.0
-    for term in range(len(terms)):
-        score += edge[term] * terms[term]
-    return score > 0
+def _wanted_bet(ramp: Ramp, terms: FloatArray) -> int:
+    wanted = 0
+    for step in range(len(ramp.bets)):
+        if weighed(ramp.steps[step], terms) > 0:
+            wanted = max(wanted, ramp.bets[step])
+    return wanted
 
 
 @kernel
-def _better_bet(bet_sizes: IntArray, size: int, best: int, has_edge: bool) -> int:
-    """With the edge, the most that the chips cover; without it, the least."""
-    return size if best == NONE or (bet_sizes[size] > bet_sizes[best]) == has_edge else best
+def _better_bet(bet_sizes: IntArray, size: int, best: int, wanted: int) -> int:
+    """The largest that is not above the wanted one, or else the least."""
+    if best == NONE:
+        return size
+    return (
+        size
+        if bet_sizes[best] < bet_sizes[size] <= wanted or bet_sizes[best] > max(bet_sizes[size], wanted)
+        else best
+    )
 
 
 @kernel
@@ -126,7 +149,7 @@ def cell_at(table: Knowledge, moves: int) -> tuple[int, int]:
 
 @kernel
 def chart_action(
-    table: Knowledge, bet_sizes: IntArray, plays: FloatArray, edge: FloatArray, terms: FloatArray
+    table: Knowledge, bet_sizes: IntArray, plays: FloatArray, ramp: Ramp, terms: FloatArray
 ) -> int:
     """The action that `ChartAgent` takes, from the same visible fields but with no observation built."""
     moves = chart_moves(table)
@@ -136,17 +159,18 @@ def chart_action(
     if table.phase != BETTING:
         total, soft = table.totals[table.hand], table.soft[table.hand] != 0
         return _chart_move(plays, _column_at(table), total, soft, moves, terms)
-    best, has_edge = NONE, _has_edge(edge, terms)
+    best, wanted = NONE, _wanted_bet(ramp, terms)
     for size in range(len(bet_sizes)):
         if covers_bet(table, bet_sizes[size]):
-            best = _better_bet(bet_sizes, size, best, has_edge)
+            best = _better_bet(bet_sizes, size, best, wanted)
     return table.moves + best
 
 
 @kernel
-def _decide(known: Knowledge, bet_sizes: IntArray, chart: tuple[FloatArray, ...], fraction: float) -> int:
-    plays, edge, terms = chart
-    return chart_action(known, bet_sizes, plays, edge, terms)
+def _decide(known: Knowledge, bet_sizes: IntArray, chart: tuple[FloatArray, Ramp], fraction: float) -> int:
+    plays, ramp = chart
+    own = local_record(_TERMS)  # so that threads can share one player
+    return chart_action(known, bet_sizes, plays, ramp, own.terms[: plays.shape[-1]])
 
 
 @entry_point
@@ -178,7 +202,7 @@ def listed_move(table: Knowledge, listed: Masks) -> int:
 def _choose(
     bet_sizes: IntArray,
     plays: FloatArray,
-    edge: FloatArray,
+    ramp: Ramp,
     terms: FloatArray,
     columns: IntArray,
     totals: IntArray,
@@ -198,10 +222,10 @@ def _choose(
             moves |= (is_early(moves) and pairs[index] != 0) << SPLIT
             actions[index] = _chart_move(plays, columns[index], totals[index], soft[index] != 0, moves, terms)
             continue
-        best, has_edge = NONE, _has_edge(edge, terms)
+        best, wanted = NONE, _wanted_bet(ramp, terms)
         for size in range(len(bet_sizes)):
             if masks[index, first_bet + size]:
-                best = _better_bet(bet_sizes, size, best, has_edge)
+                best = _better_bet(bet_sizes, size, best, wanted)
         actions[index] = first_bet + best
 
 
@@ -230,7 +254,10 @@ def _seen_pairs(setup: BlackjackSetup, rows: Observations) -> IntArray:
 
 
 class ChartAgent(StoredAgent, DeterministicAgent):
-    """`plays` scores each column, row and move; `edge` is positive where the largest bet pays."""
+    """`plays` scores each column, row and move; `edge` is positive where the largest bet pays.
+
+    With a `ramp`, the bet goes by that instead, and `ramp_bets` are in minimum bets.
+    """
 
     kind: ClassVar[str] = "blackjack-chart"
     reads_any_observation: ClassVar[bool] = True
@@ -247,13 +274,29 @@ class ChartAgent(StoredAgent, DeterministicAgent):
             raise InputError(
                 f"This agent's chart is for dealer_cards_shown={3 - shown}, and this table has {shown}."
             )
-        check_shapes(weights, {"plays": (len(COLUMNS[shown]), ROWS, MOVES, terms), "edge": (terms,)})
+        shapes: dict[str, tuple[int, ...]] = {
+            "plays": (len(COLUMNS[shown]), ROWS, MOVES, terms),
+            "edge": (terms,),
+        }
+        if "ramp" in weights:
+            steps = np.size(weights.get("ramp_bets", ()))
+            shapes |= {"ramp": (steps, terms), "ramp_bets": (steps,)}
+        check_shapes(weights, shapes)
         if self.counts_cards and "unseen" not in setup.layout.fields:
             raise InputError(
                 "This agent counts cards, which observation='tuple' does not show; use 'features'."
             )
         self.plays: FloatArray = np.array(weights["plays"], np.float64, order="C")
         self.edge: FloatArray = np.array(weights["edge"], np.float64)
+        least, most = setup.rules.min_bet, setup.rules.max_bet
+        bets = np.asarray(weights.get("ramp_bets", [most]), np.float64).clip(0, most) * least
+        self.ramp = Ramp(
+            np.array(weights.get("ramp", [self.edge]), np.float64, order="C"), np.rint(bets).astype(np.int64)
+        )
+
+    @property
+    def format_version(self) -> int:
+        return 2 if "ramp" in self.weights else 1
 
     def _actions(self, decisions: Decisions) -> IntArray:
         layout, rows, masks = self.setup.layout, decisions.rows, decisions.masks
@@ -263,7 +306,7 @@ class ChartAgent(StoredAgent, DeterministicAgent):
         _choose(
             self.setup.bet_sizes,
             self.plays,
-            self.edge,
+            self.ramp,
             np.empty_like(self.edge),
             *hands,
             _seen_pairs(self.setup, rows),
@@ -274,7 +317,7 @@ class ChartAgent(StoredAgent, DeterministicAgent):
         return actions
 
     def _compiled_player(self) -> Player:
-        return CompiledPlayer(_decide, (self.plays, self.edge, np.empty_like(self.edge)))
+        return CompiledPlayer(_decide, (self.plays, self.ramp))
 
 
 def plain_chart(setup: BlackjackSetup, scores: FloatArray) -> ChartAgent:

@@ -13,9 +13,9 @@ import numpy as np
 from gymnasium import spaces, vector, wrappers
 from numpy.typing import NDArray
 
-from cardpit.agents.environments import layers_of
 from cardpit.core.setup import Setup
 from cardpit.envs.spaces import space_of
+from cardpit.envs.unwrapping import layers_of
 from cardpit.support.errors import InputError
 from cardpit.support.records import Observations
 

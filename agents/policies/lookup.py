@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cardpit.agents.batch_agent import best_legal
 from cardpit.agents.policies.answers import are_actions, are_probabilities, as_array, one_hot
+from cardpit.core.blackjack.markov import NATURAL
 from cardpit.core.forms import TupleForm
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, quoted
@@ -115,6 +116,9 @@ class LookupPolicy:
     def _listed(self, table: Mapping[Any, Any]) -> tuple[list[tuple[int, ...]], FloatArray]:
         by_state: dict[tuple[int, ...], Any] = {}
         for key, value in table.items():
+            state = key[0] if isinstance(key, tuple) and key and isinstance(key[0], tuple) else key
+            if isinstance(state, tuple) and state[-1:] == (NATURAL,):  # of `P`; no observation shows it
+                continue
             if isinstance(key, tuple) and len(key) == 2 and isinstance(key[0], tuple):  # (state, action)
                 by_state.setdefault(self._state(key[0]), {})[key[1]] = value
             else:

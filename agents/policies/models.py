@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cardpit.agents.environments import find_setup
 from cardpit.agents.policies.lens import Lens, OneHot
 from cardpit.core.setup import Setup
 from cardpit.envs.spaces import space_of
+from cardpit.envs.unwrapping import find_setup
 from cardpit.support.errors import InputError
 from cardpit.support.records import Masks
 
@@ -112,7 +112,9 @@ def _could_come_from(setup: Setup, rows: Any) -> bool:
         for name, field in layout.fields.items()
         if field.whole and not field.share_of and name not in ("steps_left", "rounds_left", "bet")
     ]
-    return bool((rows >= 0).all()) and all(np.allclose(each, np.rint(each), atol=1e-3) for each in counts)
+    return bool((rows >= layout.low).all()) and all(
+        np.allclose(each, np.rint(each), atol=1e-3) for each in counts
+    )
 
 
 def _brief(space: spaces.Space[Any]) -> str:

@@ -4,7 +4,19 @@ from typing import Annotated
 
 import typer
 
-from cardpit.cli import compare, evaluate, exploit, export, listing, play, results, solve, tournament, train
+from cardpit.cli import (
+    compare,
+    counts,
+    evaluate,
+    exploit,
+    export,
+    listing,
+    play,
+    results,
+    solve,
+    tournament,
+    train,
+)
 from cardpit.cli.common import run_app
 from cardpit.support.versions import VERSION
 
@@ -24,6 +36,7 @@ app.add_typer(tournament.app, name="tournament")
 app.command("exploit")(exploit.exploit)
 app.command("results")(results.results)
 app.command("solve")(solve.solve)
+app.command("counts")(counts.counts)
 app.command("export")(export.export)
 app.command("list")(listing.list_all)
 

@@ -98,6 +98,7 @@ def macao(
 
 
 def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", form: str) -> None:
+    from cardpit.cli.reports import score_json, score_text
     from cardpit.evaluate.intervals import with_interval
 
     rows: list[dict[str, Any]] = [
@@ -109,12 +110,19 @@ def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", for
         }
         for name, summary in zip(names, (result.first, result.second), strict=True)
     ]
+    if bets := result.options.get("betting"):
+        rows = [
+            row | score_json(summary)
+            for row, summary in zip(rows, (result.first, result.second), strict=True)
+        ]
     rows.append({"agent": "difference", "mean": result.difference, "ci95": result.ci95})
 
     def print_table() -> None:
         width = max(len(row["agent"]) for row in rows)
-        for row in rows:
+        for row, summary in zip(rows, (result.first, result.second, None), strict=True):
             print(f"{printable(row['agent']):{width}}  {with_interval(row['mean'], row['ci95'], form)}")
+            if bets and summary:
+                print(f"{'':{width}}  SCORE {score_text(summary)}")
             if counts := [f"{row[key]:,} {key.replace('_', ' ')}" for key in _COUNTS if key in row]:
                 print(f"{'':{width}}  {', '.join(counts)}")
         low, high = result.ci95

@@ -4,10 +4,13 @@ from cardpit import configs
 
 
 def list_all() -> None:
-    """List the rule presets, recipes and bots."""
+    """List the rule presets, counting systems, recipes and bots."""
     from cardpit.agents.bots import BOTS
 
-    sections = {f"{game.capitalize()} rules": game for game in BOTS} | {"Recipes": "recipes"}
+    sections = {f"{game.capitalize()} rules": game for game in BOTS} | {
+        "Counting systems": "counts",
+        "Recipes": "recipes",
+    }
     listings = {
         title: {name: configs.summary(path) for name, path in configs.bundled(kind).items()}
         for title, kind in sections.items()

@@ -18,11 +18,24 @@ _WIDTH, _DECIMALS = 80, 7
 _MANY_UNFINISHED = 0.05
 
 
+def score_json(simulation: Simulation) -> dict[str, Any]:
+    return {name: getattr(simulation, name) for name in ("score", "score_ci95", "n0", "n0_ci95")}
+
+
+def score_text(simulation: Simulation) -> str:
+    return (
+        with_interval(simulation.score, simulation.score_ci95, ".1f")
+        if simulation.mean > 0
+        else "none, since it loses"
+    )
+
+
 def blackjack_json(simulation: Simulation, grade: Grade | None) -> dict[str, Any]:
     values = dataclasses.asdict(simulation)
     del values["ruin"], values["by_true_count"]
     if simulation.options["betting"]:
         return values | {
+            **score_json(simulation),
             **({"risk_of_ruin": simulation.ruin.risk} if simulation.ruin else {}),
             "ruin": simulation.ruin and simulation.ruin._asdict(),
             "by_true_count": [each._asdict() for each in simulation.by_true_count],
@@ -80,6 +93,9 @@ def _print_grade(grade: Grade) -> None:
 
 
 def _print_betting(simulation: Simulation) -> None:
+    print(f"  SCORE          {score_text(simulation)}")
+    if simulation.mean > 0:
+        print(f"  N0             {with_interval(simulation.n0, simulation.n0_ci95, ',.0f')} rounds")
     if ruin := simulation.ruin:
         print(
             f"  Risk of ruin   {with_interval(ruin.risk, ruin.ci95, '.2%')}, over {ruin.sittings:,} sittings"

@@ -15,13 +15,14 @@ from cardpit.core.blackjack.table import (
     WIN,
     Knowledge,
 )
-from cardpit.core.cards import SUITS
+from cardpit.core.cards import DECK_SIZE, SUITS
 from cardpit.support.compiled.jit import kernel
 
 CARD_VALUES = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, ACE_VALUE] * SUITS, np.uint8)
 VALUE_PLACES = CARD_VALUES - ACE_VALUE  # of each card, in arrays by value
 CARD_OF_VALUE = np.unique(CARD_VALUES, return_index=True)[1]  # one card of each, in arrays by value
 DECK_BY_VALUE = np.bincount(VALUE_PLACES)
+DECK_SHARES = DECK_BY_VALUE / DECK_SIZE
 ACE_BONUS = 10  # an ace counts 1 + 10 where it can
 SOFT_17 = 17
 

@@ -32,7 +32,7 @@ from cardpit.core.forms import Form, TupleForm
 from cardpit.core.layout import Layout
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
-from cardpit.support.errors import InputError, a_list, one_of, quoted, whole_number, yes_or_no
+from cardpit.support.errors import InputError, UnknownKeyword, a_list, one_of, quoted, whole_number, yes_or_no
 from cardpit.support.records import IntArray
 from cardpit.support.settings import ANY_CASE, AS_LIST, Whole
 
@@ -67,6 +67,11 @@ class BlackjackSetup(Setup):
         observation: str = "features",
         **options: Any,
     ) -> None:
+        if "sab" in options or isinstance(options.get("natural"), bool):
+            raise UnknownKeyword(
+                "sab, and natural as True or False, are keywords of Blackjack-v1. ClassicBlackjack-v0 is "
+                'that game, and takes both. Here, natural is "plain", "wins", "player" or "both".'
+            )
         super().__init__(rules, **options)
         self.betting = yes_or_no("betting", betting)
         forms = {Form.name: self._features, TupleForm.name: self._tuple}

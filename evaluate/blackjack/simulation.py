@@ -5,7 +5,7 @@ Rounds of one shoe are not independent, but tables are: intervals come from the 
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ from cardpit.support.records import IntArray, Tables
 _FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 8192, 2000
 _TABLES_A_PART = 256
 _ROUNDS_TO_TELL = 50
+_SCORE_ROUNDS = 10**6  # 100 rounds on a bankroll of 10,000
 _ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
 
 
@@ -78,10 +79,37 @@ class Simulation(Result):
     by_true_count: tuple[CountBin, ...]
     """With betting, the rounds by the Hi-Lo true count before the bet."""
 
+    @property
+    def score(self) -> float:
+        """Return for risk: 10⁶ × (mean / standard deviation)². It is a square, so mind the mean's sign."""
+        return (
+            _SCORE_ROUNDS * (self.mean / self.standard_deviation) ** 2
+            if self.standard_deviation
+            else math.inf
+        )
+
+    @property
+    def score_ci95(self) -> Interval:
+        """From the mean's interval, beside which the standard deviation is as good as known."""
+        low, high = sorted(replace(self, mean=end).score for end in self.ci95)
+        return 0.0 if self.ci95[0] < 0 < self.ci95[1] else low, high
+
+    @property
+    def n0(self) -> float:
+        """The rounds after which the expected result is one standard deviation: 10⁶ / `score`."""
+        return _rounds_for(self.score)
+
+    @property
+    def n0_ci95(self) -> Interval:
+        """It has no upper end while the mean may be 0."""
+        return _rounds_for(self.score_ci95[1]), _rounds_for(self.score_ci95[0])
+
     def _figures(self) -> dict[str, str]:
         unit = "chips" if self.options["betting"] else "bets"
+        wins = self.options["betting"] and self.mean > 0
         return {
             "mean": f"{with_interval(self.mean, self.ci95, '+.4f')} {unit} a round",
+            **({"SCORE": with_interval(self.score, self.score_ci95, ".1f")} if wins else {}),
             "rounds": f"{self.rounds:,}",
         }
 
@@ -93,6 +121,10 @@ class Simulation(Result):
         return (
             html_table("By Hi-Lo true count", rows, ("count", "rounds", "mean bet", "edge")) if rows else ""
         )
+
+
+def _rounds_for(score: float) -> float:
+    return _SCORE_ROUNDS / score if score else math.inf
 
 
 def simulate(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Simulation:
@@ -169,7 +201,7 @@ def _play_part(
             tally.play_listed(tables, tallies, listed_moves(agent.plays), until)
         elif isinstance(agent, ChartAgent):
             tally.play_chart(
-                tables, tallies, setup.bet_sizes, agent.plays, agent.edge, np.empty_like(agent.edge), until
+                tables, tallies, setup.bet_sizes, agent.plays, agent.ramp, np.empty_like(agent.edge), until
             )
         else:
             rows, masks = setup.empty_observations(len(which))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from cardpit.agents.blackjack.chart import chart_action, listed_move
+from cardpit.agents.blackjack.chart import Ramp, chart_action, listed_move
 from cardpit.agents.blackjack.hi_lo import true_count
 from cardpit.core.blackjack.contract import BLACKJACK, apply, write_mask
 from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
@@ -85,7 +85,7 @@ def play_chart(
     tallies: Tables,
     bet_sizes: IntArray,
     plays: FloatArray,
-    edge: FloatArray,
+    ramp: Ramp,
     terms: FloatArray,
     until: int,
 ) -> None:
@@ -94,7 +94,7 @@ def play_chart(
         table, tally = tables[index], tallies[index]
         while tally.rounds < min(tally.quota, until):
             _resume(table, tally)
-            _act(table, bet_sizes, chart_action(table, bet_sizes, plays, edge, terms), tally)
+            _act(table, bet_sizes, chart_action(table, bet_sizes, plays, ramp, terms), tally)
 
 
 @entry_point

@@ -133,7 +133,7 @@ def test_hi_los_threshold_follows_the_rules():
 
 
 def test_the_counter_wins_money_and_has_learned_that_low_cards_gone_are_good():
-    played = evaluate_blackjack("counter", "casino", betting=True, rounds=5_000_000)
+    played = evaluate_blackjack("counter-v0", "casino", betting=True, rounds=5_000_000)
     assert played.ci95[0] > 0.3
     weights = load_agent("counter", BlackjackSetup("casino")).edge[1:11]
     assert (weights.argmin() + 1, set(np.argsort(weights)[-2:] + 1)) == (5, {1, 10})

@@ -29,13 +29,18 @@ def network_file(path, env):
     return agent
 
 
+SIMILAR = ("halves", "hi-opt-ii", "zen")  # to hi-lo-full, and each would take seconds to find its ramp
+
+
 @pytest.fixture
 def saved(tmp_path):
     network_file(tmp_path / "agent.safetensors", gymnasium.make("SixDeckBlackjack-v0"))
     return tmp_path / "agent.safetensors"
 
 
-@pytest.mark.parametrize(("game", "name"), [(game, name) for game in BOTS for name in BOTS[game]])
+@pytest.mark.parametrize(
+    ("game", "name"), [(game, name) for game in BOTS for name in BOTS[game] if name not in SIMILAR]
+)
 def test_every_bot_acts_legally_alone_and_in_a_batch_to_the_last_observation(game, name):
     env_id, options = (
         ("Macao-v0", {}) if game == "macao" else ("CasinoBlackjack-v0", {"betting": True, "max_rounds": 3})

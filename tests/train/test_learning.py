@@ -30,7 +30,7 @@ def before_and_after(name, changes):
 
 
 def test_every_method_is_tested_here():
-    assert {load_recipe(name).method for name in BLACKJACK | MACAO} == set(_METHODS)
+    assert {load_recipe(name).method for name in [*BLACKJACK, *MACAO, "betting-ppo"]} == set(_METHODS)
 
 
 @pytest.mark.parametrize("name", BLACKJACK)
@@ -44,6 +44,15 @@ def test_the_counter_learns_to_bet_on_the_better_shoes():
     tens, fives = counter.weights["edge"][[10, 5]]
     assert tens > 0 > fives
     assert evaluate_blackjack(counter, rounds=100_000).standard_deviation > 20  # it raises its bet at times
+
+
+def test_ppo_learns_to_bet_more_when_the_count_is_high():
+    changes = {"steps": 1_500_000, "decks": 1, "reshuffle_at": 15, "n_steps": 16}
+    before, after = (
+        evaluate_blackjack(agent, rounds=20_000).by_true_count
+        for agent in before_and_after("betting-ppo", changes)[:2]
+    )
+    assert after[-1].mean_bet - after[0].mean_bet > max(before[-1].mean_bet - before[0].mean_bet, 0) + 50
 
 
 @pytest.mark.parametrize("name", MACAO)

@@ -5,10 +5,10 @@ from typing import Any
 
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
+from cardpit.envs.blackjack.classic import classic_options
 from cardpit.support.errors import InputError, quoted
 
 _BLACKJACK_V1 = "gymnasium.envs.toy_text.blackjack.BlackjackEnv"
-_V1_NATURAL_PAYS = 1.5
 
 
 def layers_of(env: Any) -> list[Any]:
@@ -25,7 +25,7 @@ def layers_of(env: Any) -> list[Any]:
 def find_setup(env: Any) -> Setup | None:
     inner = layers_of(env)[-1]
     if f"{type(inner).__module__}.{type(inner).__name__}" == _BLACKJACK_V1:
-        return _blackjack_v1(inner.sab, inner.natural)
+        return BlackjackSetup(**classic_options(bool(inner.sab), bool(inner.natural)))
     setup = _own(inner, "setup") or inner
     # A vector over processes. Asking for what is not there would kill Stable-Baselines3's workers.
     if setup is inner and hasattr(inner, "get_attr") and getattr(inner, "has_attr", bool)("setup"):
@@ -43,8 +43,3 @@ def setup_of(env: Any) -> Setup:
 def _own(env: Any, name: str) -> Any:
     """Wrappers pass on what they lack to the environment inside, so ask the object itself."""
     return getattr(env, "__dict__", {}).get(name)
-
-
-def _blackjack_v1(sab: bool, natural: bool) -> Setup:
-    plain: dict[str, Any] = {"natural": "plain", "natural_pays": _V1_NATURAL_PAYS if natural else 1}
-    return BlackjackSetup("sutton-barto", stands_at_21=False, observation="tuple", **{} if sab else plain)

@@ -1,0 +1,103 @@
+"""Agents that only bet, as in `CasinoBetting-v0`, at a whole sitting; and the other way round."""
+
+from typing import ClassVar, Self
+
+import numpy as np
+
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.decisions import Decisions
+from cardpit.agents.network import NetworkAgent, ReluNetwork, TanhNetwork
+from cardpit.agents.stored import StoredAgent, Weights
+from cardpit.core.blackjack.betting import BettingSetup
+from cardpit.core.blackjack.observation import FEATURES
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError
+from cardpit.support.records import FloatArray
+
+_RELU = "relu"
+
+
+def betting_at(sitting: Setup, player: object) -> BettingSetup:
+    if not (isinstance(sitting, BlackjackSetup) and sitting.betting and "unseen" in sitting.layout.fields):
+        raise InputError(
+            "This agent only bets, so it needs blackjack with betting, and observation='features'."
+        )
+    return BettingSetup(sitting.rules, player, bet_sizes=sitting.bet_sizes)
+
+
+def _without_memory(agent: BatchAgent) -> BatchAgent:
+    if agent._blank_memory is not None:
+        raise InputError("An agent with memory cannot move between CasinoBetting-v0 and a whole sitting.")
+    return agent
+
+
+class Bettor(BatchAgent):
+    """At a sitting: `bets` is an agent of a `BettingSetup`, and `player` one of its `rounds`."""
+
+    setup: BlackjackSetup
+
+    def __init__(self, setup: Setup, bets: BatchAgent, player: BatchAgent) -> None:
+        BatchAgent.__init__(self, setup)
+        self._bets, self._player = _without_memory(bets), _without_memory(player)
+
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        rows, masks, moves, shoe = decisions.rows, decisions.masks, self.setup.moves, self._bets.setup
+        assert isinstance(shoe, BettingSetup)
+        probabilities, betting = np.zeros(masks.shape), masks[:, moves:].any(axis=1)
+        if betting.any():
+            seen = Decisions(shoe, shoe.from_features(rows[betting]), masks[betting, moves:].copy())
+            probabilities[betting, moves:] = self._bets._probabilities(seen)
+        if not betting.all():
+            hands = rows[~betting]
+            hands[:, FEATURES.slices["chips"].start :] = 0  # a single round shows nothing of the sitting
+            seen = Decisions(shoe.rounds, hands, masks[~betting, :moves].copy())
+            probabilities[~betting, :moves] = self._player._probabilities(seen)
+        return probabilities
+
+
+class StoredBettor(Bettor, StoredAgent):
+    """A network's arrays, and the `plays` of the chart that plays its hands."""
+
+    kind: ClassVar[str] = "blackjack-bettor"
+    known_flags: ClassVar[tuple[str, ...]] = (_RELU, "ignores_mask")
+
+    def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
+        layers = {name: array for name, array in weights.items() if name != "plays"}
+        plays = weights.get("plays", np.zeros(1))
+        betting = betting_at(setup, None)
+        player = ChartAgent(betting.rounds, {"plays": plays, "edge": np.zeros(plays.shape[-1:])})
+        network = ReluNetwork if _RELU in flags else TanhNetwork
+        super().__init__(setup, network(betting, layers, flags - {_RELU}), player)
+        self.weights, self.flags = weights, flags
+
+    @classmethod
+    def of(cls, network: NetworkAgent, player: BatchAgent) -> Self:
+        assert isinstance(network.setup, BettingSetup)
+        if not isinstance(player, ChartAgent):
+            raise InputError(
+                "An agent file can hold only a player that goes by a chart, such as basic or counter."
+            )
+        flags = network.flags | {_RELU} if isinstance(network, ReluNetwork) else network.flags
+        return cls(network.setup.sitting, network.weights | {"plays": player.plays}, flags)
+
+    @property
+    def format_version(self) -> int:
+        return 2
+
+
+class BetsOnly(BatchAgent):
+    """The bets of an agent that plays whole sittings."""
+
+    setup: BettingSetup
+
+    def __init__(self, setup: BettingSetup, agent: BatchAgent) -> None:
+        super().__init__(setup)
+        self._agent = _without_memory(agent)
+
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        sitting = self.setup.sitting
+        masks = np.pad(decisions.masks, ((0, 0), (sitting.moves, 0)))
+        seen = Decisions(sitting, self.setup.to_features(decisions.rows), masks)
+        return self._agent._probabilities(seen)[:, sitting.moves :]

@@ -1,0 +1,75 @@
+"""The terms of a table at which an agent only bets, and a bot plays the hands."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from cardpit.core.blackjack.hands import DECK_BY_VALUE, DECK_SHARES
+from cardpit.core.blackjack.observation import FEATURES
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, VALUES, Knowledge
+from cardpit.core.cards import DECK_SIZE
+from cardpit.core.forms import Form
+from cardpit.core.layout import Field, Layout
+from cardpit.core.rules import RulesSource
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.errors import InputError
+from cardpit.support.records import Floats, IntArray, Observations
+
+
+class Shoe:
+    surplus: Annotated[
+        Floats,
+        Field(
+            "by value, ace first: how many more such cards 52 unseen ones hold than a deck does",
+            (VALUES,),
+            DECK_SIZE,
+            whole=False,
+            least=-int(DECK_BY_VALUE.max()),
+        ),
+    ]
+    fullness: Annotated[
+        float, Field("from 1 when every card is unseen to −1 when none is", whole=False, least=-1)
+    ]
+
+
+SHOE = Layout.of(Shoe)
+
+
+@kernel
+def write_shoe(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
+    for place in range(VALUES):
+        row[place] = table.unseen[place] * DECK_SIZE / max(table.unseen_count, 1) - DECK_BY_VALUE[place]
+    row[VALUES] = 2 * table.unseen_count / (table.decks * DECK_SIZE) - 1
+
+
+class BettingSetup(BlackjackSetup):
+    """Its tables play `rounds`, one at a time, and chips never run out. It is evaluated in a `sitting`."""
+
+    def __init__(self, rules: RulesSource, player: Any, **options: Any) -> None:
+        for name in options.keys() & {"betting", "max_rounds", "observation"}:
+            raise InputError(
+                f"CasinoBetting-v0 takes no {name}: an episode is one shoe, and each step a bet."
+            )
+        super().__init__(rules, betting=True, **options)
+        self.player = player  # anything that `load_agent` takes
+        self.sitting, self.rounds = BlackjackSetup(**super().options()), BlackjackSetup(self.rules)
+        self.action_names, self.form = self.action_names[self.moves :], Form(SHOE, write_shoe)
+
+    def table_fields(self) -> dict[str, Any]:
+        return self.rounds.table_fields()
+
+    def from_features(self, features: Observations) -> Observations:
+        """A sitting's observations as this table would give them."""
+        unseen = FEATURES.read("unseen", features)
+        count = unseen.sum(axis=1, keepdims=True)
+        surplus = unseen * DECK_SIZE / np.maximum(count, 1) - DECK_BY_VALUE
+        return np.hstack([surplus, 2 * count / (self.decks * DECK_SIZE) - 1], dtype=np.float32)
+
+    def to_features(self, rows: Observations) -> Observations:
+        """What a sitting's first bet would see, at these shoes."""
+        features, at = np.zeros((len(rows), FEATURES.size), np.float32), FEATURES.slices
+        features[:, [at["phase"].start + BETTING, at["chips"].start, at["rounds_left"].start]] = 1
+        features[:, at["unseen"]] = (rows[:, :VALUES] / DECK_SIZE + DECK_SHARES).clip(0, 1)
+        features[:, at["unseen_count"]] = (rows[:, VALUES:] + 1) / 2 * self.decks * DECK_SIZE / MAX_SHOE_SIZE
+        return features

@@ -1,0 +1,40 @@
+"""`ClassicBlackjack-v0`: the game of Gymnasium's `Blackjack-v1`, with its keywords."""
+
+from typing import Any
+
+from cardpit.core.blackjack.rules import BlackjackRules
+from cardpit.envs.blackjack.env import BlackjackEnv, BlackjackVectorEnv
+from cardpit.support.errors import UnknownKeyword, yes_or_no
+
+_NATURAL_PAYS = 1.5
+_OF_THE_TABLE = {*BlackjackRules.model_fields, "rules", "betting", "bet_sizes", "max_rounds", "observation"}
+
+
+def classic_options(sab: bool, natural: bool) -> dict[str, Any]:
+    """As in Gymnasium, `sab` overrules `natural`."""
+    plain = {"natural": "plain", "natural_pays": _NATURAL_PAYS if yes_or_no("natural", natural) else 1}
+    options = {"rules": "sutton-barto", "stands_at_21": False, "observation": "tuple"}
+    return options if yes_or_no("sab", sab) else options | plain
+
+
+def _checked(keywords: dict[str, Any]) -> dict[str, Any]:
+    for name in keywords.keys() & _OF_THE_TABLE:
+        raise UnknownKeyword(
+            f"ClassicBlackjack-v0 is Blackjack-v1's game, and got an unexpected keyword argument {name!r}. "
+            "SixDeckBlackjack-v0 with rules='sutton-barto' takes every option."
+        )
+    return keywords
+
+
+class ClassicEnv(BlackjackEnv):
+    def __init__(self, *, sab: bool = True, natural: bool = False, **keywords: Any) -> None:
+        super().__init__(**classic_options(sab, natural), **_checked(keywords))
+        self.sab, self.natural = sab, natural
+
+
+class ClassicVectorEnv(BlackjackVectorEnv):
+    def __init__(
+        self, num_envs: int = 1, *, sab: bool = True, natural: bool = False, **keywords: Any
+    ) -> None:
+        super().__init__(num_envs, **classic_options(sab, natural), **_checked(keywords))
+        self.sab, self.natural = sab, natural
