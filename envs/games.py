@@ -15,9 +15,8 @@ from cardpit.core.games import setup_class
 from cardpit.core.moves import History, copy_history
 from cardpit.core.pit import Pit
 from cardpit.core.steps import NO_CARDS, allowed, make_move, new_game, observe
-from cardpit.envs import checks
+from cardpit.envs import checks, rendering
 from cardpit.envs.spaces import space_of, state_space
-from cardpit.envs.texts import text_of
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.intrinsics import copy_fields
 from cardpit.support.compiled.threads import MAX_THREADS, Threads
@@ -83,7 +82,7 @@ class Games:
         self._pit = Pit(setup, setup.batch_tables("num_games", num_games))
         self.num_games = self._pit.size
         self.num_players = setup.num_players
-        self.render_mode = checks.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_render_mode(render_mode)
         self.observation_space = space_of(setup.form.without_history())
         self.action_space = Discrete(len(setup.action_names))
         self.state_space = state_space(setup)
@@ -122,11 +121,10 @@ class Games:
         """The observations' fields by name."""
         return self.setup.form.decode(observation)
 
-    def render(self) -> tuple[str, ...] | None:
+    def render(self) -> tuple[Any, ...] | None:
         """Each game as its mover sees it."""
         pit = self.current_pit()
-        texts = tuple(text_of(pit, *mover) for mover in enumerate(pit.movers(pit.every_table)[0].tolist()))
-        return texts if checks.rendered(self.render_mode, "\n\n".join(texts)) else None
+        return rendering.rendered(self.render_mode, pit, pit.movers(pit.every_table)[0].tolist()) or None
 
     def close(self) -> None:
         """Nothing is held open."""

@@ -6,6 +6,8 @@ import pettingzoo
 import pytest
 from tables import GYMNASIUM_IDS, Blackjack, Macao
 
+import cardpit
+
 IDS = [*GYMNASIUM_IDS, "ClassicBlackjack-v0", "CasinoBetting-v0"]
 
 
@@ -37,6 +39,12 @@ def test_a_frame_shows_own_cards_by_rank_and_suit_and_no_hidden_one():
     )
     assert np.array_equal(own, rivals)
     assert not np.array_equal(own, other)
+
+
+def test_a_batch_of_every_seat_draws_each_game():
+    games = cardpit.make_games("macao", 2, render_mode="rgb_array")
+    games.reset(seed=0)
+    assert [frame.shape for frame in games.render()] == [(400, 640, 3)] * 2
 
 
 def test_a_whole_aec_game_can_be_drawn():
