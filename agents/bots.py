@@ -26,6 +26,7 @@ from cardpit.support.errors import InputError
 from cardpit.support.settings import Source
 
 BUNDLED = Path(__file__).parent / "bundled"
+_TABLE_SIZES = {2: "two", 3: "three", 4: "four"}
 
 
 class Bot(NamedTuple):
@@ -48,8 +49,14 @@ def system_bot(source: Source, setup: Setup) -> BatchAgent:
     return counting(System.load(source), setup.rules).agent(setup)
 
 
-def _champion_v0(setup: MacaoSetup) -> BatchAgent:
-    return ScorerAgent(setup, read_agent(BUNDLED / "champion-v0.safetensors").agent.weights)
+def _scorer(name: str, setup: MacaoSetup) -> BatchAgent:
+    trained = read_agent(BUNDLED / f"{name}.safetensors").agent
+    return ScorerAgent(setup, trained.weights, trained.flags)
+
+
+def _champion_v1(setup: MacaoSetup) -> BatchAgent:
+    """Each size of table is a game of its own, so each has its network."""
+    return _scorer(f"champion-v1-{_TABLE_SIZES[setup.num_players]}", setup)
 
 
 _ANY_GAME = {"random": Bot(RandomAgent, "uniform over the legal actions")}
@@ -83,8 +90,13 @@ BOTS: dict[str, dict[str, Bot]] = {
         "search": Bot(
             SearchAgent, "Monte Carlo search; search:N sets the rollouts a move", takes_budget=True
         ),
-        "champion": Bot(_champion_v0, "the newest champion"),
-        "champion-v0": Bot(_champion_v0, "a network trained by self-play"),
+        "shedder": Bot(partial(_scorer, "shedder-v0"), "the newest shedder"),
+        "shedder-v0": Bot(
+            partial(_scorer, "shedder-v0"), "a network trained to shed its cards, as a good person does"
+        ),
+        "champion": Bot(_champion_v1, "the newest champion"),
+        "champion-v0": Bot(partial(_scorer, "champion-v0"), "a network trained by self-play"),
+        "champion-v1": Bot(_champion_v1, "a network for each size of table, trained to be hard to exploit"),
     },
 }
 

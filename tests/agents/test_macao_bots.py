@@ -7,9 +7,19 @@ from tables import Macao, random_macao_rules, seeds
 
 from cardpit import InputError, MacaoRules, load_agent
 from cardpit.agents.bots import BUNDLED
+from cardpit.agents.files import read_agent
+from cardpit.agents.macao import features
 from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.core.cards import parse_card
 from cardpit.core.turns import CompiledPlayer
 from cardpit.evaluate import evaluate_macao
+from cardpit.support.compiled.jit import entry_point
+
+
+@entry_point
+def estimate_hands(known, odds):
+    features.estimate_hands(known[0], odds)
+
 
 BOTS = ["random", "greedy", "heuristic", "search:8", "champion"]
 
@@ -60,6 +70,9 @@ def test_each_house_rule_changes_some_outcome(option):
         ("search:200", "greedy", 2, "basic", 150, 0.55),
         ("champion", "greedy", 2, "basic", 1000, 0.85),
         ("champion", "greedy", 3, "basic", 2000, 0.49),
+        ("champion", "champion-v0", 2, "basic", 200, 0.65),
+        ("shedder", "heuristic", 2, "basic", 3000, 0.62),
+        ("shedder", "heuristic", 4, "polish", 1500, 0.25),
         ("champion", "heuristic", 4, "basic", 1000, 0.25),
         ("champion", "heuristic", 2, "polish", 300, 0.5),
         ("champion", "heuristic", 4, "polish", 1000, 0.25),
@@ -75,7 +88,7 @@ def test_the_champion_does_not_stall_against_itself_and_is_small():
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 5e6
 
 
-@pytest.mark.parametrize("bot", BOTS[2:])
+@pytest.mark.parametrize("bot", ["heuristic", "search:8", "champion-v0"])
 def test_a_bots_move_does_not_depend_on_the_batch(bot):
     envs = gymnasium.make_vec("Macao-v0", num_envs=40, rules="polish")
     rows, info = envs.reset(seed=0)
@@ -115,3 +128,26 @@ def test_bots_that_move_inside_compiled_code_move_as_they_do_from_observations(s
         actions = info["action_mask"].argmax(axis=1)
         *step, info = compiled.step(actions)
         np.testing.assert_equal(step, list(observed.step(actions)[:4]))
+
+
+def test_the_shedder_keeps_games_short():
+    assert np.median(evaluate_macao("shedder", ["heuristic"], games=1000).outcomes.steps) <= 60
+
+
+@pytest.mark.parametrize("path", sorted(BUNDLED.iterdir()), ids=lambda path: path.stem)
+def test_every_bundled_agent_is_the_last_stage_of_a_bundled_recipe(path):
+    from cardpit.train.recipe import load_recipe, recipe_from
+
+    pytest.importorskip("torch")
+    made_by = read_agent(path).recipe
+    name, stage, _ = (made_by.pop(key) for key in ("name", "stage", "seed"))
+    recipe = load_recipe(name)
+    assert (recipe_from(made_by).resolved(), stage) == (recipe.resolved(), recipe.settings.stages)
+
+
+def test_the_bots_infer_that_a_seat_which_drew_lacks_what_it_drew_on():
+    game = Macao("5S 6S 7C 8C 10C", "2D 3D 4D 6D 7D", top="9S", stock="KC").play("5S", "draw")
+    pit, odds = game.env.pit, np.zeros(features.ODDS_SHAPE, np.float32)
+    estimate_hands(pit.know(pit.every_table, np.array([0])), odds)
+    spade, heart = (odds[1, parse_card(name)] for name in ("KS", "KH"))
+    assert 0 < spade < heart / 3
