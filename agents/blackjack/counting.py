@@ -15,8 +15,9 @@ from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, SPLIT, STAND, SURRENDER
 from cardpit.core.cards import DECK_SIZE
+from cardpit.solver.cell_values import FIRST, LATER, CellValues
 from cardpit.solver.cells import INSURANCE_ROW
-from cardpit.solver.removal import FIRST, LATER, removal
+from cardpit.solver.removal import removal
 from cardpit.support.records import BoolArray, FloatArray
 
 RAMP_ROUNDS, _ROUNDS_A_CALL = 20_000_000, 1_000_000
@@ -27,12 +28,12 @@ _DEPTH = 2 / 3  # of the cards that are dealt: about where the counts come that 
 
 
 class Index(NamedTuple):
-    """Make the move from this count on or, if not `rises`, below it. With no count: always, or never."""
+    """Make the move from the count `at` on or, if not `rises`, below it. With no count: always, or never."""
 
     column: int
     row: int
     move: int
-    count: int | None
+    at: int | None
     rises: bool
 
 
@@ -50,24 +51,31 @@ class Counting:
         """The betting correlation."""
         return self.system.correlation(self._removal.effects)
 
-    @functools.cached_property
-    def indices(self) -> list[Index]:
-        """Each move's value is taken as linear in the true count, by the effects of removal."""
-        tags, cells = self.system.centred, self._removal
-        slopes = cells.move_effects @ (DECK_BY_VALUE * tags) / (DECK_BY_VALUE @ tags**2)
+    @property
+    def cells(self) -> CellValues:
+        return self._removal.cells
+
+    def values_at(self, true_counts: FloatArray) -> FloatArray:
+        """The cells' values, with a last axis for these counts. Linear, by the effects of removal."""
+        tags, cells = self.system.centred, self.cells
+        slopes = self._removal.move_effects @ (DECK_BY_VALUE * tags) / (DECK_BY_VALUE @ tags**2)
         decks_unseen = self._decks - cells.seen.sum(axis=-1, keepdims=True) / DECK_SIZE
         # The values off a full shoe are at the running count of the cards on the table already.
-        shifts = self._true_counts * decks_unseen - (cells.seen @ tags)[..., None]
-        values = cells.values[..., None] + slopes[..., None] * shifts[..., None, :]
+        shifts = true_counts * decks_unseen - (cells.seen @ tags)[..., None]
+        return np.asarray(cells.values[..., None] + slopes[..., None] * shifts[..., None, :])
+
+    @functools.cached_property
+    def indices(self) -> list[Index]:
+        values = self.values_at(self._true_counts)
         return [
             self._index(column, row, move, gains > 0)
             for column, row in np.ndindex(values.shape[:2])
-            for move, gains in _gains(row, values[column, row], cells.legal[column, row])
+            for move, gains in _gains(row, values[column, row], self.cells.legal[column, row])
         ]
 
     @functools.cached_property
     def plays(self) -> FloatArray:
-        plays = np.zeros((*self._removal.values[:, :, FIRST].shape, COUNTING_TERMS))
+        plays = np.zeros((*self.cells.values[:, :, FIRST].shape, COUNTING_TERMS))
         for column, row, move, count, rises in self.indices:
             weights = np.eye(COUNTING_TERMS)[0] if count is None else self.count.reaches(count)
             precedence = _PRECEDENCE ** _ASKED.index(move) if move in _ASKED else 1

@@ -109,4 +109,4 @@ class System:
         """The true count that each of its values stands for."""
         if not self.imbalance:
             return count.values + 0.5
-        return self.imbalance + (count.values - self.imbalance) * DECK_SIZE / unseen
+        return np.asarray(self.imbalance + (count.values - self.imbalance) * DECK_SIZE / unseen)

@@ -36,7 +36,7 @@ def counts(
     announce_compiling()
     setup = BlackjackSetup.from_settings(env_options(rules, changes) | {"betting": True})
     loaded = [System.load(source) for source in systems or configs.bundled("counts")]
-    reports = []
+    reports: list[dict[str, Any]] = []
     with progress_bar("Counting", len(loaded)) as update:
         for system in loaded:
             played = counting(system, setup.rules)
@@ -71,7 +71,7 @@ def _report(played: "Counting", ramp: dict[int, int], decks: int) -> dict[str, A
     from cardpit.solver.cells import COLUMNS, cards_name, row_name
 
     columns, system = COLUMNS[played.rules.dealer_cards_shown], played.system
-    insurance = [index.count for index in played.indices if index.move == INSURE and index.rises]
+    insurance = [index.at for index in played.indices if index.move == INSURE and index.rises]
     return {
         "tags": _by_card(system.tags),
         "count": "running" if system.imbalance else "true",
@@ -84,8 +84,8 @@ def _report(played: "Counting", ramp: dict[int, int], decks: int) -> dict[str, A
                 "hand": row_name(index.row),
                 "dealer": cards_name(columns[index.column]),
                 "move": MOVE_NAMES[index.move],
-                "count": index.count,
-                "when": (("below", "from"), ("never", "always"))[index.count is None][index.rises],
+                "count": index.at,
+                "when": (("below", "from"), ("never", "always"))[index.at is None][index.rises],
             }
             for index in sorted(played.indices, key=lambda index: (index.row, index.move, index.column))
         ],

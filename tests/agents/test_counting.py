@@ -38,7 +38,7 @@ def test_effects_of_removal_and_correlations_are_the_published_ones():
 
 def test_hi_los_indices_are_within_one_of_the_illustrious_18_and_it_insures_from_3():
     system = System.load("hi-lo")
-    found = {index[:3]: index.count for index in counting(system, CASINO).indices}
+    found = {index[:3]: index.at for index in counting(system, CASINO).indices}
     assert system.tags == tuple(hi_lo.TAGS)
     assert [count for (_, _, move), count in found.items() if move == INSURE] == [3]
     for (total, up_card), (index, move, _) in hi_lo.INDICES.items():
@@ -49,7 +49,7 @@ def test_hi_los_indices_are_within_one_of_the_illustrious_18_and_it_insures_from
 def test_a_system_stands_on_12_against_3_from_its_index_on_by_its_own_count(name):
     played, generator = counting(System.load(name), CASINO), np.random.default_rng(0)
     (index,) = (
-        each.count for each in played.indices if each[:3] == (column_of((3,)), row_of(12, False, 0), STAND)
+        each.at for each in played.indices if each[:3] == (column_of((3,)), row_of(12, False, 0), STAND)
     )
     game, moves = Blackjack("10 3 2 7", "casino"), set()
     agent, at, system = played.agent(game.env.setup), game.env.setup.layout.slices, played.system
