@@ -1,10 +1,13 @@
 """A person in any loop over a cardpit environment, in the place of an agent."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cardpit.core.blackjack import view as blackjack
+from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.contract import seat_name
 from cardpit.core.macao.view import view_table
 from cardpit.envs.macao_v0 import MacaoEnv
@@ -25,7 +28,11 @@ class Human:
         self._env = getattr(env, "unwrapped", env)
         if not isinstance(self._env, SingleEnv | MacaoEnv):
             raise InputError(f"A person needs one cardpit table, not a batch or {quoted(env)}.")
-        self._terminal = Terminal()
+        if isinstance(self._env.setup, BettingSetup):
+            raise InputError(
+                "A person bets at CasinoBlackjack-v0 with betting=True, and plays the hands too."
+            )
+        self._ask = _SEATS[self._env.setup.game.name](Terminal(), self._env)
 
     def act(self, observation: Any, action_mask: ArrayLike) -> int:
         """Show the table, and return the action that the person chooses."""
@@ -34,18 +41,23 @@ class Human:
             raise InputError(
                 f"The action mask must have {len(env.setup.action_names)} entries and allow an action."
             )
-        return _ASKS[env.setup.game.name](self._terminal, env, observation, mask)
+        return self._ask(observation, mask)
 
 
-def _ask_blackjack(terminal: Terminal, env: Any, observation: Any, mask: Masks) -> int:
-    return BlackjackSeat(env, BlackjackScreen(terminal, env.setup.rules)).act(observation, mask)
+def _at_blackjack(terminal: Terminal, env: Any) -> Callable[[Any, Masks], int]:
+    seat = BlackjackSeat(env.setup, BlackjackScreen(terminal, env.setup.rules))
+    return lambda _, mask: seat.choose(blackjack.view_table(env.current_pit().tables, 0), mask)
 
 
-def _ask_macao(terminal: Terminal, env: Any, observation: Any, mask: Masks) -> int:
-    tables = env.current_pit().tables
-    seat = int(tables["turn"][0]) if isinstance(env, MacaoEnv) else env.batch.learner(0)
-    screen = MacaoScreen(terminal, [seat_name(each) for each in range(env.setup.num_players)])
-    return MacaoSeat(env.setup, screen).choose(view_table(tables, 0, seat), observation, mask)
+def _at_macao(terminal: Terminal, env: Any) -> Callable[[Any, Masks], int]:
+    chair = MacaoSeat(MacaoScreen(terminal, [seat_name(each) for each in range(env.setup.num_players)]))
+
+    def ask(observation: Any, mask: Masks) -> int:
+        pit = env.current_pit()
+        seat = int(pit.tables["turn"][0]) if isinstance(env, MacaoEnv) else env.batch.learner(0)
+        return chair.choose(pit, view_table(pit.tables, 0, seat), observation, mask)
+
+    return ask
 
 
-_ASKS = {"blackjack": _ask_blackjack, "macao": _ask_macao}
+_SEATS = {"blackjack": _at_blackjack, "macao": _at_macao}

@@ -4,10 +4,11 @@ import os
 import sys
 import textwrap
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TypeVar
 
 from rich.console import Console
+from rich.live import Live
 from rich.text import Text
 
 from cardpit.support.errors import InputError
@@ -48,8 +49,18 @@ class Terminal:
             self.say(textwrap.fill(item, self.width, initial_indent="- ", subsequent_indent="  "))
         self.say()
 
-    def pause(self) -> None:
-        time.sleep(self._pause_seconds)
+    def flash(self, text: Text, seconds: float) -> None:
+        """Show a line for so long, and then take it away if the terminal can."""
+        if self._can_clear:
+            with Live(text, console=self._console, transient=True, auto_refresh=False) as shown:
+                shown.refresh()
+                time.sleep(seconds)
+        else:
+            self.say(text)
+            self.pause(seconds)
+
+    def pause(self, seconds: float | None = None) -> None:
+        time.sleep(self._pause_seconds if seconds is None else seconds * self.live)
 
     def clear(self) -> None:
         if self._can_clear:
@@ -57,34 +68,38 @@ class Terminal:
         else:
             self.say("\n" * self._console.height if self.live else "-" * self.width)
 
-    def read(self, prompt: str) -> str:
-        """One line, in lower case with its spaces tidied."""
-        try:
-            self._console.print(f"{prompt} > ", style="bold", end="")
-            line = sys.stdin.readline()
-        except KeyboardInterrupt:
-            line = ""
-        if not (line and sys.stdin.isatty() and self.live):  # nothing echoed the end of the line
-            self.say()
-        answer = " ".join(line.lower().split())
-        if not line or answer in _QUIT_WORDS:
-            raise PlayerLeft
-        return answer
+    def read(self, prompt: str, help_text: str, is_answer: Collection[str] = ()) -> str:
+        """One line, in lower case with its spaces tidied. What `is_answer` holds does not quit."""
+        while True:
+            try:
+                self._console.print(f"{prompt} > ", style="bold", end="")
+                line = sys.stdin.readline()
+            except KeyboardInterrupt:
+                line = ""
+            if not (line and sys.stdin.isatty() and self.live):  # nothing echoed the end of the line
+                self.say()
+            answer = " ".join(line.lower().split())
+            if not line or (answer in _QUIT_WORDS and line.strip() not in is_answer):
+                raise PlayerLeft
+            if answer != "help":
+                return answer
+            self.say(f"{help_text} quit leaves the table.", "cyan")
 
     def ask(
         self,
         prompt: str,
         understand: Callable[[str], Answer],
+        help_text: str,
         asides: Mapping[str, Callable[[], None]] | None = None,
+        is_answer: Collection[str] = (),
     ) -> Answer:
         """Ask until `understand` raises no InputError. An aside, such as "rules", is run and asked past."""
         while True:
-            answer = self.read(prompt)
-            if asides and answer in asides:
-                asides[answer]()
-                continue
+            answer = self.read(prompt, help_text, is_answer)
             try:
-                return understand(answer)
+                if not (asides and answer in asides):
+                    return understand(answer)
+                asides[answer]()
             except InputError as error:
                 self.say(str(error), "yellow")
 
@@ -92,15 +107,15 @@ class Terminal:
         self,
         prompt: str,
         choices: Mapping[str, Answer],
-        remind: str,
+        help_text: str,
         asides: Mapping[str, Callable[[], None]] | None = None,
     ) -> Answer:
         def understand(answer: str) -> Answer:
             if answer not in choices:
-                raise InputError(remind)
+                raise InputError(help_text)
             return choices[answer]
 
-        return self.ask(prompt, understand, asides)
+        return self.ask(prompt, understand, help_text, asides)
 
 
 def number_in(answer: str) -> int | None:

@@ -19,6 +19,20 @@ def user_path(given: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(given))  # noqa: PTH111, since pathlib's raises for a name such as ~x
 
 
+def data_folder() -> Path:
+    """Where this system keeps a user's data for cardpit. It may not be there yet."""
+    import platformdirs
+
+    return platformdirs.user_data_path("cardpit", appauthor=False)
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
+
+
 def check_new(path: Path) -> Path:
     """A file that is to be written after long work, so that neither that work nor another file is lost."""
     if path.is_file() or path.is_dir():

@@ -7,6 +7,7 @@ import typer
 from cardpit.cli import (
     compare,
     counts,
+    drill,
     evaluate,
     exploit,
     export,
@@ -35,6 +36,7 @@ app.add_typer(compare.app, name="compare")
 app.add_typer(tournament.app, name="tournament")
 app.command("exploit")(exploit.exploit)
 app.command("results")(results.results)
+app.command("drill")(drill.drill)
 app.command("solve")(solve.solve)
 app.command("counts")(counts.counts)
 app.command("export")(export.export)

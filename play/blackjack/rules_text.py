@@ -4,81 +4,106 @@ from collections.abc import Iterator
 
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.cards import DECK_SIZE
-from cardpit.play.terminal import counted
-
-_TIES = {
-    "push": "Equal totals are a push: the bet comes back.",
-    "dealer": "The dealer wins ties.",
-    "player": "You win ties.",
-}
-_NATURALS = {
-    "plain": "21 on two cards is an ordinary 21.",
-    "wins": "Your 21 on two cards, a blackjack, wins at once and pays {pays}.",
-    "player": "Your 21 on two cards, a blackjack, pays {pays} unless the dealer has one too.",
-    "both": "21 on two cards, a blackjack, beats any other hand. Yours pays {pays}; two push.",
-}
-_DOUBLES = {"any": "any first two cards", "9-11": "a hard 9, 10 or 11", "10-11": "a hard 10 or 11"}
+from cardpit.play.words import tr
 
 
 def rules_text(rules: BlackjackRules, betting: bool) -> list[str]:
-    ace = "11, or 1 if need be" if rules.soft_aces else "11, always"
-    shown = "one card" if rules.dealer_cards_shown == 1 else "both cards"
-    soft_17 = ", and to a soft 17" if rules.dealer_hits_soft_17 else ""
-    at_21 = "stand" if rules.stands_at_21 else "may still hit"
-    lines = [
-        f"Get nearer to 21 than the dealer. Over 21 you lose at once; at 21 you {at_21}.",
-        f"2 to 10 count their pips and court cards 10. An ace counts {ace}.",
-        _shoe(rules),
-        f"The dealer shows {shown} and draws below {rules.dealer_stands_on}{soft_17}.",
-        f"A win pays 1:1. {_TIES[rules.ties]}",
-        _NATURALS[rules.natural].format(pays=_pays(rules)),
-        *_options(rules),
-    ]
-    chips = f"You start with {rules.chips:,} chips and bet {rules.min_bet:,} to {rules.max_bet:,} a round."
-    return [*lines, chips] if betting else lines
+    chips = tr("You start with {chips:,} chips and bet {min_bet:,} to {max_bet:,} a round.", **dict(rules))
+    return [*_basics(rules), *_naturals(rules), *_options(rules), *[chips] * betting]
+
+
+def _basics(rules: BlackjackRules) -> Iterator[str]:
+    at_21 = tr("at 21 you stand") if rules.stands_at_21 else tr("at 21 you may still hit")
+    yield tr("Get nearer to 21 than the dealer. Over 21 you lose at once; {at_21}.", at_21=at_21)
+    ace = tr("11, or 1 if need be") if rules.soft_aces else tr("11, always")
+    yield tr("2 to 10 count their pips and court cards 10. An ace counts {ace}.", ace=ace)
+    yield _shoe(rules)
+    shown = tr("one card") if rules.dealer_cards_shown == 1 else tr("both cards")
+    soft_17 = tr(", and to a soft 17") * rules.dealer_hits_soft_17
+    yield tr(
+        "The dealer shows {shown} and draws below {total}{soft_17}.",
+        shown=shown,
+        total=rules.dealer_stands_on,
+        soft_17=soft_17,
+    )
+    ties = {
+        "push": tr("Equal totals are a push: the bet comes back."),
+        "dealer": tr("The dealer wins ties."),
+        "player": tr("You win ties."),
+    }
+    yield tr("A win pays 1:1. {ties}", ties=ties[rules.ties])
+
+
+def _naturals(rules: BlackjackRules) -> Iterator[str]:
+    pays = f"{rules.natural_ratio.numerator}:{rules.natural_ratio.denominator}"
+    yield {
+        "plain": tr("21 on two cards is an ordinary 21."),
+        "wins": tr("Your 21 on two cards, a blackjack, wins at once and pays {pays}.", pays=pays),
+        "player": tr(
+            "Your 21 on two cards, a blackjack, pays {pays} unless the dealer has one too.", pays=pays
+        ),
+        "both": tr(
+            "21 on two cards, a blackjack, beats any other hand. Yours pays {pays}; two push.", pays=pays
+        ),
+    }[rules.natural]
+    if rules.natural == "plain" and rules.natural_pays != 1:
+        yield tr("When it wins, though, it pays {pays}.", pays=pays)
+    if rules.peek:
+        yield tr("The dealer checks for a blackjack before you play.")
+    elif rules.original_bets_only:
+        yield tr("A dealer blackjack takes only your opening bet, whatever you doubled or split.")
+    elif rules.natural == "both" and not rules.hit_or_stand_only:
+        yield tr("The dealer does not check for a blackjack, which takes doubled and split bets too.")
 
 
 def _options(rules: BlackjackRules) -> Iterator[str]:
-    if rules.natural == "plain" and rules.natural_pays != 1:
-        yield f"When it wins, though, it pays {_pays(rules)}."
-    if rules.peek:
-        yield "The dealer checks for a blackjack before you play."
-    elif rules.original_bets_only:
-        yield "A dealer blackjack takes only your opening bet, whatever you doubled or split."
-    elif rules.natural == "both" and not rules.hit_or_stand_only:
-        yield "The dealer does not check for a blackjack, which takes doubled and split bets too."
     if rules.double != "none":
-        yield f"Double: twice the bet for just one more card, on {_DOUBLES[rules.double]}."
+        hands = {
+            "any": tr("any first two cards"),
+            "9-11": tr("a hard 9, 10 or 11"),
+            "10-11": tr("a hard 10 or 11"),
+        }
+        yield tr("Double: twice the bet for just one more card, on {hands}.", hands=hands[rules.double])
     if rules.max_hands > 1:
-        yield f"Split: two cards of equal value become two hands, up to {rules.max_hands} in all."
-        aces = "play on" if rules.hit_split_aces else "get one card each"
-        yield f"Split aces {aces} and {_may(rules.resplit_aces)} be split again."
+        yield tr(
+            "Split: two cards of equal value become two hands, up to {most} in all.", most=rules.max_hands
+        )
+        aces = tr("are played like any hand") if rules.hit_split_aces else tr("get one card each")
+        yield tr("Split aces {play} and {may} be split again.", play=aces, may=_may(rules.resplit_aces))
         if rules.double != "none":
-            yield f"Split hands {_may(rules.double_after_split)} be doubled."
+            yield tr("Split hands {may} be doubled.", may=_may(rules.double_after_split))
     if rules.charlie:
-        yield f"Charlie: {rules.charlie} cards that have not bust win, unless a dealer blackjack does."
+        yield tr(
+            "Charlie: {cards} cards that have not bust win, unless a dealer blackjack does.",
+            cards=rules.charlie,
+        )
     if rules.early_surrender != "none":
-        against = "any card" if rules.early_surrender == "any" else "any card but an ace"
-        yield f"Early surrender: against {against}, give up half the bet, whatever the dealer holds."
+        card = tr("any card") if rules.early_surrender == "any" else tr("any card but an ace")
+        yield tr(
+            "Early surrender: against {card}, give up half the bet, whatever the dealer holds.", card=card
+        )
     if rules.late_surrender:
-        unless = "" if rules.peek else ", or all of it to a dealer blackjack"
-        yield f"Surrender: as your first move, give up the hand for half the bet{unless}."
+        unless = tr(", or all of it to a dealer blackjack") * (not rules.peek)
+        yield tr("Surrender: as your first move, give up the hand for half the bet{unless}.", unless=unless)
     if rules.insurance:
-        yield "Insurance: against an ace, stake half the bet on a dealer blackjack, at 2:1."
-
-
-def _pays(rules: BlackjackRules) -> str:
-    return f"{rules.natural_ratio.numerator}:{rules.natural_ratio.denominator}"
+        yield tr("Insurance: against an ace, stake half the bet on a dealer blackjack, at 2:1.")
 
 
 def _may(allowed: bool) -> str:
-    return "may" if allowed else "may not"
+    return tr("may") if allowed else tr("may not")
 
 
 def _shoe(rules: BlackjackRules) -> str:
     if rules.decks == "infinite":
-        return "Cards come from an endless deck."
+        return tr("Cards come from an endless deck.")
     fresh = rules.reshuffle_at >= rules.decks * DECK_SIZE
-    when = "for every round" if fresh else f"when {rules.reshuffle_at} cards or fewer are left"
-    burnt = f" After a shuffle the dealer burns {counted(rules.burn_cards, 'card')}." * bool(rules.burn_cards)
-    return f"{counted(rules.decks, 'deck')}, reshuffled {when}.{burnt}"
+    when = (
+        tr("for every round") if fresh else tr("when {left} cards or fewer are left", left=rules.reshuffle_at)
+    )
+    shoe = tr(
+        "{count} deck, reshuffled {when}.|{count} decks, reshuffled {when}.", count=rules.decks, when=when
+    )
+    burnt = tr(
+        "The dealer then burns {count} card.|The dealer then burns {count} cards.", count=rules.burn_cards
+    )
+    return f"{shoe} {burnt}" if rules.burn_cards else shoe

@@ -1,149 +1,152 @@
-"""An evening at the blackjack table: the menu, round after round, and the score."""
+"""An evening of blackjack: round after round, with the score, the coach and the bots beside the player."""
 
-import string
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from cardpit.play.blackjack.coach import Coach
-from cardpit.play.blackjack.screen import BlackjackScreen, amount
-from cardpit.play.blackjack.seat import BlackjackSeat
-from cardpit.play.blackjack.tables import Chooser, Rival, Rounds
-from cardpit.play.recording import Recorder, Script
-from cardpit.play.terminal import PlayerLeft, counted
-from cardpit.support.errors import InputError, printable
+import numpy as np
+
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import STAND
+from cardpit.core.blackjack.view import BlackjackView
+from cardpit.play.blackjack.coach import Advice, Coach, Verdict
+from cardpit.play.blackjack.story import amount, move_name
+from cardpit.play.blackjack.tables import Rival, Rounds
+from cardpit.play.choices import Choice, Chooser
+from cardpit.play.recording import Recording
+from cardpit.play.session import Session
+from cardpit.play.words import tr
+from cardpit.support.errors import printable
 from cardpit.support.records import Masks
 
-_PLAY, _RULES, _EXIT = "play", "rules", "exit"
-_MENU = {"1": _PLAY, "2": _RULES, "3": _EXIT, _PLAY: _PLAY, _RULES: _RULES}
-_AGAIN, _LEAVE = "1", "0"
-_YES, _NO = (_AGAIN, "y", "yes"), (_LEAVE, "n", "no")
+
+class Standing(NamedTuple):
+    name: str
+    winnings: float
+    broke: bool
 
 
-class BlackjackSession:
-    def __init__(self, rounds: Rounds, screen: BlackjackScreen, rivals: Sequence[Rival] = ()) -> None:
-        self._rounds, self._screen, self._rivals = rounds, screen, rivals
-        self._terminal, self._betting = screen.terminal, rounds.env.setup.betting
-        self._reshuffles = rounds.view.reshuffles
+@dataclass(frozen=True)
+class BlackjackMoment:
+    view: BlackjackView
+    played: int  # rounds
+    standings: tuple[Standing, ...]  # the player's first
+    reshuffled: bool
+    before: BlackjackView | None = None  # unless an episode has just begun
+    choice: Choice | None = None
+    verdict: Verdict | None = None
 
-    def play(self, recorder: Recorder, coach: Coach | None) -> None:
-        seat = BlackjackSeat(self._rounds.env, self._screen, coach)
+    @property
+    def settled(self) -> bool:
+        """Whether this move ended a round."""
+        return self.before is not None and self.view.winnings is not None
 
-        def choose(observation: Any, mask: Masks) -> int:
-            recorder.note(action := seat.act(observation, mask))
-            return action
 
-        def play_round() -> None:
-            self._play_round(choose)
-            recorder.save()
+class BlackjackSession(Session[BlackjackMoment]):
+    def __init__(
+        self, rounds: Rounds, player: Chooser | None, rivals: Sequence[Rival], recording: Recording
+    ) -> None:
+        super().__init__(recording)
+        self.rounds, self.setup, self._player, self._rivals = rounds, rounds.env.setup, player, rivals
+        self.coach: Coach | None = None
+        self.last_bet: int | None = None
+        self._reshuffles, self._advice = rounds.view.reshuffles, dict[int, Advice]()
 
-        try:
-            (self._with_menu if self._betting else self._without_menu)(play_round)
-        except (PlayerLeft, KeyboardInterrupt):
-            pass
-        finally:
-            recorder.save()
-        self._show_final_score()
-        if coach:
-            coach.sum_up(self._betting)
+    @property
+    def needs_deal(self) -> bool:
+        return not self.moments or self.rounds.over
 
-    def replay(self, script: Script) -> None:
-        def choose(observation: Any, mask: Masks) -> int:
-            action, view = script.act(observation, mask), self._rounds.view
-            if view.phase != "decided":
-                if view.phase != "bet":
-                    self._screen.show_table(view)
-                declines = view.phase == "insurance" and not action
-                self._terminal.say(
-                    f"> {'no insurance' if declines else self._rounds.env.setup.action_names[action]}"
-                )
-                self._terminal.pause()
-            return action
+    @property
+    def is_watched(self) -> bool:
+        return self._player is not None
 
-        try:
-            while script.left:
-                self._play_round(choose)
-        except (PlayerLeft, KeyboardInterrupt):
-            pass
-        self._show_final_score()
+    @property
+    def view(self) -> BlackjackView:
+        return self.moments[-1].view
 
-    def _with_menu(self, play_round: Callable[[], None]) -> None:
-        while True:
-            self._terminal.say("\nBlackjack", "bold")
-            choice = self._terminal.choose("1 Play, 2 Rules, 3 Exit", _MENU, "Type 1, 2 or 3.")
-            if choice == _EXIT:
-                return
-            if choice == _RULES:
-                self._screen.show_rules(betting=True)
-                continue
-            answer = _AGAIN
-            while answer == _AGAIN:
-                play_round()
-                if self._rounds.broke:
-                    break
-                answer = self._terminal.ask(
-                    "1 another round, 0 leave, another digit for the menu", _one_digit
-                )
-            if answer == _LEAVE:
-                return
+    @property
+    def is_forced(self) -> bool:
+        return self.view.moves == (STAND,)
 
-    def _without_menu(self, play_round: Callable[[], None]) -> None:
-        self._terminal.say("Blackjack. Type r for the rules, or q to quit.", "bold")
-        answer = _AGAIN
-        while answer in _YES:
-            play_round()
-            answer = self._terminal.read("Another game? 1 yes, 0 no")
-        if answer not in _NO:
-            self._terminal.say("That is not a valid answer, so the game ends here.", "yellow")
+    def deal(self) -> BlackjackMoment:
+        if self.rounds.over:
+            self.rounds.begin()
+        if self._player:
+            self._player.begin()
+        self.moments = [self._moment()]
+        return self.moments[-1]
 
-    def _play_round(self, choose: Chooser) -> None:
-        def announced(observation: Any, mask: Masks) -> int:
-            self._announce_reshuffle()
-            return choose(observation, mask)
+    def seen(self) -> tuple[Any, Masks]:
+        return self.rounds.observation, self.rounds.mask
 
-        self._screen.show_ending(self._rounds.play(announced))
-        if not self._betting:
-            self._terminal.say(f"Score: player {self._rounds.wins}, dealer {self._rounds.losses}.")
-        for rival in self._rivals:
-            rival.play()
-        self._show_comparison()
-        if self._rounds.broke:
-            rules = self._rounds.env.setup.rules
-            self._terminal.say(f"\n{' You are broke ':=^40}", "bold red")
-            self._terminal.say(f"Your chips no longer cover the smallest bet, {rules.min_bet:,}.")
-            self._terminal.say(f"Play starts you again with {rules.chips:,}.")
+    def advice(self) -> Advice:
+        """The coach's, on the move in hand."""
+        assert self.coach
+        if (move := len(self.recording.actions)) not in self._advice:
+            self._advice = {move: self.coach.advise(self.view, *self.seen())}
+        return self._advice[move]
 
-    def _announce_reshuffle(self) -> None:
-        earlier, self._reshuffles = self._reshuffles, self._rounds.view.reshuffles
-        if self._reshuffles != earlier and self._rounds.env.setup.rules.decks != "infinite":
-            self._terminal.say("\nThe dealer reshuffles the cards.", "cyan")
-
-    def _show_comparison(self) -> None:
-        if not self._rivals:
-            return
-        results = [
-            ("you", self._rounds.winnings, False),
-            *((rival.name, rival.winnings, rival.rounds.broke) for rival in self._rivals),
-        ]
-        self._terminal.say(f"{'Chips' if self._betting else 'Bets'} won on the same shoes:")
-        for name, winnings, broke in sorted(results, key=lambda result: -result[1]):
-            self._terminal.say(f"  {amount(winnings, '+'):>8}  {printable(name)}{' (broke)' * broke}")
-
-    def _show_final_score(self) -> None:
-        rounds = self._rounds
-        pushes = rounds.played - rounds.wins - rounds.losses
-        self._terminal.say(
-            f"\nFinal score after {counted(rounds.played, 'round')}: player {rounds.wins}, "
-            f"dealer {rounds.losses}, pushes {pushes}.",
-            "bold",
+    def apply(self, choice: Choice) -> BlackjackMoment:
+        before, moves = self.view, self.setup.moves
+        if not self.rounds.mask[choice.action]:  # a user's policy may choose an illegal one
+            choice = Choice(self.rounds.env.batch.fallback(0), choice.probabilities)
+        verdict = (
+            self.coach.judge(self.advice(), choice.action) if self.coach and len(before.moves) > 1 else None
         )
-        if self._betting:
-            self._terminal.say(
-                f"You leave with {amount(rounds.view.chips or 0)} chips ({amount(rounds.winnings, '+')} "
-                "in all)."
-            )
+        self.recording.note(choice)
+        if self.rounds.step(choice.action):
+            for rival in self._rivals:
+                rival.play()
+        if choice.action >= moves:
+            self.last_bet, self.moments = int(self.setup.bet_sizes[choice.action - moves]), []
+        self.moments.append(self._moment(before, choice, verdict))
+        return self.moments[-1]
+
+    def action_words(self, view: BlackjackView, action: int) -> str:
+        moves = self.setup.moves
+        return (
+            move_name(view, action)
+            if action < moves
+            else tr("bet {bet:,}", bet=self.setup.bet_sizes[action - moves])
+        )
+
+    def score(self) -> list[str]:
+        rounds = self.rounds
+        tally = {
+            "wins": rounds.wins,
+            "losses": rounds.losses,
+            "pushes": rounds.played - rounds.wins - rounds.losses,
+        }
+        played = tr("after {count:,} round|after {count:,} rounds", count=rounds.played)
+        lines = [tr("{played}: player {wins}, dealer {losses}, pushes {pushes}.", played=played, **tally)]
+        if self.setup.betting:
+            chips, won = amount(rounds.view.chips or 0), amount(rounds.winnings, "+")
+            lines.append(tr("You leave with {chips} chips ({won} in all).", chips=chips, won=won))
+        return lines + (self.coach.sum_up() if self.coach else [])
+
+    def _own_chooser(self) -> Chooser | None:
+        return self._player
+
+    def _moment(
+        self,
+        before: BlackjackView | None = None,
+        choice: Choice | None = None,
+        verdict: Verdict | None = None,
+    ) -> BlackjackMoment:
+        rounds, view, earlier = self.rounds, self.rounds.view, self._reshuffles
+        self._reshuffles = view.reshuffles
+        name = self.recording.players[0] if self.is_watched else tr("you")
+        others = (
+            Standing(printable(rival.name), rival.winnings, rival.rounds.broke) for rival in self._rivals
+        )
+        standings = (Standing(printable(name), rounds.winnings, rounds.broke), *others)
+        reshuffled = view.reshuffles != earlier and self.setup.rules.decks != "infinite"
+        return BlackjackMoment(view, rounds.played, standings, reshuffled, before, choice, verdict)
 
 
-def _one_digit(answer: str) -> str:
-    if not (len(answer) == 1 and answer in string.digits):
-        raise InputError("Type one digit, or q to quit.")
-    return answer
+def covered_bets(setup: BlackjackSetup, mask: Masks) -> dict[int, int]:
+    """The action for each bet that the chips cover."""
+    return {
+        int(setup.bet_sizes[size]): setup.moves + size
+        for size in np.flatnonzero(mask[setup.moves :]).tolist()
+    }

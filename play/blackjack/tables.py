@@ -1,6 +1,5 @@
 """A blackjack environment played round by round, by a person or by a bot."""
 
-from collections.abc import Callable
 from typing import Any
 
 from cardpit.agents.loading import AgentSource, load_agent, own_setup
@@ -11,10 +10,9 @@ from cardpit.core.blackjack.setup import MAX_BET_SIZES, MAX_ROUNDS, BlackjackSet
 from cardpit.core.blackjack.view import BlackjackView, view_table
 from cardpit.core.forms import TupleForm
 from cardpit.envs.blackjack.env import BlackjackEnv
+from cardpit.play.choices import Bot
 from cardpit.support.errors import InputError
 from cardpit.support.records import Masks
-
-Chooser = Callable[[Any, Masks], int]
 
 
 class Rounds:
@@ -25,25 +23,29 @@ class Rounds:
         self.played = self.wins = self.losses = 0
         self.winnings = 0.0
         self.broke = self.over = False
-        self._observation, self._info = env.reset(seed=seed)
+        self.observation, self._info = env.reset(seed=seed)
 
     @property
     def view(self) -> BlackjackView:
         return view_table(self.env.batch.tables, 0)
 
-    def play(self, choose: Chooser) -> BlackjackView:
-        """One round, and the table as it ends."""
-        if self.over:
-            self._observation, self._info = self.env.reset()
-        while True:
-            action = choose(self._observation, self._info["action_mask"])
-            self._observation, reward, terminated, truncated, self._info = self.env.step(action)
-            if (view := self.view).winnings is not None:
-                break
+    @property
+    def mask(self) -> Masks:
+        return self._info["action_mask"]  # type: ignore[no-any-return]
+
+    def begin(self) -> None:
+        """The next episode."""
+        (self.observation, self._info), self.over, self.broke = self.env.reset(), False, False
+
+    def step(self, action: int) -> bool:
+        """True if that settled the round."""
+        self.observation, reward, terminated, truncated, self._info = self.env.step(action)
+        if self.view.winnings is None:
+            return False
         self.over, self.broke = terminated or truncated, terminated and self.env.setup.betting
         self.played, self.winnings = self.played + 1, self.winnings + reward
         self.wins, self.losses = self.wins + (reward > 0), self.losses + (reward < 0)
-        return view
+        return True
 
 
 def persons_env(rules: BlackjackRules, betting: bool) -> BlackjackEnv:
@@ -76,7 +78,7 @@ class Rival:
         options["rules"] = setup.rules
         env = BlackjackEnv(**options)
         self.name, self.rounds = name, Rounds(env, seed)
-        self._agent = load_agent(agent, env, seed)
+        self.bot = Bot(load_agent(agent, env, seed))
         self._stake = setup.rules.min_bet if setup.betting and not env.setup.betting else 1
 
     @property
@@ -84,7 +86,12 @@ class Rival:
         return self.rounds.winnings * self._stake
 
     def play(self) -> None:
-        if not self.rounds.broke:
-            if self.rounds.over:
-                self._agent.reset()
-            self.rounds.play(self._agent.act)
+        """One round."""
+        rounds = self.rounds
+        if rounds.broke:
+            return
+        if rounds.over:
+            rounds.begin()
+            self.bot.begin()
+        while not rounds.step(self.bot.choose(rounds.observation, rounds.mask).action):
+            pass

@@ -64,7 +64,7 @@ def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
 
 
 def in_background(watch: Callable[[], object]) -> None:
-    """For as long as the process lives."""
+    """The process does not wait for it to end."""
     threading.Thread(target=watch, daemon=True).start()
 
 

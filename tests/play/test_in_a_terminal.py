@@ -1,10 +1,13 @@
 """Whole games through a pseudo-terminal."""
 
+import json
 import os
 import re
+import signal
 
+import pexpect
 import pytest
-from pseudo_terminal import Screen
+from pseudo_terminal import Screen, spawned
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 
@@ -49,7 +52,7 @@ def test_people_who_share_a_keyboard_never_see_each_others_hands():
     assert "Your hand" not in screen.text
     assert screen.type("").text.count("Your hand") == 1
     assert "Ola draws 1 card" in screen.text
-    assert screen.type("q").ended
+    assert screen.type("quit").ended
 
 
 @pytest.mark.parametrize(
@@ -62,3 +65,25 @@ def test_plain_terminals_get_plain_text_and_ctrl_c_or_d_leaves_with_the_score(ke
     assert "\x1b" not in screen.printed
     assert "Final score" in screen.text
     assert screen.child.exitstatus == 0
+
+
+@pytest.mark.parametrize("ending", ["keys", signal.SIGTERM, signal.SIGINT])
+def test_the_full_screen_table_gives_the_terminal_back_however_it_ends(ending, tmp_path):
+    line = (
+        f"play macao --full-screen --fast --seed 1 --opponents search:10000000 --record {tmp_path}/game.json"
+    )
+    child = spawned(*line.split())
+    child.expect("Your turn|no card to play")
+    child.send("d")
+    child.expect("Thinking")
+    if ending == "keys":
+        child.sendcontrol("c")
+        child.expect("Leave the table")
+        child.send("y")
+    else:
+        child.kill(ending)
+    child.expect(r"\x1b\[\?1049l.*Final score", timeout=10)  # it leaves the alternate screen
+    assert child.getecho()
+    child.expect(pexpect.EOF, timeout=10)
+    assert child.wait() == 0
+    assert json.loads((tmp_path / "game.json").read_text())["actions"] == [52]

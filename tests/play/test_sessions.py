@@ -13,12 +13,12 @@ from cardpit import InputError
 from cardpit.core.blackjack.view import view_table as view_blackjack
 from cardpit.core.macao.view import view_table
 from cardpit.play import Human, PlayerLeft
-from cardpit.play.blackjack.coach import Coach
 from cardpit.play.blackjack.screen import BlackjackScreen
-from cardpit.play.macao.screen import MacaoScreen
+from cardpit.play.decks import DECKS
+from cardpit.play.macao.story import Story
 from cardpit.play.terminal import Terminal
 
-JUNK = ["", "  ", "x", "9" * 5000, "[bold]2[/bold]", "[/", "-5", "2.5", "²", "\x1b[2J"]
+JUNK = ["help", "x", "9" * 5000, "[bold]2[/bold]", "[/", "-5", "2.5", "²", "\x1b[2J"]
 
 
 def lines(*answers):
@@ -32,7 +32,7 @@ def test_a_six_deck_round_from_the_menu_and_back(run):
         "6 decks, reshuffled when 75 cards",
         "Chips: 1,000. Limits: 2 to 500.",
         "Dealer: 9C ??\nYou (bet 10): 4D 6S\n1 hit, 2 stand >",
-        "Dealer: 9C 2H\nDealer draws: 7C\nYou: 15. Dealer: 18. You lose 10.\nYou now have 990 chips.",
+        "Dealer: 9C 2H\nDealer draws: 9C 2H 7C\nYou: 15. Dealer: 18. You lose 10.\nYou now have 990 chips.",
         "1 Play, 2 Rules, 3 Exit",
         "Final score after 1 round: player 0, dealer 1",
     ]
@@ -102,18 +102,6 @@ def test_how_a_round_ends(capsys, cards, moves, rules, expected):
     assert expected in capsys.readouterr().out
 
 
-def test_the_coach_gives_the_solvers_values_and_adds_up_the_mistakes(capsys):
-    game = Blackjack("8 10 8 7", "casino")
-    coach, view = Coach(Terminal(), game.env.setup.rules), view_blackjack(game.env.batch.tables, 0)
-    coach.advise(view, game.info["action_mask"])
-    for move in (3, 4):
-        coach.note(view, game.info["action_mask"], move)
-    coach.sum_up(betting=False)
-    out = capsys.readouterr().out
-    assert "split     -0.4749\n  surrender -0.5000\n" in out
-    assert "1 mistake in 2 decisions, worth 0.025 bets on average.\n  8,8 v 10: split, not surrender" in out
-
-
 def answer_at(game, monkeypatch, *answers):
     monkeypatch.setattr("sys.stdin", io.StringIO(lines(*answers)))
     return game.env.setup.action_names[
@@ -148,12 +136,12 @@ def test_a_refused_card_is_explained(monkeypatch, capsys, top, moves, card, reas
 
 
 def test_each_move_is_told_in_a_plain_line():
-    game, screen = Macao("4S 4C 2C AC", "4D", top="9S"), MacaoScreen(Terminal(), ["Ola", "Jan"])
+    game, story = Macao("4S 4C 2C AC", "4D", top="9S"), Story(DECKS["french"].in_ascii(), ("Ola", "Jan"))
     told = []
     for move in ("4S", "4D", "4C", "draw", "2C", "AC", "request H", "draw"):
         seat = game.turn
         before = view_table(game.env.pit.tables, 0, seat)
-        told += screen.narrate(
+        told += story.narrate(
             before,
             game.env.setup.action_names.index(move),
             view_table(game.play(move).env.pit.tables, 0, seat),
@@ -224,12 +212,13 @@ def test_a_blackjack_replay_ends_with_the_same_chips(run, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "newer cardpit"),
+        ({"format_version": 3}, "newer cardpit"),
         ({"actions": [63]}, "illegal there"),
         ({"actions": [1.5]}, "actions"),
         ({"players": ["a"]}, "1 players for 2"),
         ({"table": {"decks": 1}}, "decks"),
         ({"seed": -1}, "seed"),
+        ({"actions": [52], "probabilities": [0, 99, 500]}, "damaged"),
     ],
 )
 def test_a_damaged_recording_gets_a_clear_error(run, tmp_path, changes, message):
@@ -244,3 +233,112 @@ def test_a_damaged_recording_gets_a_clear_error(run, tmp_path, changes, message)
     (tmp_path / "game.json").write_text(json.dumps(sound | changes))
     code, _, error = run("replay", tmp_path / "game.json")
     assert (code, message in error) == (2, True)
+
+
+def test_enter_repeats_the_last_bet_and_deals_again(run, tmp_path):
+    run(
+        "play",
+        "blackjack",
+        "--seed",
+        3,
+        "--record",
+        tmp_path / "game.json",
+        typed=lines(1, 77, 2, "", 2, 1, "", 2),
+    )
+    assert json.loads((tmp_path / "game.json").read_text())["actions"] == [77, 0] * 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "answers"),
+    [
+        ("blackjack --rules casino --seed 3 --coach", [1, 10, 2, 0]),
+        ("blackjack --rules single-deck --seed 1", [2, 0]),
+        ("macao --seed 1 --opponents human --set max_steps=2", ["", "d", "", "d", 0]),
+    ],
+)
+def test_help_works_at_every_prompt_and_changes_nothing(run, arguments, answers):
+    plain, helped = (
+        run("play", *arguments.split(), typed=lines(*(line for each in answers for line in (*asked, each))))[
+            1
+        ]
+        for asked in ([], ["Help"])
+    )
+    assert " ".join(helped.split()).count("quit leaves the table.") == len(answers)
+    assert helped.splitlines()[-3:] == plain.splitlines()[-3:]
+
+
+def test_q_for_a_queen_plays_it_or_asks_which_and_only_then_quits(monkeypatch, capsys):
+    assert answer_at(Macao("QS QD", "", top="9S"), monkeypatch, "q") == "QS"
+    assert answer_at(Macao("QS QD", "", top="QC"), monkeypatch, "Q", "qd") == "QD"
+    assert answer_at(Macao("KS", "", top="9S"), monkeypatch, "Q", "k") == "KS"
+    assert re.search("Which one: QD or QS.*You hold no Q", capsys.readouterr().out, re.S)
+    with pytest.raises(PlayerLeft):
+        answer_at(Macao("KS", "", top="9S"), monkeypatch, "q", "d")
+
+
+@pytest.mark.parametrize("typed", ["kc kh", "KH, KC", "k c k h"])
+def test_several_cards_go_together_where_the_rules_allow(monkeypatch, capsys, typed):
+    game = Macao("KC KH", "", top="9C", several_of_a_rank=True)
+    monkeypatch.setattr("sys.stdin", io.StringIO(lines("kc 6c", typed)))
+    person = Human(game.env)
+    for _ in range(2):
+        game.env.step(person.act(*game.env.observe("player_0").values()))
+    assert (game.cards[0], "of one rank" in capsys.readouterr().out) == (3, True)
+    assert answer_at(Macao("KC KH", "", top="9C"), monkeypatch, typed, "d") == "draw"
+    assert "cannot go together here" in capsys.readouterr().out
+
+
+def test_watching_shows_hands_counts_and_probabilities(run, tmp_path):
+    out = run(*["play", "macao", "--watch", "--opponents", "greedy,easy", "--seed", "4"])[1]
+    assert re.search(r"\n  greedy, 5 cards:( \w+){5}\n  easy, 5 cards:( \w+){5}\n", out)
+    assert re.search(r"\(play \w+ 50%, play \w+ 50%\)", out)
+    record = ("--record", tmp_path / "game.json")
+    watched = run(
+        *["play", "blackjack", "--watch", "--opponents", "random", "--games", "3", "--seed", "1"], *record
+    )[1]
+    assert "(stand 50%, hit 50%)" in watched
+    assert watched.startswith(run("replay", record[1])[1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "first", "then"),
+    [
+        ("macao --opponents heuristic,human --names Ola,Jan", ["", "d"] * 3, ["", "d"] * 2),
+        ("blackjack --opponents basic", [1, 10, 1, 2, 1, 25], [1, 2, 1, 10, 2]),
+    ],
+)
+def test_a_recorded_game_is_taken_up_where_it_stopped(run, tmp_path, arguments, first, then):
+    game, whole, broken = arguments.split()[0], tmp_path / "whole.json", tmp_path / "broken.json"
+    unbroken = run(
+        "play",
+        *arguments.split(),
+        "--seed",
+        3,
+        "--record",
+        whole,
+        typed=lines(*first, *then[game == "blackjack" :]),
+    )[1]
+    run("play", *arguments.split(), "--seed", 3, "--record", broken, typed=lines(*first))
+    resumed = run("play", game, "--resume", broken, typed=lines(*then))[1]
+    assert broken.read_text() == whole.read_text()
+    assert resumed.splitlines()[-6:] == unbroken.splitlines()[-6:]
+
+
+def test_taking_a_game_up_runs_no_code_that_the_file_names(run, tmp_path):
+    (tmp_path / "mine.py").write_text("def act(seen, mask):\n    return 52")
+    bot, path = f"{tmp_path}/mine.py:act", tmp_path / "game.json"
+    run("play", "macao", "--opponents", bot, "--record", path, typed=lines("d"))
+    assert f"add --opponents {bot}" in run("play", "macao", "--resume", path)[2]
+    assert run("play", "macao", "--resume", path, "--opponents", bot, typed=lines("d"))[0] == 0
+    assert "a game of macao" in run("play", "blackjack", "--resume", path)[2]
+
+
+def test_levels_pick_bots_and_the_champion_comes_with_a_warning_at_a_table_of_two(run):
+    assert "shedder: 5 cards" in (default := run("play", "macao", typed="?\n")[1])
+    assert "Hint: shedder would" in default
+    assert "greedy 2: 5 cards" in run(*["play", "macao", "--level", "easy", "--set", "num_players=3"])[1]
+    warned = [
+        "draws most of the deck" in run("play", "macao", "--level", *table.split())[1]
+        for table in ("champion", "champion --set num_players=3", "hard")
+    ]
+    assert warned == [True, False, False]

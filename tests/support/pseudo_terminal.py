@@ -10,24 +10,27 @@ import pyte
 PROMPT = r" > (\x1b\[0m)?$"
 
 
+def spawned(*arguments, **variables):
+    environment = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")}
+    environment |= {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"} | variables
+    command = ["-m", "cardpit", *map(str, arguments)]
+    child = pexpect.spawn(
+        sys.executable,
+        command,
+        env=environment,
+        dimensions=(60, 80),
+        encoding="utf-8",
+        timeout=120,
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    child.delaybeforesend = None
+    return child
+
+
 class Screen:
     def __init__(self, *arguments, **variables):
-        environment = {
-            name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")
-        }
-        environment |= {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"} | variables
-        command = ["-m", "cardpit", *map(str, arguments)]
-        self.child = pexpect.spawn(
-            sys.executable,
-            command,
-            env=environment,
-            dimensions=(60, 80),
-            encoding="utf-8",
-            timeout=120,
-            # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        self.child.delaybeforesend = None
+        self.child = spawned(*arguments, **variables)
         self.screen, self.printed, self.ended = pyte.Screen(200, 60), "", False
         self._stream = pyte.Stream(self.screen)
         self._wait()

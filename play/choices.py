@@ -1,0 +1,56 @@
+"""A move with the probabilities that its maker gave each action, and those who make moves unasked."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from cardpit.agents.batch_agent import BatchAgent, DeterministicAgent
+from cardpit.agents.policies.answers import drawn_actions
+from cardpit.support.records import Masks
+
+_LIKELIEST, _DECIMALS = 5, 3  # of the probabilities that are kept
+
+
+@dataclass(frozen=True)
+class Choice:
+    action: int
+    probabilities: dict[int, float] = field(default_factory=dict)  # the highest first; none from a person
+
+
+class Chooser(Protocol):
+    def begin(self) -> None:
+        """Called before each episode."""
+
+    def choose(self, observation: Any, mask: Masks) -> Choice: ...
+
+
+class Bot:
+    """Moves as its agent's `act` does."""
+
+    def __init__(self, agent: BatchAgent) -> None:
+        self._agent = agent
+
+    def begin(self) -> None:
+        self._agent.reset()
+
+    def choose(self, observation: Any, mask: Masks) -> Choice:
+        agent, kind = self._agent, type(self._agent)
+        if isinstance(agent, DeterministicAgent):
+            action, probabilities = agent.act(observation, mask), None
+        else:
+            probabilities = agent.action_probabilities(observation, mask)
+            # Where `act` would only draw by these, a policy that is slow or random is not asked twice.
+            only_draws = kind.act is BatchAgent.act and kind._actions is BatchAgent._actions
+            action = (
+                int(drawn_actions(probabilities[None], agent._generator)[0])
+                if only_draws
+                else agent.act(observation, mask)
+            )
+        if mask.sum() == 1:
+            return Choice(action)
+        if probabilities is None:
+            return Choice(action, {action: 1.0})
+        rounded = probabilities.round(_DECIMALS)
+        likeliest = np.argsort(-rounded, kind="stable")[:_LIKELIEST].tolist()
+        return Choice(action, {each: float(rounded[each]) for each in likeliest if rounded[each]})
