@@ -1,0 +1,109 @@
+"""A sheet of characters to draw on, whose parts can be clicked, and the widget that shows one."""
+
+import itertools
+import textwrap
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.widget import Widget
+
+FELT = "#0e4d31"
+PLAIN, QUIET, GOLD = "#eef2e6", "#93c0a5", "bold #ffd75f"
+GOOD, BAD = "bold #9cf0a8", "bold #ff9f94"
+_BUTTON, _BUTTON_KEY = "#10231a on #d9e4d2", "bold #10231a on #ffd75f"
+
+
+class Offer(NamedTuple):
+    """A button and its key. Without a label it is only a key."""
+
+    key: str
+    label: str
+    value: Hashable
+    shown_key: str = ""
+
+
+class Sheet:
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self._cells = [[(" ", "")] * width for _ in range(height)]
+        self.zones: dict[tuple[int, int], Hashable] = {}
+
+    def put(self, x: int, y: int, text: str, style: str = PLAIN, value: Hashable = None) -> int:
+        """Returns the next column. What falls outside is left out."""
+        for character in text:
+            for part in (character, "")[: cell_len(character)]:  # a wide one takes two cells
+                if 0 <= x < self.width and 0 <= y < self.height:
+                    self._cells[y][x], self.zones[x, y] = (part, style), value
+                x += 1
+        return x
+
+    def centre(self, x: int, y: int, text: str, style: str = PLAIN, room: int | None = None) -> None:
+        text = shortened(text, room or self.width)
+        self.put(x - cell_len(text) // 2, y, text, style)
+
+    def paragraph(self, y: int, text: str, style: str = PLAIN) -> int:
+        """Centred. Returns the next row."""
+        lines = textwrap.wrap(text, max(self.width - 2, 1))
+        for row, line in enumerate(lines, start=y):
+            self.centre(self.width // 2, row, line, style)
+        return y + len(lines)
+
+    def buttons(self, y: int, offers: Sequence[Offer], quiet: bool = False) -> None:
+        shown = [
+            (f" {each.shown_key or each.key.capitalize()} ", f" {each.label} ", each.value)
+            for each in offers
+            if each.label
+        ]
+        if sum(cell_len(key + label) + 1 for key, label, _ in shown) > self.width:
+            shown = [(key.strip(), label.rstrip(), value) for key, label, value in shown]
+        x = max(self.width - sum(cell_len(key + label) + 1 for key, label, _ in shown) + 1, 0) // 2
+        for key, label, value in shown:
+            x = self.put(x, y, key.rstrip() if quiet else key, GOLD if quiet else _BUTTON_KEY, value)
+            x = self.put(x, y, label, QUIET if quiet else _BUTTON, value) + 1
+
+    def text(self) -> Text:
+        rows = (
+            Text.assemble(
+                *(
+                    ("".join(part for part, _ in run), style)
+                    for style, run in itertools.groupby(row, lambda cell: cell[1])
+                )
+            )
+            for row in self._cells
+        )
+        return Text("\n", no_wrap=True).join(rows)
+
+
+def shortened(text: str, room: int) -> str:
+    return text if cell_len(text) <= room else set_cell_size(text, max(room - 1, 0)) + "…"
+
+
+class Painted(Widget):
+    """Has `paint` draw it afresh at its present size."""
+
+    ALLOW_SELECT = False
+
+    class Clicked(Message):
+        def __init__(self, value: Hashable) -> None:
+            super().__init__()
+            self.value = value
+
+    def __init__(self, paint: Callable[[Sheet], None], name: str) -> None:
+        super().__init__(id=name)
+        self._paint = paint
+
+    def sheet(self) -> Sheet:
+        sheet = Sheet(*self.size)
+        self._paint(sheet)
+        return sheet
+
+    def render(self) -> Text:
+        return self.sheet().text()
+
+    def on_click(self, event: events.Click) -> None:
+        if (value := self.sheet().zones.get((event.x, event.y))) is not None:
+            self.post_message(self.Clicked(value))

@@ -1,0 +1,238 @@
+"""Whole games at the full-screen table, by keys and by mouse."""
+
+import functools
+import json
+import re
+import threading
+
+import pytest
+from full_screen import awaited, evening, opened
+
+from cardpit.core.cards import CARD_NAMES, parse_card
+from cardpit.core.macao.table import DRAW
+from cardpit.envs.aec import GameEnv
+from cardpit.envs.single import SingleEnv
+from cardpit.play.evening import Evening, Seat
+from cardpit.play.screens.dialogs import Question
+from cardpit.play.screens.lobby import Lobby
+
+CASINO = {"rules": "casino"}
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
+
+
+@pytest.fixture
+def stack(monkeypatch):
+    """Has every table that is then opened deal these cards first."""
+
+    def stack(cards):
+        for kind in (GameEnv, SingleEnv):
+            monkeypatch.setattr(
+                kind, "reset", functools.partialmethod(kind.reset, options={"cards": cards.split()})
+            )
+
+    return stack
+
+
+def shown_cards(table):
+    return {value for value in table.screen.query_one("#hand").sheet().zones.values() if value is not None}
+
+
+@pytest.mark.parametrize(
+    ("by", "rules", "language"), [("keys", "polish", "polish"), ("mouse", "basic", "english")]
+)
+@awaited
+async def test_a_whole_game_of_macao(by, rules, language, stack):
+    stack("AC 5D 5H 6D 6H 6S 7D 7H 7S 8D 8H 8S 10D 10H 10S 9C")
+    async with opened(
+        evening("macao", "human", "easy", "normal", seed=6, options={"rules": rules}), language=language
+    ) as table:
+        session, requests = table.screen.session, 0
+        while not session.finished:
+            assert table.app.is_running
+            if isinstance(table.screen, Question):
+                assert (requests := requests + 1) < 50
+                await (
+                    table.press(table.screen.offers[1].key)
+                    if by == "keys"
+                    else table.click_on(f"{table.screen.offers[1].key} {table.screen.offers[1].label}")
+                )
+                continue
+            playable = [card for card in session.view.hand if session.seen()[1][card]]
+            assert shown_cards(table) == set(session.view.hand)
+            await (
+                table.press("enter" if playable else "d")
+                if by == "keys"
+                else table.click([*playable, DRAW][0])
+            )
+        assert requests
+        assert re.search("wins!|wygrywa!", table.text)
+        await (table.press("enter") if by == "keys" else table.click("again"))
+        assert re.search("game 2|partia 2", table.lines[0])
+
+
+@pytest.mark.parametrize("by", ["keys", "mouse"])
+@awaited
+async def test_several_of_a_rank_are_chosen_together_and_a_refused_card_is_explained(by, stack):
+    stack("7C 5D 7H 6D 7S 8D 2D 9D KS 10D 9C")
+    async with opened(evening("macao", "human", "human", options={"several_of_a_rank": True})) as table:
+        session = table.screen.session
+        await table.press("enter")
+        assert "2♦ does not go on 9♣" in (await table.click(parse_card("2D"))).text
+        if by == "keys":
+            await table.press("space", "right", "right", "space", "enter")
+        else:
+            for value in (parse_card("7C"), parse_card("7S"), "play"):
+                await table.click(value)
+        assert [CARD_NAMES[card] for card in session.recording.actions[:2]] == ["7C", "7S"]
+        assert session.recording.actions[2:] == [DRAW]
+
+
+@awaited
+async def test_people_who_share_a_keyboard_never_see_each_others_hands():
+    async with opened(evening("macao", Seat("human", "Ola"), Seat("human", "[b]Jan"))) as table:
+        views = table.screen.moment.views
+        for seat, name in enumerate(("Ola", "[b]Jan")):
+            assert f"{name}, go on when only you" in table.text
+            assert not re.search("[♣♦♥♠]", "".join(table.lines[-11:]))
+            assert shown_cards(await table.press("enter")) == set(views[seat].hand)
+            assert "Hint: " in (await table.press("?")).text
+            await table.press("d")
+
+
+@awaited
+async def test_forty_cards_fit_and_follow_a_resize():
+    async with opened(evening("macao", "human", "random", seed=2)) as table:
+        while len(hand := table.screen.session.view.hand) < 40:
+            await table.press("d")
+        for size in ((80, 24), (160, 50), (100, 30), (50, 24)):
+            await table.pilot.resize_terminal(*size)
+            await table.settled()
+            assert shown_cards(table) == set(hand)
+            assert len(
+                re.findall("[♣♦♥♠]", "".join(table.screen.query_one("#hand").sheet().text().plain))
+            ) >= len(hand)
+            assert re.search("Draw|Take", table.lines[-2])
+        await table.pilot.resize_terminal(12, 4)
+        assert (await table.press("d")).app.is_running
+
+
+@pytest.mark.parametrize("by", ["keys", "mouse"])
+@awaited
+async def test_an_evening_of_blackjack_offers_only_the_legal_moves(by):
+    async with opened(
+        evening("blackjack", "human", "basic", seed=5, options=CASINO, standard="chart")
+    ) as table:
+        session = table.screen.session
+        await (table.press("3", "5") if by == "keys" else table.click("more"))
+        while session.rounds.played < 8:
+            if session.view.phase == "bet":
+                await (table.press("enter") if by == "keys" else table.click("deal"))
+                continue
+            assert {each for each in table.offered if isinstance(each, int)} == set(session.view.moves)
+            move = session.advice().right
+            await (
+                table.press(next(each.key for each in table.screen.offers if each.value == move))
+                if by == "keys"
+                else table.click(move)
+            )
+        assert session.last_bet == (35 if by == "keys" else 20)
+        assert re.search(r"8 rounds · Chips: [\d,.]+.*0 mistakes.*Chips won.*basic", table.text, re.S)
+
+
+@awaited
+async def test_four_split_hands_fit_beside_the_dealer_and_the_coach_speaks_at_once(stack):
+    stack("8S 10H 8C 7D 8H 8D 2S 3C 2D AS 10S 3D 9C")
+    async with opened(evening("blackjack", "human", options=CASINO, standard="chart")) as table:
+        await table.press("9", "9", "9", "enter")
+        assert "Bet from 10 to 120." in table.text
+        await table.press("enter", "p", "p", "p", "h", "h", "s")
+        assert "Dealer" in table.text
+        assert table.text.count("bet 120") == 4
+        assert "8,2,3,2 v 10: hit, not stand." in " ".join(
+            " ".join(line[54:] for line in table.lines).split()
+        )
+        assert "running count" in (await table.press("c")).text
+
+
+@awaited
+async def test_a_watcher_sees_open_hands_and_probabilities_and_steps_back_and_forth(tmp_path):
+    watched = evening(
+        "macao", "random", "greedy", games=1, options={"max_steps": 9}, record=tmp_path / "game.json"
+    )
+    seen = []
+    for chosen in (watched, Evening(earlier=watched.record, replays=True)):
+        async with opened(chosen) as table:
+            await table.until(lambda table=table: "That is the end." in table.text)
+            await table.press("home")
+            first = table.text
+            assert len(re.findall("[♣♦♥♠]", "".join(table.lines[-11:]))) == 10
+            await table.click("forward")
+            await table.until(lambda table=table: table.screen.cursor == 1)
+            seen.append((await table.settled()).text)
+            assert re.search(r"(50|33|25)% █+ +draw", table.text)
+            assert (await table.press("left")).text == first
+    assert seen[0] == seen[1]
+
+
+@awaited
+async def test_the_screen_answers_while_a_bot_thinks():
+    thinking, done = threading.Event(), threading.Event()
+
+    def slow(seen, mask):
+        thinking.set()
+        done.wait(60)
+        return DRAW
+
+    async with opened(evening("macao", "human", Seat("mine", policy=slow))) as table:
+        await table.pilot.press("d")
+        await table.until(lambda: thinking.is_set() and "Thinking…" in table.text)
+        assert "Be the first with no cards" in (await table.press("r")).text
+        done.set()
+        assert "mine draws" in (await table.press("escape")).text
+
+
+@awaited
+async def test_from_the_lobby_a_game_is_set_up_left_with_a_question_and_taken_up_again(tmp_path):
+    async with opened() as table:
+        await table.click_on("House rules")
+        await table.press("space")
+        await table.click_on("Done")
+        await table.press("down", "down", *"Ola", "down", "down", "enter", "up", "enter")
+        await table.click_on("Play")
+        assert "Give the path of your agent's file" in table.text
+        await table.click_on("Your agent's")
+        await table.press("up", "up", "up", "enter")
+        await table.click_on("Play")
+        await table.until(lambda: not isinstance(table.screen, Lobby))
+        session = (await (await table.settled()).press("d")).screen.session
+        assert session.env.setup.rules.several_of_a_rank
+        assert session.recording.agents == ["human", "shedder-v0", "heuristic"]
+        before = table.text
+        assert "Leave the table in mid-game?" in (await table.press("escape")).text
+        assert (await table.press("n")).text == before
+        await table.press("escape", "s")
+        await table.until(lambda: isinstance(table.screen, Lobby))
+        assert json.loads((tmp_path / "data/saved-game.json").read_text())["players"][0] == "Ola"
+        await table.click_on("Take up ")
+        await table.until(lambda: not isinstance(table.screen, Lobby))
+        assert (await table.settled()).screen.session.view == session.view
+
+
+@awaited
+async def test_bad_input_in_the_lobby_is_told_there():
+    async with opened(language="polish") as table:
+        await table.click_on("plik do")
+        await table.press(*"no.json")
+        await table.click_on("Odtwórz")
+        await table.until(lambda: "Cannot read no.json" in table.text)
+        assert isinstance(table.screen, Lobby)
+
+
+def test_without_a_terminal_the_full_screen_table_says_what_works(run):
+    for line in ("play", "play macao --full-screen"):
+        code, _, error = run(*line.split())
+        assert (code, "needs a terminal" in error) == (2, True)
