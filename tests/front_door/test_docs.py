@@ -42,7 +42,7 @@ def test_commands_parse(page):
         program, *arguments = shlex.split(line, comments=True) or [""]
         if program.endswith("cardpit"):
             command = get_command(app)
-            while hasattr(command, "commands"):
+            while arguments and arguments[0] in getattr(command, "commands", ()):
                 command = command.commands[arguments.pop(0)]
             assert command.make_context("cardpit", arguments).args == []
 

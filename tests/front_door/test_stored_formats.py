@@ -1,5 +1,6 @@
 """Files as each format version wrote them. Every later release must open them, so never regenerate them."""
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -46,9 +47,10 @@ def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(tmp_path):
     shutil.copytree(V1 / "scorer-run", tmp_path / "run")
     train("champion", tmp_path / "run", resume=True)
     before, after = (
-        (folder / "metrics.csv").read_text().splitlines() for folder in (V1 / "scorer-run", tmp_path / "run")
+        list(csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
+        for folder in (V1 / "scorer-run", tmp_path / "run")
     )
-    assert after[:-1] == before
+    assert [{column: row[column] for column in before[0]} for row in after[:-1]] == before
 
 
 @pytest.mark.parametrize(

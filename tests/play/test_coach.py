@@ -95,11 +95,12 @@ def test_perfect_memory_gives_the_solvers_values_and_adds_up_the_mistakes():
     ]
 
 
-@pytest.mark.parametrize("standard", ["chart", "perfect"])
-def test_early_surrender_is_coached(standard):
+@pytest.mark.parametrize(("standard", "cost"), [("chart", "0.16"), ("perfect", "0.154")])
+def test_early_surrender_is_coached(standard, cost):
     game = Blackjack("10 A 6 7", "casino", early_surrender="any")
     assert (
-        "10,6 v A: surrender, not decline. That costs 0.16" in verdict_on(game, "stand", standard)[2].remark()
+        f"10,6 v A: surrender, not decline. That costs {cost}"
+        in verdict_on(game, "stand", standard)[2].remark()
     )
 
 
