@@ -11,7 +11,7 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.policies.answers import drawn_actions, one_hot
 from cardpit.core.cards import NONE
 from cardpit.core.setup import Setup
-from cardpit.core.turns import Player
+from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations
@@ -21,6 +21,7 @@ class BatchAgent(Agent, ABC):
     """Its public methods check their input, and take one observation or a batch."""
 
     _blank_memory: NDArray[Any] | None = None  # of one seat, for an agent that has one
+    _compiled_act: CompiledPlayer | None = None  # moves as `_actions` does, given its generator's fractions
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

@@ -63,5 +63,8 @@ class Contestant(_AgentPlayer):
         self.moves, self.illegal_moves = np.zeros((2, tables), np.int64)
 
     def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
-        self.illegal_moves[which] += pit.move(which, self.ask(self.agent._actions, pit, which))
+        if compiled := self.agent._compiled_act:
+            compiled.move_once(pit, which, self.agent._generator.random(len(which)))
+        else:
+            self.illegal_moves[which] += pit.move(which, self.ask(self.agent._actions, pit, which))
         self.moves[which] += 1

@@ -23,7 +23,7 @@ from cardpit.envs.texts import text_of
 from cardpit.envs.unwrapping import setup_of
 from cardpit.support.compiled.jit import DirectCall
 from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
-from cardpit.support.records import FloatArray, Masks, Tables
+from cardpit.support.records import FloatArray, IntArray, Tables
 
 MAX_ROLLOUTS = 10**9
 _ROLLOUTS_AT_ONCE = 1024  # few enough for the processor's cache, and for Ctrl-C
@@ -39,6 +39,7 @@ class _Calls:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.bets, self.actions = setup, setup.bet_sizes, len(setup.action_names)
         self.apply = _direct(setup.compiled(state_steps.try_move))
+        self.mover = _direct(setup.compiled(state_steps.seat_to_move))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Calls, (self.setup,)
@@ -50,13 +51,13 @@ class State:
     An honest search plays only on what `from_observation` and `resample` return.
     """
 
-    __slots__ = ("_calls", "_history", "_mask", "_player", "_table")
+    __slots__ = ("_calls", "_count", "_history", "_legal", "_table")
 
     _calls: _Calls
     _table: Bytes
     _history: History
-    _mask: Masks  # of the seat to move; the call that makes a move writes it
-    _player: int
+    _legal: IntArray  # begins with the mover's `_count` legal actions; the call that makes a move lists them
+    _count: int
 
     def __init__(self) -> None:
         raise InputError("Get a State from State.of(env) or State.from_observation(observation, env).")
@@ -104,7 +105,7 @@ class State:
     @property
     def player(self) -> int | None:
         """The seat to move, or None once the game is over."""
-        return None if self._player == NONE else self._player
+        return self._calls.mover.call(self._table) if self._count else None
 
     @property
     def num_players(self) -> int:
@@ -114,7 +115,7 @@ class State:
     @property
     def is_over(self) -> bool:
         """By the rules or by the step limit."""
-        return self._player == NONE
+        return not self._count
 
     @property
     def rewards(self) -> FloatArray:
@@ -125,7 +126,7 @@ class State:
 
     def legal_actions(self) -> list[int]:
         """In rising order; none once the game is over."""
-        return self._mask.nonzero()[0].tolist()
+        return self._legal[: self._count].tolist()  # type: ignore[no-any-return]
 
     def observe(self, seat: int) -> Any:
         """The seat's observation, in the form that the game's Gymnasium environment gives."""
@@ -136,18 +137,18 @@ class State:
         calls = self._calls
         if type(action) is not int or not 0 <= action < calls.actions:  # the usual case saves a call
             action = checks.checked_action(action, calls.actions)
-        player = calls.apply.call(self._table, self._history, calls.bets, action, self._mask)
-        if player == REFUSED:
+        count = calls.apply.call(self._table, self._history, calls.bets, action, self._legal)
+        if count == REFUSED:
             if self.is_over:
                 raise InputError("The game is over, so no action is legal.")
-            raise checks.illegal_action(calls.setup, action, self._mask)
-        self._player = player
+            raise checks.illegal_action(calls.setup, action, self._pit().movers(np.zeros(1, np.int64))[1][0])
+        self._count = count
 
     def clone(self) -> Self:
         """An independent copy, with the same hidden cards and the same future."""
         twin = object.__new__(type(self))
-        twin._calls, twin._table, twin._player = self._calls, self._table.copy(), self._player
-        twin._mask = self._mask.copy()
+        twin._calls, twin._table, twin._count = self._calls, self._table.copy(), self._count
+        twin._legal = self._legal.copy()
         twin._history = self._history.copy() if self._history.size else self._history
         return twin
 
@@ -206,8 +207,8 @@ class State:
     def _at(cls, calls: _Calls, tables: Tables, history: History) -> Self:
         state = object.__new__(cls)
         state._calls, state._table, state._history = calls, tables.view(np.uint8).copy(), history.copy()
-        state._mask = np.empty(calls.actions, np.int8)
-        state._player = calls.apply.call(state._table, state._history, calls.bets, NONE, state._mask)
+        state._legal = np.empty(calls.actions, np.int64)
+        state._count = calls.apply.call(state._table, state._history, calls.bets, NONE, state._legal)
         return state
 
     def _pit(self) -> Pit:

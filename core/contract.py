@@ -37,6 +37,15 @@ def _write_mask(table: Any, bets: IntArray, mask: Masks) -> None:
 
 
 @generic
+def _list_legal(table: Any, bets: IntArray, legal: IntArray) -> int:
+    count = 0
+    for action in range(len(legal)):
+        legal[count] = action
+        count += game.is_legal(table, bets, action)
+    return count
+
+
+@generic
 def _lowest_legal(table: Any, bets: IntArray) -> int:
     action = 0
     while not game.is_legal(table, bets, action):
@@ -92,6 +101,8 @@ class Game:
     """
     write_mask: Callable[[Any, IntArray, Masks], None] = _write_mask
     """(table, bets, mask): `is_legal` for every action."""
+    list_legal: Callable[[Any, IntArray, IntArray], int] = _list_legal
+    """(table, bets, legal): the same as a rising list, in room for every action. Returns its length."""
     fallback: Callable[[Any, IntArray], int] = _lowest_legal
     """(table, bets): the legal action that stands in for an illegal one."""
     is_truncated: Callable[[Any], bool] = _never

@@ -12,10 +12,10 @@ from cardpit.core.steps import make_move, observe, rekey
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.intrinsics import as_record
 from cardpit.support.compiled.jit import entry_point
-from cardpit.support.records import FloatArray, IntArray, Masks, Tables
+from cardpit.support.records import FloatArray, IntArray, Tables
 
 Bytes: TypeAlias = NDArray[np.uint8]
-REFUSED = NONE - 1
+REFUSED = -1
 
 
 @entry_point
@@ -25,19 +25,19 @@ def rekey_all(tables: Tables, keys: NDArray[np.uint64]) -> None:
 
 
 @generic
-def try_move(raw: Bytes, history: History, bets: IntArray, action: int, mask: Masks) -> int:
-    """Returns the seat to move, and writes its mask, or returns REFUSED. The action NONE only asks."""
+def try_move(raw: Bytes, history: History, bets: IntArray, action: int, legal: IntArray) -> int:
+    """Lists the next mover's legal actions and returns how many, or REFUSED. The action NONE only asks."""
     table = as_record(raw, game.table)
     if action != NONE:
-        if not mask[action]:
+        if game.mover(table) == NONE or not game.is_legal(table, bets, action):
             return REFUSED
         make_move(table, history, bets, action)
-    if game.mover(table) == NONE:
-        for each in range(len(mask)):
-            mask[each] = 0
-    else:
-        game.write_mask(table, bets, mask)
-    return game.mover(table)
+    return 0 if game.mover(table) == NONE else game.list_legal(table, bets, legal)
+
+
+@generic
+def seat_to_move(raw: Bytes) -> int:
+    return game.mover(as_record(raw, game.table))
 
 
 @generic

@@ -18,7 +18,7 @@ from cardpit.core.steps import make_move
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.intrinsics import local_record
 from cardpit.support.compiled.jit import kernel
-from cardpit.support.records import Int8, IntArray, Ints, Tables, record_dtype
+from cardpit.support.records import FloatArray, Int8, IntArray, Ints, Tables, record_dtype
 
 CALLER = NONE  # in the place of a player: the loop stops at this seat's turn, and once it has its result
 
@@ -158,6 +158,16 @@ def _play_on(
             make_move(table, histories[index], bets, choose(tables, index, bets, settings))
 
 
+@generic
+def _move_once(
+    tables: Tables, histories: History, bets: IntArray, which: IntArray, settings: Any, fractions: FloatArray
+) -> None:
+    known = local_record(game.knowledge)
+    for row, index in enumerate(which):
+        game.know(tables[index], game.mover(tables[index]), known)
+        make_move(tables[index], histories[index], bets, decide(known, bets, settings, fractions[row]))
+
+
 @dataclass(frozen=True)
 class CompiledPlayer:
     """Plays on without leaving compiled code, always legally.
@@ -172,6 +182,11 @@ class CompiledPlayer:
     def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
         play_on = pit.setup.compiled(_play_on, choose=self.choose, decide=self.decide)
         play_on(pit.tables, pit.histories, pit.setup.bet_sizes, seatings, which, number, self.settings)
+
+    def move_once(self, pit: Pit, which: IntArray, fractions: FloatArray) -> None:
+        """By `decide`, with these fractions in the place of the tables' own."""
+        move_once = pit.setup.compiled(_move_once, decide=self.decide)
+        move_once(pit.tables, pit.histories, pit.setup.bet_sizes, which, self.settings, fractions)
 
 
 # In generic code: from (tables, which, bets, settings, actions) to whether it could fill in those actions.

@@ -56,7 +56,8 @@ class SingleEnv(Conventions, gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise checks.reset_needed(self._started)
-        action = checks.checked_action(action, self._action_count)
+        if type(action) is not int or not 0 <= action < self._action_count:  # the usual case saves a call
+            action = checks.checked_action(action, self._action_count)
         if self._raises and not (mask := self.batch.observe()[1][0])[action]:
             raise checks.illegal_action(self.setup, action, mask)
         row, mask, (reward, terminated, truncated, illegal) = self._step_table(action)

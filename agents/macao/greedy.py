@@ -48,6 +48,8 @@ def _fill_probabilities(masks: Masks, probabilities: FloatArray) -> None:
 class GreedyAgent(BatchAgent):
     """A uniform legal card or request. It draws only when it must."""
 
+    _compiled_act = CompiledPlayer(_decide)
+
     def _actions(self, decisions: Decisions) -> IntArray:
         actions = np.empty(len(decisions), np.int64)
         _choose(decisions.masks, self._generator.random(len(decisions)), actions)

@@ -23,12 +23,14 @@ from cardpit.core.macao.legal import (
     of_suit,
     war_cards,
 )
+from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.table import (
     DRAW,
     REQUEST_NOTHING,
     REQUEST_RANK,
     REQUEST_SUIT,
     Knowledge,
+    Public,
 )
 from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
@@ -98,22 +100,29 @@ SPARRING = ScoreWeights(
 )
 
 
+class Rival(NamedTuple):
+    """The next player."""
+
+    seat: int
+    cards: int
+
+
 @kernel
-def _suit_score(known: Knowledge, weights: ScoreWeights, hand: int, suit: int, rival: int) -> int:
+def _suit_score(known: Public, weights: ScoreWeights, hand: int, suit: int, rival: Rival) -> int:
     """Stay in a suit that we are long in, and that the next player has drawn on."""
-    they_lack_it = 2 * known.suit_limits[rival, suit] < known.hand_sizes[rival]
+    they_lack_it = 2 * known.suit_limits[rival.seat, suit] < rival.cards
     score = weights.same_suit * count_bits(hand & of_suit(suit))
     score += weights.gone * count_bits(known.pile & of_suit(suit))
     return score + (weights.they_lack_it if they_lack_it else 0)
 
 
 @kernel
-def _card_score(known: Knowledge, weights: ScoreWeights, card: int, rival: int) -> int:
-    rest = known.hand & ~(1 << card)
+def _card_score(known: Public, weights: ScoreWeights, hand: int, card: int, rival: Rival) -> int:
+    rest = hand & ~(1 << card)
     score = _suit_score(known, weights, rest, suit_of(card), rival)
     of_its_rank = count_bits(rest & of_rank(rank_of(card)))
     score += of_its_rank * (weights.shed_with_it if known.several_of_a_rank else weights.same_rank)
-    threatened = known.hand_sizes[rival] <= NEARLY_OUT
+    threatened = rival.cards <= NEARLY_OUT
     if holds(war_cards(known), card):  # worth more as a defence, until someone is about to go out
         return score + (weights.attack if threatened else weights.war_card)
     if holds(FOURS, card):
@@ -131,10 +140,9 @@ def _card_score(known: Knowledge, weights: ScoreWeights, card: int, rival: int) 
 
 
 @kernel
-def _score(known: Knowledge, weights: ScoreWeights, action: int, rival: int) -> int:
-    hand = known.hand
+def _score(known: Public, weights: ScoreWeights, hand: int, action: int, rival: Rival) -> int:
     if action < DRAW:
-        return _card_score(known, weights, action, rival)
+        return _card_score(known, weights, hand, action, rival)
     if action == DRAW:
         return NEVER
     if action < REQUEST_RANK:
@@ -146,18 +154,23 @@ def _score(known: Knowledge, weights: ScoreWeights, action: int, rival: int) -> 
 
 
 @kernel
-def heuristic_action(known: Knowledge, weights: ScoreWeights, legal: int) -> int:
+def best_scored(known: Public, weights: ScoreWeights, hand: int, legal: int, rival: Rival) -> int:
     best, best_score = lowest_bit(legal), NEVER
-    if legal & (legal - 1) == 0:
-        return best
-    rival = neighbour(known, known.turn, 1)
     while legal:
         action = lowest_bit(legal)
-        score = _score(known, weights, action, rival)
+        score = _score(known, weights, hand, action, rival)
         if score > best_score:
             best, best_score = action, score
         legal &= legal - 1
     return best
+
+
+@kernel
+def heuristic_action(known: Knowledge, weights: ScoreWeights, legal: int) -> int:
+    if count_bits(legal) <= 1:
+        return lowest_bit(legal)
+    seat = neighbour(known, known.turn, 1)
+    return best_scored(known, weights, known.hand, legal, Rival(seat, known.hand_sizes[seat]))
 
 
 @entry_point
@@ -173,7 +186,15 @@ def _decide(known: Knowledge, bets: IntArray, settings: int, fraction: float) ->
     return heuristic_action(known, HEURISTIC, own_actions(known))
 
 
+@kernel
+def _decide_as_observed(known: Knowledge, bets: IntArray, settings: int, fraction: float) -> int:
+    as_observed(known)
+    return _decide(known, bets, settings, fraction)
+
+
 class HeuristicAgent(DeterministicAgent):
+    _compiled_act = CompiledPlayer(_decide_as_observed)
+
     def _actions(self, decisions: Decisions) -> IntArray:
         actions = np.empty(len(decisions), np.int64)
         _choose(*positions_of(decisions), actions)

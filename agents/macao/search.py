@@ -8,15 +8,15 @@ import numpy as np
 
 from cardpit.agents.batch_agent import DeterministicAgent
 from cardpit.agents.decisions import Decisions
-from cardpit.agents.macao.heuristic import HEURISTIC, heuristic_action
+from cardpit.agents.macao.heuristic import HEURISTIC, Rival, best_scored
 from cardpit.agents.macao.positions import positions_of
-from cardpit.core.macao.game import has_result, reward, take_action
-from cardpit.core.macao.knowledge import know, resample
+from cardpit.core.macao.game import has_result, neighbour, reward, take_action
+from cardpit.core.macao.knowledge import resample
 from cardpit.core.macao.legal import legal_actions
-from cardpit.core.macao.table import ACTIONS, KNOWLEDGE, OVER, Knowledge, Table
+from cardpit.core.macao.table import ACTIONS, OVER, Knowledge, Table
 from cardpit.core.rng import derive, table_keys
 from cardpit.core.setup import Setup
-from cardpit.support.compiled.intrinsics import copy_fields, count_bits, local_record, lowest_bit
+from cardpit.support.compiled.intrinsics import copy_fields, count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import whole_number
 from cardpit.support.records import FloatArray, IntArray, Tables
@@ -30,13 +30,16 @@ _DEALT, _PLAYED = _SCRATCH = range(2)
 
 @kernel
 def _rollout(table: Table, seat: int, action: int) -> float:
-    known = local_record(KNOWLEDGE)
     while True:
         take_action(table, action)
         if table.phase == OVER or has_result(table, seat):
             return reward(table, seat)
-        know(table, table.turn, known)
-        action = heuristic_action(known, HEURISTIC, legal_actions(table))
+        legal = legal_actions(table)
+        action = lowest_bit(legal)
+        if count_bits(legal) > 1:
+            after = neighbour(table, table.turn, 1)
+            rival = Rival(after, count_bits(table.hands[after]))
+            action = best_scored(table, HEURISTIC, table.hands[table.turn], legal, rival)
 
 
 @kernel

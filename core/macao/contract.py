@@ -37,6 +37,15 @@ def write_mask(table: Table, bets: IntArray, mask: Masks) -> None:
 
 
 @kernel
+def list_legal(table: Table, bets: IntArray, legal: IntArray) -> int:
+    actions, count = legal_actions(table), 0
+    while actions:
+        legal[count] = lowest_bit(actions)
+        actions, count = actions & (actions - 1), count + 1
+    return count
+
+
+@kernel
 def fallback(table: Table, bets: IntArray) -> int:
     """The draw or, where that is barred, the lowest legal action."""
     legal = legal_actions(table)
@@ -75,6 +84,7 @@ MACAO = Game(
     know=know,
     resample=resample,
     write_mask=write_mask,
+    list_legal=list_legal,
     fallback=fallback,
     is_truncated=is_truncated,
     has_result=has_result,

@@ -101,6 +101,7 @@ def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
 
 
 def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> Any:
+    compiled.targetoptions["nogil"] = False  # a single move is over sooner than the GIL is handed on
     return compiled.compile(tuple(map(numba.typeof, arguments)))
 
 
