@@ -21,6 +21,7 @@ from cardpit.core.blackjack.hands import (
     is_pair,
     value_at,
 )
+from cardpit.core.blackjack.rules import MAX_HANDS
 from cardpit.core.blackjack.table import (
     ACE_VALUE,
     BETTING,
@@ -61,8 +62,8 @@ def can_add(table: Knowledge, half_bets: int) -> bool:
     if not table.betting:
         return True
     half_bets += table.insured
-    for hand in range(table.hands):
-        half_bets += 2 * table.stakes[hand]
+    for hand in range(MAX_HANDS):  # a fixed count, so that the loop is unrolled
+        half_bets += 2 * table.stakes[hand] * (hand < table.hands)
     return half_bets * table.bet * (table.chip_parts // 2) <= table.purse
 
 
@@ -252,10 +253,10 @@ def in_contest(table: Table) -> bool:
     """Whether the dealer's total still matters to any hand."""
     if table.surrendered or (table.natural != NATURAL_PLAIN and is_natural(table, table.hand)):
         return False
-    standing = 0
     for hand in range(table.hands):
-        standing += (table.totals[hand] <= TWENTY_ONE) & (not is_charlie(table, hand))
-    return standing > 0
+        if table.totals[hand] <= TWENTY_ONE and not is_charlie(table, hand):
+            return True
+    return False
 
 
 @kernel

@@ -56,12 +56,12 @@ def is_pair(table: Knowledge, hand: int) -> bool:
 
 @kernel
 def is_charlie(table: Knowledge, hand: int) -> bool:
-    return (table.card_counts[hand] >= table.most_cards) & (table.totals[hand] <= TWENTY_ONE)
+    return table.card_counts[hand] >= table.most_cards and table.totals[hand] <= TWENTY_ONE
 
 
 @kernel
 def dealer_draws(table: Knowledge, total: int, soft: bool) -> bool:
-    return total < table.dealer_stands_on or (table.dealer_hits_soft_17 and soft and total == SOFT_17)
+    return (total < table.dealer_stands_on) | (table.dealer_hits_soft_17 & soft & (total == SOFT_17))
 
 
 @kernel

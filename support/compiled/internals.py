@@ -8,8 +8,11 @@ it would cost more than the rules do.
 
 import contextlib
 import functools
+import gc
+import operator
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -17,7 +20,7 @@ from numba import types
 from numba.core import caching, codegen, compiler
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin
+from numba.extending import intrinsic, lower_builtin
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -29,6 +32,26 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
+
+
+def _picking(is_better: Callable[[Any, Any], bool]) -> Any:
+    def pick(typing: Any, *values: Any) -> Any:
+        kind = typing.unify_types(*map(types.unliteral, values))
+
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            compare = context.get_function(is_better, types.boolean(kind, kind))
+            return functools.reduce(
+                lambda best, each: builder.select(compare(builder, (each, best)), each, best),
+                (builder.extract_value(arguments[0], place) for place in range(len(values))),
+            )
+
+        return kind(types.StarArgTuple.from_types([kind] * len(values))), generate
+
+    return intrinsic(pick)
+
+
+# Numba's own are functions, which it compiles whole for every pair of types.
+_QUICK_BUILTINS = {"min": _picking(operator.lt), "max": _picking(operator.gt)}
 
 
 class _ShortPipeline(compiler.CompilerBase):  # type: ignore[misc]
@@ -46,6 +69,19 @@ class _ShortPipeline(compiler.CompilerBase):  # type: ignore[misc]
             "find_literally",
         )
     )
+
+    def compile_extra(self, function: FunctionType) -> Any:
+        quick = FunctionType(
+            function.__code__, _QUICK_BUILTINS | function.__globals__, closure=function.__closure__
+        )
+        quick.__qualname__ = function.__qualname__
+        was_collecting = gc.isenabled()
+        gc.disable()  # a tenth of the time would go to looking through the compiler's objects
+        try:
+            return super().compile_extra(quick)
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
