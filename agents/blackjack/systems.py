@@ -108,5 +108,5 @@ class System:
     def true_counts(self, count: Count, unseen: float) -> FloatArray:
         """The true count that each of its values stands for."""
         if not self.imbalance:
-            return count.values + 0.5
+            return np.asarray(count.values + 0.5)
         return np.asarray(self.imbalance + (count.values - self.imbalance) * DECK_SIZE / unseen)

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from brute_force import enumerated
+from cases import first_quick
 from tables import Blackjack
 
 import cardpit
@@ -22,7 +23,6 @@ OPTIONS = {
     "burnt cards": {"burn_cards": 15, "decks": 1},
     "plain bonus": NO_PEEK | {"natural": "plain", "natural_pays": 2},
 }
-every_option = pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_finished_charlie_is_recalled_from_the_observation():
         assert state.rewards[0] >= 0  # the Charlie wins, whatever becomes of the second hand
 
 
-@every_option
+@pytest.mark.parametrize("options", first_quick(2, OPTIONS.values()), ids=OPTIONS)
 def test_solver_grading_and_simulation_agree(options):
     rules = BlackjackRules.load("casino", reshuffle_at=416, **options)
     solution, basic, random = solve(rules), grade("basic", rules), grade("random", rules)

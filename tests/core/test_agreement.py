@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
+from cases import first_quick
 from plain_blackjack import PlainBlackjack
 from plain_macao import PlainMacao
 from shuffler import DECK
@@ -55,7 +56,7 @@ def compare_round(env, plain, step, generator, bet, chips):
     return step, won
 
 
-@pytest.mark.parametrize("case", [*configs.bundled("blackjack"), *range(80)])
+@pytest.mark.parametrize("case", [*configs.bundled("blackjack"), *first_quick(40, range(80))])
 def test_blackjack_agrees_with_the_plain_rules(case):
     seed = case if isinstance(case, int) else 0
     rules = random_blackjack_rules(case) if isinstance(case, int) else cardpit.BlackjackRules.load(case)
@@ -84,7 +85,7 @@ def test_blackjack_agrees_with_the_plain_rules(case):
             step, chips = env.reset(), Fraction(rules.chips)
 
 
-@pytest.mark.parametrize("case", ["basic", "polish", *range(40)])
+@pytest.mark.parametrize("case", ["basic", "polish", *first_quick(15, range(40))])
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_macao_agrees_with_the_plain_rules(case, players):
     seed = case if isinstance(case, int) else 0
