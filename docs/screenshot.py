@@ -11,7 +11,7 @@ import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 COMMAND = "play macao --full-screen --fast --rules polish --opponents shedder,heuristic --names Ola --seed 12"
-KEYS = ["\r", "d", "\r", "\r"]
+KEYS = ["\r", "d"]
 COLUMNS, ROWS, QUIET_SECONDS = 80, 24, 3
 CELL_WIDTH, CELL_HEIGHT, FONT_SIZE = 12, 23, 20
 FONTS = Path(matplotlib.get_data_path(), "fonts/ttf")
