@@ -13,8 +13,9 @@ from cardpit import State, make_games
 
 
 def whole(state):
-    """Every byte of a position, with its hidden cards and its future."""
-    return state._table.tobytes(), state._history.tobytes()
+    """Every field of a position, with its hidden cards and its future. The padding between them is noise."""
+    table = state._pit().tables
+    return [table[name].tobytes() for name in table.dtype.names], state._history.tobytes()
 
 
 def blackjack_sight(env):
