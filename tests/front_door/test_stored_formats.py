@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from cardpit import BlackjackRules, MacaoRules
-from cardpit.evaluate import evaluate_macao, grade
+from cardpit.evaluate import evaluate_blackjack, evaluate_macao, grade
 from cardpit.train import train
 from cardpit.train.recipe import load_recipe
 
-V1 = Path(__file__).parents[1] / "stored/v1"
+V1, V2 = (Path(__file__).parents[1] / "stored" / version for version in ("v1", "v2"))
 
 
 def test_rule_files_and_recipes():
@@ -43,22 +43,37 @@ def test_a_run_that_was_stopped_goes_on(tmp_path):
     )
 
 
-def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(tmp_path):
-    shutil.copytree(V1 / "scorer-run", tmp_path / "run")
-    train("champion", tmp_path / "run", resume=True)
+@pytest.mark.filterwarnings("ignore:.*degenerating")
+@pytest.mark.parametrize("stored", [V1, V2], ids=["v1", "v2"])
+def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(stored, tmp_path):
+    shutil.copytree(stored / "scorer-run", tmp_path / "run")
+    recipe = "champion" if stored == V1 else stored / "scorer-run/recipe.toml"
+    train(recipe, tmp_path / "run", resume=True)
     before, after = (
         list(csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
-        for folder in (V1 / "scorer-run", tmp_path / "run")
+        for folder in (stored / "scorer-run", tmp_path / "run")
     )
-    assert [{column: row[column] for column in before[0]} for row in after[:-1]] == before
+    assert [{column: row[column] for column in before[0]} for row in after[: len(before)]] == before
+    assert len(after) > len(before)
 
 
 @pytest.mark.parametrize(
-    ("name", "ending"),
+    ("path", "ending"),
     [
-        ("blackjack-game.json", "You leave with 9,962.5 chips (-37.5 in all)."),
-        ("macao-game.json", "Final score after 2 games. greedy 1: 1, heuristic: 1, greedy 2: 0."),
+        (V2 / "blackjack-game.json", "You leave with 9,975 chips (-25 in all)."),
+        (V2 / "macao-game.json", "Final score after 1 game. shedder-v0: 0, heuristic: 1."),
+        (V1 / "blackjack-game.json", "You leave with 9,962.5 chips (-37.5 in all)."),
+        (V1 / "macao-game.json", "Final score after 2 games. greedy 1: 1, heuristic: 1, greedy 2: 0."),
     ],
 )
-def test_recorded_games_replay_to_the_same_end(run, name, ending):
-    assert run("replay", V1 / name)[1].splitlines()[-1] == ending
+def test_recorded_games_replay_to_the_same_end(run, path, ending):
+    assert run("replay", path)[1].splitlines()[-1] == ending
+
+
+def test_a_bettor_bets_as_it_did():
+    assert evaluate_blackjack(V2 / "bettor.safetensors", rounds=20_000).mean == pytest.approx(0.423, abs=1e-4)
+
+
+def test_a_counting_system_and_drill_progress(run):
+    assert "Insure from +5." in run("counts", V2 / "system.toml")[1]
+    assert "3 weak cells of the 4 asked" in run("drill", "progress", "--file", V2 / "drills.json")[1]
