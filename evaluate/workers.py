@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 RETRIES = 3
 _PACKAGE = "cardpit"
 _QUEUED_A_WORKER = 2  # parts in flight, so that memory does not grow with the job
+_CANCEL_TRIES, _CANCEL_SECONDS = 5, 0.3  # Ray loses a cancellation that comes just as its task starts
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,11 @@ class Workers:
                     raise InputError(error.cause.msg) from None
                 raise error.cause if isinstance(error.cause, InputError) else error from None
             finally:
-                for reference, future in tasks:
-                    if not future.done():
+                for _ in range(_CANCEL_TRIES):
+                    left = {future: reference for reference, future in tasks if not future.done()}
+                    for reference in left.values():
                         ray.cancel(reference, force=True)
+                    wait(left, _CANCEL_SECONDS)
 
     @contextlib.contextmanager
     def kept_ready(self) -> Iterator[Any]:
