@@ -21,7 +21,7 @@ def win_rate(monkeypatch, capsys):
 
     def win_rate(name, arguments):
         monkeypatch.setattr(sys, "argv", [name, *arguments.split()])
-        runpy.run_path(EXAMPLES / name, run_name="__main__")
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
         return [
             float(share) / 100
             for share in re.search(r"Wins (.+?)% .*: (.+?)%", capsys.readouterr().out).groups()
