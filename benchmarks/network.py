@@ -56,6 +56,15 @@ def multiply_add(row):
     store(row, LANES, odd)
 
 
+@entry_point
+def multiply_add_once(row):
+    """The same with one sum, for processors whose registers cannot hold two."""
+    vector, total = load(row, 0), load(row, LANES)
+    for step in range(REPEATS):
+        total = add_scaled(total, row[step & (LANES - 1)], vector)
+    store(row, LANES, total)
+
+
 def measure(name: str) -> None:
     recipe = load_recipe("exploiter", {"rollout": DECISIONS})
     learner, roles = recipe.learner(recipe.setup, recipe.settings, 0), np.zeros((DECISIONS, 4), np.int64)
@@ -86,10 +95,12 @@ def measure(name: str) -> None:
     needed = sum((given > 0).sum() * width for given, width in zip(inputs, widths, strict=True)) / count
 
     work, row = Workspace.for_layers(layers), aligned_zeros(2 * LANES)
-    decisions, peak = rates(
+    decisions, *peaks = rates(
         lambda: score_in_groups(layers, log, count, work) or count,
         lambda: multiply_add(row) or REPEATS * LANES,
+        lambda: multiply_add_once(row) or REPEATS * LANES,
     )
+    peak = max(peaks)
     shares = (f"{each:,.0f}: {each * decisions / peak:.0%}" for each in (needed, dense))
     print_row(name, f"{1e6 / decisions:.1f}", f"{peak / 1e9:.0f}", *shares)
 
