@@ -58,11 +58,11 @@ def multiply_add(row):
 
 @entry_point
 def multiply_add_once(row):
-    """The same with one sum, for processors whose registers cannot hold two."""
-    vector, total = load(row, 0), load(row, LANES)
+    """The same with one sum and terms from the cache, for processors whose registers cannot hold more."""
+    total = load(row, 0)
     for step in range(REPEATS):
-        total = add_scaled(total, row[step & (LANES - 1)], vector)
-    store(row, LANES, total)
+        total = add_scaled(total, row[step & (LANES - 1)], load(row, (step & 1) * LANES))
+    store(row, 0, total)
 
 
 def measure(name: str) -> None:
