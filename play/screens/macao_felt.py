@@ -78,7 +78,9 @@ def paint_open_hands(sheet: Sheet, deck: Deck, moment: MacaoMoment) -> None:
         name = shortened(f"{'▶' if moves else ' '} {moment.seated[seat].name}", _NAME_WIDTH)
         sheet.put(0, y + as_cards, name, GOLD if moves else f"bold {PLAIN}")
         if not crowded:
-            sheet.put(2, y + as_cards + 1, shortened(story.standing(view, seat), _NAME_WIDTH - 2), QUIET)
+            notes = story.standing(view, seat).split(", ")  # too long for one line of this column
+            for line, note in enumerate(notes if as_cards else notes[-1:], y + as_cards + 1):
+                sheet.put(2, line, shortened(note, _NAME_WIDTH - 2), QUIET)
         cards = [
             Laid(card, fans.GREY if moves and card not in view.answers else fans.WHITE) for card in view.hand
         ]

@@ -179,6 +179,13 @@ async def test_a_watcher_sees_open_hands_and_probabilities_and_steps_back_and_fo
 
 
 @awaited
+async def test_a_watcher_can_read_the_whole_of_a_seats_standing():
+    async with opened(evening("macao", "greedy", "greedy", games=1)) as table:
+        await table.until(lambda: "That is the end." in table.text)
+        assert "in place 1" in "".join(table.lines[-11:])
+
+
+@awaited
 async def test_the_screen_answers_while_a_bot_thinks():
     thinking, done = threading.Event(), threading.Event()
 
