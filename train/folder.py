@@ -99,17 +99,13 @@ class RunFolder:
             write_whole(self.path / name, files[name])
 
     def start(self, run: Started) -> None:
-        installed = {
-            each.name.lower().replace("_", "-"): each.version for each in importlib.metadata.distributions()
-        }
         description = {
             "format_version": FORMAT_VERSION,
             "name": run.name,
             "seed": run.seed,
             "changed": run.changed,
             "recipe": run.recipe.resolved(),
-            "versions": {"python": platform.python_version()}
-            | {name: installed[name] for name in sorted(_PACKAGES & installed.keys())},
+            "versions": _versions(),
         }
         write_whole(self._description, json.dumps(description, indent=2).encode())
         write_whole(self.recipe, run.recipe.as_toml().encode())
@@ -169,3 +165,11 @@ def opens(agent_file: Path) -> bool:
     except InputError:
         return False
     return True
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in sorted(_PACKAGES):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):  # of an extra
+            versions[name] = importlib.metadata.version(name)
+    return versions

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import sys
 import tomllib
 
 import gymnasium
@@ -82,6 +83,15 @@ def test_a_run_folder_holds_all_that_a_paper_needs(tmp_path):
     assert (description["seed"], description["versions"]["numpy"]) == (2, np.__version__)
     assert load_recipe(tmp_path / "recipe.toml").resolved() == description["recipe"]
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in tmp_path.glob("*.png"))
+
+
+def test_a_run_names_the_version_in_use_and_not_one_that_it_hides(tmp_path, monkeypatch):
+    hidden = tmp_path / "system" / "numpy-1.0.dist-info"
+    hidden.mkdir(parents=True)
+    (hidden / "METADATA").write_text("Metadata-Version: 2.1\nName: numpy\nVersion: 1.0\n")
+    monkeypatch.setattr("sys.path", [*sys.path, str(hidden.parent)])
+    train("sutton-barto", tmp_path / "run", changes={"steps": 1000, "stages": 1})
+    assert json.loads((tmp_path / "run" / "run.json").read_text())["versions"]["numpy"] == np.__version__
 
 
 @pytest.mark.parametrize("recipe", ["casino-monte-carlo", "casino-q-learning"])
