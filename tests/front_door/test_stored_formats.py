@@ -44,17 +44,19 @@ def test_a_run_that_was_stopped_goes_on(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*degenerating")
-@pytest.mark.parametrize("stored", [V1, V2], ids=["v1", "v2"])
-def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(stored, tmp_path):
+@pytest.mark.parametrize(
+    ("stored", "recipe", "stages_left"),
+    [(V1, "champion", 1), (V2, V2 / "scorer-run/recipe.toml", 2)],
+    ids=["v1", "v2"],
+)
+def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(stored, recipe, stages_left, tmp_path):
     shutil.copytree(stored / "scorer-run", tmp_path / "run")
-    recipe = "champion" if stored == V1 else stored / "scorer-run/recipe.toml"
     train(recipe, tmp_path / "run", resume=True)
     before, after = (
         list(csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
         for folder in (stored / "scorer-run", tmp_path / "run")
     )
-    assert [{column: row[column] for column in before[0]} for row in after[: len(before)]] == before
-    assert len(after) > len(before)
+    assert [{column: row[column] for column in before[0]} for row in after[:-stages_left]] == before
 
 
 @pytest.mark.parametrize(
