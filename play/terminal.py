@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TypeVar
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
@@ -40,8 +41,10 @@ class Terminal:
         )
         self.width = self._console.width = min(self._console.width, WIDTH) if self.live else WIDTH
 
-    def say(self, text: str | Text = "", style: str = "") -> None:
-        self._console.print(text, style=style or None)
+    def say(self, text: str | Text = "", style: str = "", end: str = "\n") -> None:
+        # Lines break only between words, so that a long path can still be copied.
+        self._console.width = max([self.width, *map(cell_len, str(text).split())])
+        self._console.print(text, style=style or None, end=end)
 
     def show_list(self, title: str, items: Iterable[str]) -> None:
         self.say(f"\n{title}", "bold")
@@ -72,7 +75,7 @@ class Terminal:
         """One line, in lower case with its spaces tidied. What `is_answer` holds does not quit."""
         while True:
             try:
-                self._console.print(f"{prompt} > ", style="bold", end="")
+                self.say(f"{prompt} > ", "bold", end="")
                 line = sys.stdin.readline()
             except KeyboardInterrupt:
                 line = ""

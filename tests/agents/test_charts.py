@@ -216,8 +216,6 @@ def test_a_chart_is_evaluated_and_sits_at_a_table(run, tmp_path):
     (tmp_path / "chart.csv").write_text(grid())
     table = ("--rules", "casino")
     assert "0.0000295" in run("evaluate", "blackjack", "--agent", tmp_path / "chart.csv", *table)[1]
-    assert (
-        "chart.csv"
-        in run("play", "blackjack", "--opponents", tmp_path / "chart.csv", *table, typed="1\n10\n2\n2\n")[1]
-    )
+    seated = ("--opponents", tmp_path / "chart.csv", "--seed", 3)
+    assert "chart.csv" in run("play", "blackjack", *seated, *table, typed="1\n10\n2\n")[1]
     assert "is a blackjack chart" in run("evaluate", "macao", "--agent", tmp_path / "chart.csv")[2]

@@ -342,3 +342,11 @@ def test_levels_pick_bots_and_the_champion_comes_with_a_warning_at_a_table_of_tw
         for table in ("champion", "champion --set num_players=3", "hard")
     ]
     assert warned == [True, False, False]
+
+
+@pytest.mark.parametrize("game", ["blackjack", "macao"])
+def test_a_path_longer_than_the_line_is_printed_whole(run, tmp_path, game):
+    bot = tmp_path / f"{'long-' * 20}name.py"
+    bot.write_text("def first(seen, mask):\n    return mask.argmax()\n")
+    typed = lines(1, 10, 2) if game == "blackjack" else lines("draw")
+    assert f"{bot}:first" in run("play", game, "--opponents", f"{bot}:first", "--seed", 3, typed=typed)[1]
