@@ -5,6 +5,7 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test workers already fill the cores
 
 import io
+import random
 import sys
 
 import pytest
@@ -12,6 +13,16 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """What a test leaves unseeded follows from its name, so that no test passes or fails by luck."""
+    entropy = random.Random(item.nodeid + os.environ.get("CARDPIT_TEST_SEED", ""))
+    random._urandom = entropy.randbytes  # where `secrets` and NumPy get their fresh seeds
+    for module, name in (("random", "seed"), ("numpy.random", "seed"), ("torch", "manual_seed")):
+        if module in sys.modules:
+            getattr(sys.modules[module], name)(entropy.getrandbits(32))
 
 
 @pytest.fixture
