@@ -14,6 +14,7 @@ from cardpit.agents.blackjack.hi_lo import hi_lo
 from cardpit.agents.blackjack.systems import System
 from cardpit.agents.files import read_agent
 from cardpit.agents.macao.greedy import GreedyAgent
+from cardpit.agents.macao.guided_search import DEFAULT_DEALS, GuidedSearchAgent
 from cardpit.agents.macao.heuristic import HeuristicAgent
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.macao.search import SearchAgent
@@ -21,6 +22,7 @@ from cardpit.agents.stored import warn_of_changes
 from cardpit.agents.uniform import RandomAgent
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.macao.table import MIN_PLAYERS
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError
 from cardpit.support.settings import Source
@@ -49,14 +51,23 @@ def system_bot(source: Source, setup: Setup) -> BatchAgent:
     return counting(System.load(source), setup.rules).agent(setup)
 
 
-def _scorer(name: str, setup: MacaoSetup) -> BatchAgent:
+def _scorer(name: str, setup: MacaoSetup) -> ScorerAgent:
     trained = read_agent(BUNDLED / f"{name}.safetensors").agent
     return ScorerAgent(setup, trained.weights, trained.flags)
 
 
-def _champion_v1(setup: MacaoSetup) -> BatchAgent:
+def _champion_v1(setup: MacaoSetup) -> ScorerAgent:
     """Each size of table is a game of its own, so each has its network."""
     return _scorer(f"champion-v1-{_TABLE_SIZES[setup.num_players]}", setup)
+
+
+def _champion_search(setup: MacaoSetup, deals: int = DEFAULT_DEALS) -> BatchAgent:
+    if setup.num_players == MIN_PLAYERS:
+        raise InputError(
+            "champion-search needs three or four players: with two, the champion's games are too long "
+            "to play out. Use champion."
+        )
+    return GuidedSearchAgent(_champion_v1(setup), deals)
 
 
 _ANY_GAME = {"random": Bot(RandomAgent, "uniform over the legal actions")}
@@ -97,6 +108,11 @@ BOTS: dict[str, dict[str, Bot]] = {
         "champion": Bot(_champion_v1, "the newest champion"),
         "champion-v0": Bot(partial(_scorer, "champion-v0"), "a network trained by self-play"),
         "champion-v1": Bot(_champion_v1, "a network for each size of table, trained to be hard to exploit"),
+        "champion-search": Bot(
+            _champion_search,
+            "the champion with search, for three or four players; champion-search:N sets the deals a move",
+            takes_budget=True,
+        ),
     },
 }
 

@@ -42,11 +42,12 @@ def saved(tmp_path):
     ("game", "name"), [(game, name) for game in BOTS for name in BOTS[game] if name not in SIMILAR]
 )
 def test_every_bot_acts_legally_alone_and_in_a_batch_to_the_last_observation(game, name):
-    env_id, options = (
-        ("Macao-v0", {}) if game == "macao" else ("CasinoBlackjack-v0", {"betting": True, "max_rounds": 3})
-    )
+    env_id, options = {
+        "macao": ("Macao-v0", {"num_players": 3 if name == "champion-search" else 2}),
+        "blackjack": ("CasinoBlackjack-v0", {"betting": True, "max_rounds": 3}),
+    }[game]
     envs = gymnasium.make_vec(env_id, 6, on_illegal="raise", **options)
-    agent, (rows, info) = load_agent(name + ":4" * (name == "search"), envs, seed=0), envs.reset(seed=0)
+    agent, (rows, info) = load_agent(name + ":4" * name.endswith("search"), envs, seed=0), envs.reset(seed=0)
     for _ in range(60):
         masks = info["action_mask"]
         probabilities = agent.action_probabilities(rows, masks)

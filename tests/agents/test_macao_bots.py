@@ -96,7 +96,7 @@ def test_a_bots_move_does_not_depend_on_the_batch(bot):
     assert agent.act(rows, info["action_mask"]).tolist() == list(map(agent.act, rows, info["action_mask"]))
 
 
-@pytest.mark.parametrize("bot", BOTS[2:])
+@pytest.mark.parametrize("bot", [*BOTS[2:], "champion-search:2"])
 @given(seed=seeds)
 def test_a_made_up_observation_gets_an_error_or_a_legal_move_and_never_a_crash(bot, seed):
     generator, env = np.random.default_rng(seed), gymnasium.make("Macao-v0", opponents=["greedy"] * 2)
