@@ -69,9 +69,10 @@ class Workers:
 
         left, failures = dict(enumerate(parts)), 0
         while left:
-            pool = loky.get_reusable_executor(
-                self.count, initializer=end_with, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
-            )
+            with without_interrupts():  # a pool that grows starts workers here
+                pool = loky.get_reusable_executor(
+                    self.count, initializer=end_with, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
+                )
             try:
                 for finished in _collect(submit, left, self.count):
                     failures = 0

@@ -5,11 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
 import pytest
 
+from cardpit.support.stopping import without_interrupts
 from cardpit.train import train_seeds
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals to a process group")
@@ -58,6 +60,30 @@ def test_ctrl_c_stops_a_command_at_any_point(job, after):
         os.killpg(command.pid, signal.SIGINT)
         assert command.wait(timeout=3) in (130, -signal.SIGINT)  # with a second for a busy machine
         assert "Traceback" not in command.communicate(timeout=20)[1]  # which waits for its workers too
+
+
+def test_the_first_workers_of_a_process_are_born_deaf_to_ctrl_c():
+    script = (
+        "import signal; from cardpit.evaluate.workers import Workers; "
+        "deaf = lambda _: signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, []); "
+        "print({answer for _, answer in Workers(2).run(deaf, range(4))})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "{True}\n"
+
+
+def test_ctrl_c_waits_for_a_worker_to_start_even_if_another_thread_hears_it():
+    go, events = threading.Event(), []
+    other = threading.Thread(target=lambda: go.wait() and signal.raise_signal(signal.SIGINT))
+    before = signal.signal(signal.SIGINT, lambda *_: events.append("interrupted"))
+    try:
+        other.start()
+        with without_interrupts():
+            go.set()
+            other.join()
+            events.append("started")
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert events == ["started", "interrupted"]
 
 
 def test_a_killed_command_leaves_no_worker_and_no_lock(tmp_path):
