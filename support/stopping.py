@@ -5,13 +5,12 @@ import os
 import signal
 import socket
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from types import FrameType
 
-from cardpit.support.compiled.threads import in_background
+from cardpit.support.compiled.threads import in_background, in_main_thread
 
 INTERRUPTED = 130  # the exit code
 _GRACE_SECONDS = 1.5
@@ -76,7 +75,7 @@ def without_interrupts() -> Iterator[None]:
 def _handled_afterwards() -> Iterator[None]:
     """Python runs its handler in the main thread even when that blocks the signal, if another hears it."""
     handler, heard = signal.getsignal(signal.SIGINT), list[FrameType | None]()
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+    if not callable(handler) or not in_main_thread():
         yield
         return
     signal.signal(signal.SIGINT, lambda _, frame: heard.append(frame))

@@ -68,6 +68,10 @@ def in_background(watch: Callable[[], object]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
 def _next_part(take: Callable[[], slice]) -> slice | None:
     try:
         return take()
