@@ -18,6 +18,7 @@ class Agent:
 
     A subclass overrides `act` or `action_probabilities`, for one observation at a time unless the method
     is marked `cardpit.batched`. Given the environment that it is made for, it is evaluated under its rules.
+    One that keeps state is copied for each seat of each table, and `reset` is called as an episode begins.
     """
 
     setup: Setup
@@ -32,20 +33,17 @@ class Agent:
         masks = np.atleast_2d(np.asarray(action_mask))
         batched = np.ndim(action_mask) == 2
         actions = drawn_actions(
-            probabilities_of_each(answer if batched else [answer], masks), self._generator
+            probabilities_of_each(answer if batched else [answer], masks.shape[1]), self._generator
         )
         return actions if batched else int(actions[0])
 
     def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
         """The probability with which `act` takes each action."""
         masks, batched = np.atleast_2d(np.asarray(action_mask)), np.ndim(action_mask) == 2
-        if hasattr(self, "_chances"):  # what a subclass had to override in the first release
-            answers = self._chances(np.atleast_2d(self.setup.form.rows(observation)), masks)
-        elif type(self).act is Agent.act:
+        if type(self).act is Agent.act:
             raise InputError(f"{type(self).__name__} must override act or action_probabilities.")
-        else:
-            answers = self.act(observation, action_mask) if batched else [self.act(observation, action_mask)]
-        probabilities = probabilities_of_each(answers, masks)
+        answers = self.act(observation, action_mask) if batched else [self.act(observation, action_mask)]
+        probabilities = probabilities_of_each(answers, masks.shape[1])
         return probabilities if batched else probabilities[0]
 
     def seed(self, seed: int | None) -> None:

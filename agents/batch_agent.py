@@ -1,6 +1,8 @@
 """Agents as cardpit runs them: fitted to one setup, and asked about a batch of decisions at a time."""
 
+import contextlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,9 @@ from cardpit.support.records import FloatArray, IntArray, Masks, Observations
 class BatchAgent(Agent, ABC):
     """Its public methods check their input, and take one observation or a batch."""
 
+    _is_masked = True  # it is given the mask, or otherwise keeps to the legal actions
+    _samples = True  # it may choose at random
+    _remembers = False  # its move may depend on earlier ones
     _blank_memory: NDArray[Any] | None = None  # of one seat, for an agent that has one
     _compiled_act: CompiledPlayer | None = None  # moves as `_actions` does, given its generator's fractions
 
@@ -44,6 +49,16 @@ class BatchAgent(Agent, ABC):
 
     def _actions(self, decisions: Decisions) -> IntArray:
         return drawn_actions(self._probabilities(decisions), self._generator)
+
+    @contextlib.contextmanager
+    def _seeded(self, seed: int) -> Iterator[None]:
+        """Seed all that it draws from for the length of a block, and then put that back as it was."""
+        before = self._generator
+        self.seed(seed)
+        try:
+            yield
+        finally:
+            self._generator = before
 
     def _compiled_player(self) -> Player | None:
         """A player that makes the same moves without leaving compiled code, if there is one."""
@@ -83,6 +98,8 @@ class BatchAgent(Agent, ABC):
 
 class DeterministicAgent(BatchAgent):
     """An agent whose action follows from the observation and the mask."""
+
+    _samples = False
 
     @abstractmethod
     def _actions(self, decisions: Decisions) -> IntArray: ...

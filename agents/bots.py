@@ -24,7 +24,7 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MIN_PLAYERS
 from cardpit.core.setup import Setup
-from cardpit.support.errors import InputError
+from cardpit.support.errors import InputError, quoted, unknown
 from cardpit.support.settings import Source
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -119,3 +119,29 @@ BOTS: dict[str, dict[str, Bot]] = {
 
 def bots_of(game: str) -> dict[str, Bot]:
     return BOTS.get(game, _ANY_GAME)
+
+
+def is_bot(text: str) -> bool:
+    return any(_name_and_budget(text)[0] in bots for bots in BOTS.values())
+
+
+def named_bot(text: str, setup: Setup) -> BatchAgent:
+    name, budget = _name_and_budget(text)
+    bots = bots_of(setup.game.name)
+    if name not in bots:
+        for game in BOTS:
+            if name in BOTS[game]:
+                raise InputError(f"{name} plays {game}, and this table is {setup.game.name}.")
+        raise InputError(
+            f"{unknown(f'{setup.game.name} bot', text, bots)} A path to an agent file works too."
+        )
+    if not budget:
+        return bots[name].make(setup)
+    if not bots[name].takes_budget:
+        raise InputError(f"{name} takes no budget, so leave out {quoted(':' + budget)}.")
+    return bots[name].make(setup, int(budget) if budget.isdecimal() and len(budget) < 20 else budget)
+
+
+def _name_and_budget(text: str) -> tuple[str, str]:
+    name, _, budget = text.strip().lower().replace("_", "-").partition(":")
+    return name, budget

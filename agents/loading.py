@@ -1,149 +1,102 @@
-"""From a bot's name, a file or a user's policy to an agent that fits a setup."""
+"""From an opened source to an agent that fits a setup."""
 
-import os
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
 from cardpit.agents.blackjack.chart import ChartAgent
-from cardpit.agents.blackjack.chart_text import chart_agent, read_chart
-from cardpit.agents.bots import BOTS, bots_of, system_bot
-from cardpit.agents.files import read_agent
-from cardpit.agents.policies.adapting import adapted, is_stock
-from cardpit.agents.policies.lookup import read_array
-from cardpit.agents.policies.models import is_model, own_env
+from cardpit.agents.policies.adapting import adapted, is_built_in
+from cardpit.agents.sources import AgentSource, Source, open_source
 from cardpit.agents.stored import StoredAgent, warn_of_changes
+from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup, setup_of
-from cardpit.solver.printed_chart import Chart
-from cardpit.support.errors import InputError, quoted, unknown
-from cardpit.support.files import user_path
-from cardpit.support.settings import names_a_file
-
-AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
-
-AGENT_FILE_NAME = "agent.safetensors"
-CHART_ENDINGS, ARRAY_ENDING, SYSTEM_ENDING = (".csv", ".tsv", ".txt"), ".npy", ".toml"
+from cardpit.support.errors import InputError, quoted
 
 
 def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> BatchAgent:
-    """An agent for the environment `env`, which one that knows its own can do without.
+    """Make an agent of a bot's name, a file or a policy of your own.
 
-    `agent` is a bot's name, an agent file or run folder, a function of (observation, action_mask), an
-    `Agent`, a Stable-Baselines3 model, a torch module, a Q-table, a strategy chart or a counting system's
-    file. The user's own policy sees through `env`'s wrappers; the agent takes the unwrapped observations.
-    `seed` makes its random choices repeatable.
+    Your own policy sees through the wrappers of `env`, so give the agent's `act` the unwrapped observations.
+
+    Args:
+        agent: A bot's name, an agent file or run folder, a function of (observation, action_mask), an
+            `Agent`, a Stable-Baselines3 model, a torch module, a Q-table, a strategy chart, a counting
+            system's file, or "FILE.py:NAME", which runs that file.
+        env: The environment to play in. An agent that knows its own can do without.
+        seed: Makes its random choices repeatable.
+
+    Returns:
+        An `Agent` whose methods take one observation or a batch.
+
+    Raises:
+        InputError: If the agent cannot be read, does not fit the table, or would not play as it really does.
+
+    Examples:
+        >>> env = gymnasium.make("CasinoBlackjack-v0")
+        >>> observation, info = env.reset(options={"cards": ["6S", "5H", "5D", "9C"]})
+        >>> cardpit.load_agent("basic", env).act(observation, info["action_mask"])  # it doubles 11
+        2
     """
-    if (setup := own_setup(agent) if env is None else setup_of(env)) is None:
+    source = open_source(agent, runs_code=True)
+    if (setup := source.setup if env is None else setup_of(env)) is None:
         raise InputError(f"load_agent needs the environment that {quoted(agent)} is to play in.")
-    loaded = fitted(agent, setup, env)
+    loaded = load_for_setup(source, setup, env)
     if seed is not None:
         loaded.seed(seed)
     return loaded
 
 
-def fitted(agent: AgentSource, setup: Setup, env: Any = None) -> BatchAgent:
-    """`env` gives the wrappers, and `setup` all else."""
-    made_for = _betting_of(agent, env)
-    if made_for and not isinstance(setup, BettingSetup):
+def load_for_setup(
+    agent: AgentSource, setup: Setup, env: Any = None, *, is_scored: bool = False
+) -> BatchAgent:
+    """`env` gives the wrappers, and `setup` all else.
+
+    With `is_scored`, a figure will stand for what the agent earns in `env`, so its rewards are verified too.
+    """
+    source = open_source(agent)
+    made_for = None if source.make else source.setup or find_setup(env)
+    if isinstance(made_for, BettingSetup) and not isinstance(setup, BettingSetup):
         betting = betting_at(setup, made_for.player)
-        return Bettor(setup, _fitted(agent, betting, env), hand_player(betting))
-    if isinstance(setup, BettingSetup) and not made_for:
-        return BetsOnly(setup, fitted(agent, setup.sitting))
-    return _fitted(agent, setup, env)
+        return Bettor(setup, _load(source, betting, env, is_scored), hand_player(betting))
+    if isinstance(setup, BettingSetup) and not isinstance(made_for, BettingSetup):
+        return BetsOnly(setup, load_for_setup(source, setup.sitting))
+    return _load(source, setup, env, is_scored)
 
 
 def hand_player(setup: BettingSetup) -> BatchAgent:
     """The bot that plays the hands. A chart that was made for sittings plays single rounds as well."""
-    if getattr(own_setup(setup.player), "betting", False) and isinstance(
-        agent := fitted(setup.player, setup.sitting), ChartAgent
-    ):
-        return agent.at(setup.rounds)
-    return fitted(setup.player, setup.rounds)
+    source = open_source(setup.player)
+    if isinstance(source.policy, ChartAgent) and source.policy.setup.betting:
+        return _load(source, setup.sitting).at(setup.rounds)  # type: ignore[attr-defined, no-any-return]
+    return load_for_setup(source, setup.rounds)
 
 
-def _betting_of(agent: AgentSource, env: Any) -> BettingSetup | None:
-    """The table of `CasinoBetting-v0` whose observations a user's policy takes, if it takes those."""
-    if isinstance(agent, str | os.PathLike | Chart):
-        return None
-    setup = own_setup(agent) or find_setup(env)
-    return setup if isinstance(setup, BettingSetup) else None
+def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False) -> BatchAgent:
+    policy, own = source.policy, source.setup
+    if own and not isinstance(policy, Agent):
+        warn_of_changes(source.name, own.options() | _free_options(source, setup), setup.options())
+    if is_scored and env is not None and (source.make or is_built_in(policy)):
+        check_unchanged(env, {MASK, ENDING, REWARD})  # cardpit's own agents read the unwrapped observations
+    if source.make:
+        return source.make(setup.without_history())
+    if own and isinstance(policy, Agent):
+        setup = _checked_fit(own, setup, source.name, getattr(policy, "reads_any_observation", False))
+    if is_built_in(policy):
+        return policy.at(setup) if isinstance(policy, StoredAgent) else policy
+    return adapted(policy, setup, env, compares_rewards=is_scored)
 
 
-def _fitted(agent: AgentSource, setup: Setup, env: Any) -> BatchAgent:
-    name = "The agent"
-    if (path := agent_path(agent)) is not None:
-        if path.suffix.lower() in CHART_ENDINGS:
-            return chart_agent(read_chart(path), str(path), setup)
-        if path.suffix.lower() == SYSTEM_ENDING:
-            return system_bot(path, setup)
-        agent, name = (
-            read_array(path) if path.suffix.lower() == ARRAY_ENDING else read_agent(path).agent,
-            str(path),
-        )
-    if isinstance(agent, str):
-        return _bot(agent, setup.without_history())
-    if isinstance(agent, Chart):
-        return chart_agent(agent.as_csv(), "the chart", setup)
-    if is_stock(agent):
-        setup = _checked_fit(agent.setup, setup, name, getattr(agent, "reads_any_observation", False))
-        return agent.at(setup) if isinstance(agent, StoredAgent) else agent
-    if isinstance(agent, Agent) and (own := own_setup(agent)):
-        return adapted(agent, _checked_fit(own, setup, name), env)
-    loaded = adapted(agent, setup, env)
-    if own := own_setup(agent):
-        warn_of_changes("The model", own.options() | {"observation": setup.form.name}, setup.options())
-    return loaded
+def _free_options(source: Source, setup: Setup) -> dict[str, Any]:
+    """Those in which a table may differ from the agent's own with no warning."""
+    free = setup.options().keys() - setup.rules_class.model_fields.keys() if source.make else {"observation"}
+    return {name: value for name, value in setup.options().items() if name in free}
 
 
-def own_setup(agent: AgentSource) -> Setup | None:
-    """The setup that an agent was made for, if it knows."""
-    if (path := agent_path(agent)) is not None:
-        knows = path.suffix.lower() not in (*CHART_ENDINGS, ARRAY_ENDING, SYSTEM_ENDING)
-        return read_agent(path).agent.setup if knows else None
-    if is_model(agent):
-        return (env := own_env(agent)) and setup_of(env)
-    setup = getattr(agent, "setup", None) if isinstance(agent, Agent) else None
-    return setup if isinstance(setup, Setup) else None
-
-
-def agent_path(agent: AgentSource) -> Path | None:
-    """The file that `agent` stands for, if it is not a bot or an object."""
-    if isinstance(agent, str) and any(_bot_name(agent)[0] in bots for bots in BOTS.values()):
-        return None
-    if not (isinstance(agent, str | os.PathLike) and names_a_file(agent)):
-        return None
-    path = user_path(agent)
-    return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
-
-
-def _bot_name(text: str) -> tuple[str, str]:
-    name, _, budget = text.strip().lower().replace("_", "-").partition(":")
-    return name, budget
-
-
-def _bot(text: str, setup: Setup) -> BatchAgent:
-    name, budget = _bot_name(text)
-    bots = bots_of(setup.game.name)
-    if name not in bots:
-        for game in BOTS:
-            if name in BOTS[game]:
-                raise InputError(f"{name} plays {game}, and this table is {setup.game.name}.")
-        raise InputError(
-            f"{unknown(f'{setup.game.name} bot', text, bots)} A path to an agent file works too."
-        )
-    if not budget:
-        return bots[name].make(setup)
-    if not bots[name].takes_budget:
-        raise InputError(f"{name} takes no budget, so leave out {quoted(':' + budget)}.")
-    return bots[name].make(setup, int(budget) if budget.isdecimal() and len(budget) < 20 else budget)
-
-
-def _checked_fit(own: Setup, setup: Setup, name: str, reads_any_form: bool = False) -> Setup:
+def _checked_fit(own: Setup, setup: Setup, name: str, reads_any_form: bool) -> Setup:
     """The setup as an agent that was made for `own` plays at it, if only the rules differ."""
     if own.game != setup.game:
         raise InputError(f"{name} plays {own.game.name}, and this table is {setup.game.name}.")

@@ -32,7 +32,12 @@ class Memories:
                 room, (np.repeat(self._blank[None], room, axis=0), np.zeros(room, np.int64))
             )
         held, last_episodes = self._held[room]
-        held[slots[last_episodes[slots] != episodes]] = self._blank
+        begun = slots[last_episodes[slots] != episodes]
+        if held.dtype == object:  # each holds a copy of a user's policy, which decides what it forgets
+            for copy in filter(None, held[begun]):
+                copy.reset()
+        else:
+            held[begun] = self._blank
         last_episodes[slots] = episodes
         decisions.memory = held[slots]
         yield

@@ -8,10 +8,10 @@ import numpy as np
 
 from cardpit.agents.batch_agent import DeterministicAgent, best_legal
 from cardpit.agents.decisions import Decisions
-from cardpit.agents.policies.lens import Normalise, OneHot
 from cardpit.agents.stored import StoredAgent, Weights, check_shapes
-from cardpit.core.forms import TupleForm
+from cardpit.agents.wrappers.pipeline import Normalise, OneHot
 from cardpit.core.setup import Setup
+from cardpit.envs.spaces import space_of
 from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, Observations
 
@@ -29,10 +29,12 @@ class NetworkAgent(StoredAgent, DeterministicAgent):
 
     def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
         super().__init__(setup, {name: array.astype(np.float32) for name, array in weights.items()}, flags)
-        if setup.form.moves or ("one_hot" in flags and not isinstance(setup.form, TupleForm)):
+        one_hot = OneHot.of(space_of(setup.form)) if "one_hot" in flags else None
+        if setup.form.moves or ("one_hot" in flags and one_hot is None):
             raise InputError(f"this network cannot read {setup.form}")
-        self._steps: list[Callable[[Any], Any]] = [OneHot.of(setup)] if "one_hot" in flags else []
-        width = sum(OneHot.of(setup).sizes) if self._steps else setup.layout.size
+        self._steps: list[Callable[[Any], Any]] = [one_hot] if one_hot else []
+        self._is_masked = "ignores_mask" not in flags
+        width = sum(one_hot.sizes) if one_hot else setup.layout.size
         shapes: dict[str, tuple[int, ...]] = {}
         if STATISTICS[0] in weights:
             shapes = dict(zip(STATISTICS, [(width,), (width,), (1,)], strict=True))
@@ -70,7 +72,7 @@ class NetworkAgent(StoredAgent, DeterministicAgent):
         return rows
 
     def _actions(self, decisions: Decisions) -> IntArray:
-        masks = np.ones_like(decisions.masks) if "ignores_mask" in self.flags else decisions.masks
+        masks = decisions.masks if self._is_masked else np.ones_like(decisions.masks)
         return best_legal(self.outputs(decisions.rows), masks)
 
 

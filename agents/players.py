@@ -11,17 +11,17 @@ from cardpit.agents.memory import Memories
 from cardpit.core.pit import Pit
 from cardpit.core.turns import Player, next_fraction
 from cardpit.support.compiled.jit import entry_point
-from cardpit.support.records import FloatArray, IntArray, Tables
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Tables
 
 Answer = TypeVar("Answer")
 
 
 def seated(agent: BatchAgent) -> Player:
     """An opponent whose random choices come from each table's own stream, and not from the agent's."""
-    return agent._compiled_player() or _Seated(agent)
+    return agent._compiled_player() or SeatedAgent(agent)
 
 
-class _AgentPlayer:
+class AgentPlayer:
     def __init__(self, agent: BatchAgent) -> None:
         self.agent, self._memories = agent, Memories(agent._blank_memory)
 
@@ -35,7 +35,7 @@ class _AgentPlayer:
             return question(decisions)
 
 
-class _Seated(_AgentPlayer):
+class SeatedAgent(AgentPlayer):
     def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
         probabilities = np.ascontiguousarray(self.ask(self.agent._probabilities, pit, which), np.float64)
         actions = np.full_like(which, pit.setup.game.idle_action)
@@ -55,16 +55,26 @@ def _draw_actions(tables: Tables, which: IntArray, probabilities: FloatArray, ac
                     break
 
 
-class Contestant(_AgentPlayer):
+class Contestant(AgentPlayer):
     """An agent in a match. It makes one move at a time, as its `act` would. Counts go by table."""
 
     def __init__(self, agent: BatchAgent, tables: int) -> None:
         super().__init__(agent)
         self.moves, self.illegal_moves = np.zeros((2, tables), np.int64)
+        self.choices, self.illegal_choices = np.zeros(
+            (2, tables), np.int64
+        )  # with more than one legal action
 
     def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
         if compiled := self.agent._compiled_act:
             compiled.move_once(pit, which, self.agent._generator.random(len(which)))
         else:
-            self.illegal_moves[which] += pit.move(which, self.ask(self.agent._actions, pit, which))
+            actions, had_choice = self.ask(self._choose, pit, which)
+            illegal = pit.move(which, actions)
+            self.illegal_moves[which] += illegal
+            self.choices[which] += had_choice
+            self.illegal_choices[which] += illegal & had_choice
         self.moves[which] += 1
+
+    def _choose(self, decisions: Decisions) -> tuple[IntArray, BoolArray]:
+        return self.agent._actions(decisions), np.count_nonzero(decisions.masks, axis=1) > 1

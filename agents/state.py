@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.agents.loading import AgentSource, fitted
+from cardpit.agents.loading import load_for_setup
 from cardpit.agents.players import seated
+from cardpit.agents.sources import AgentSource
 from cardpit.core import state_steps, steps
 from cardpit.core.cards import NONE
 from cardpit.core.moves import MOVE_ENTRIES, WHO, History
@@ -183,7 +184,7 @@ class State:
             raise InputError(f"A list of agents needs one for each of the {setup.num_players} seats.")
         if infer and seat is None:
             raise InputError("infer=True needs seat=, the seat whose hidden cards are to be inferred.")
-        agents = [fitted(source, setup) for source in sources]
+        agents = [load_for_setup(source, setup) for source in sources]
         seed, total = secrets.randbits(_SEED_BITS) if seed is None else seed, np.zeros(setup.num_players)
         for first in range(0, games, _ROLLOUTS_AT_ONCE):
             keys = _keys(seed, min(_ROLLOUTS_AT_ONCE, games - first), first)

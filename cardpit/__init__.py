@@ -14,11 +14,13 @@ from cardpit.support.versions import VERSION
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
     from cardpit.agents.loading import load_agent
-    from cardpit.agents.policies.functions import batched, recurrent
+    from cardpit.agents.policies.policy import batched, recurrent
     from cardpit.agents.state import State
+    from cardpit.agents.tables.layout import q_table
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
     from cardpit.envs.games import make_games
+    from cardpit.evaluate.blackjack.record_regret import RecordRegret
     from cardpit.solver.solution import solve
 
 __version__ = VERSION
@@ -29,10 +31,12 @@ __all__ = [
     "BlackjackRules",
     "InputError",
     "MacaoRules",
+    "RecordRegret",
     "State",
     "batched",
     "load_agent",
     "make_games",
+    "q_table",
     "recurrent",
     "solve",
 ]
@@ -44,8 +48,10 @@ __getattr__, __dir__ = lazy_names(
     MacaoRules="cardpit.core.macao.rules",
     State="cardpit.agents.state",
     make_games="cardpit.envs.games",
-    batched="cardpit.agents.policies.functions",
-    recurrent="cardpit.agents.policies.functions",
+    batched="cardpit.agents.policies.policy",
+    recurrent="cardpit.agents.policies.policy",
+    q_table="cardpit.agents.tables.layout",
+    RecordRegret="cardpit.evaluate.blackjack.record_regret",
     load_agent="cardpit.agents.loading",
     solve="cardpit.solver.solution",
 )

@@ -5,9 +5,10 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
-from cardpit.agents.loading import AgentSource, hand_player
+from cardpit.agents.loading import hand_player
 from cardpit.agents.players import seated
-from cardpit.agents.seating import seat_opponents
+from cardpit.agents.sources import AgentSource
+from cardpit.agents.table_options import seat_opponents
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.rules import RulesSource
 from cardpit.envs.blackjack.betting import BettingBatch

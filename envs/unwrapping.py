@@ -1,7 +1,9 @@
-"""The setup behind whatever environment a user passes, through any wrappers."""
+"""The layers of whatever environment a user passes, and the setup behind them."""
 
-import contextlib
+from collections.abc import Mapping
 from typing import Any
+
+import gymnasium
 
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
@@ -9,28 +11,73 @@ from cardpit.envs.blackjack.classic import classic_options
 from cardpit.support.errors import InputError, quoted
 
 _BLACKJACK_V1 = "gymnasium.envs.toy_text.blackjack.BlackjackEnv"
+_CLASSIC_KEYWORDS, _FLAGS = ("sab", "natural"), {"true": True, "false": False}
+
+
+def env_named(rules: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The environment if `rules` is the id of one, and the options that were not used to make it."""
+    if not is_env_id(rules):
+        return rules, dict(options)
+    own = _CLASSIC_KEYWORDS if "sab" in gymnasium.spec(rules).kwargs else ()
+    keywords = {name: _FLAGS.get(str(value).lower(), value) for name, value in options.items() if name in own}
+    return gymnasium.make(rules, **keywords), {name: options[name] for name in options if name not in own}
+
+
+def is_env_id(name: object) -> bool:
+    spec = gymnasium.registry.get(name) if isinstance(name, str) else None
+    return spec is not None and (name == "Blackjack-v1" or str(spec.entry_point).startswith("cardpit."))
+
+
+def opponents_in(env: Any) -> Any:
+    """Those that `Macao-v0` was made with, or None."""
+    inner = layers_of(env)[-1]
+    spec = inner.get_attr("spec")[0] if is_in_processes(inner) else getattr(inner, "spec", None)
+    return spec.kwargs.get("opponents") if isinstance(spec, gymnasium.envs.registration.EnvSpec) else None
+
+
+def inner_envs(env: Any) -> list[Any]:
+    """What a wrapper or vector of Gymnasium, PettingZoo or Stable-Baselines3 holds; nothing for a game."""
+    inner: Any = next((each for name in ("venv", "env", "envs") if (each := _own(env, name)) is not None), [])
+    return inner if isinstance(inner, list) else [inner]
 
 
 def layers_of(env: Any) -> list[Any]:
-    """The wrappers of Gymnasium, PettingZoo and Stable-Baselines3, outermost first, and then the environment.
+    """The wrappers, outermost first, and then the environment. Of a vector it follows the first table."""
+    return [env, *(layers_of(inner[0]) if (inner := inner_envs(env)) else [])]
 
-    Of a vector of separate environments, the first stands for all.
-    """
-    inner = next((each for name in ("venv", "env", "envs") if (each := _own(env, name)) is not None), None)
-    if inner is None:
-        return [env]
-    return [env, *layers_of(inner[0] if isinstance(inner, list) else inner)]
+
+def all_layers(env: Any) -> list[Any]:
+    """The same for every table of a vector."""
+    return [env, *(layer for inner in inner_envs(env) for layer in all_layers(inner))]
+
+
+def base_envs(env: Any) -> list[Any]:
+    """The environments inside all the wrappers."""
+    return [layer for layer in all_layers(env) if not inner_envs(layer)]
+
+
+def is_in_processes(env: Any) -> bool:
+    """Whether it is a vector whose environments live in worker processes."""
+    return _own(env, "processes") is not None
+
+
+def is_blackjack_v1(env: Any) -> bool:
+    return f"{type(env).__module__}.{type(env).__name__}" == _BLACKJACK_V1
 
 
 def find_setup(env: Any) -> Setup | None:
     inner = layers_of(env)[-1]
-    if f"{type(inner).__module__}.{type(inner).__name__}" == _BLACKJACK_V1:
+    if is_blackjack_v1(inner):
         return BlackjackSetup(**classic_options(bool(inner.sab), bool(inner.natural)))
     setup = _own(inner, "setup") or inner
-    # A vector over processes. Asking for what is not there would kill Stable-Baselines3's workers.
-    if setup is inner and hasattr(inner, "get_attr") and getattr(inner, "has_attr", bool)("setup"):
-        with contextlib.suppress(AttributeError):
-            setup = inner.get_attr("setup")[0]
+    if is_in_processes(inner) and _workers_have(inner, "setup"):
+        setup = inner.get_attr("setup")[0]
+    elif is_in_processes(inner) and _workers_have(
+        inner, "sab"
+    ):  # the replay then verifies that it is that game
+        setup = BlackjackSetup(
+            **classic_options(*(bool(inner.get_attr(name)[0]) for name in ("sab", "natural")))
+        )
     return setup if isinstance(setup, Setup) else None
 
 
@@ -38,6 +85,13 @@ def setup_of(env: Any) -> Setup:
     if (setup := find_setup(env)) is None:
         raise InputError(f"{quoted(env)} is not a cardpit environment, nor Gymnasium's Blackjack-v1.")
     return setup
+
+
+def _workers_have(vector: Any, name: str) -> bool:
+    """Asking a worker for an attribute that it lacks would end it."""
+    if hasattr(vector, "has_attr"):
+        return bool(vector.has_attr(name))
+    return bool(vector.call("has_wrapper_attr", name)[0])
 
 
 def _own(env: Any, name: str) -> Any:

@@ -7,6 +7,7 @@ from cardpit.evaluate.functions import (
     evaluate_blackjack,
     evaluate_macao,
     grade,
+    measure_regret,
     tournament,
 )
 from cardpit.evaluate.tournament_plot import plot_tournament
@@ -17,6 +18,7 @@ __all__ = [
     "evaluate_blackjack",
     "evaluate_macao",
     "grade",
+    "measure_regret",
     "plot_card_weights",
     "plot_chart",
     "plot_tournament",

@@ -6,25 +6,28 @@ Other keywords are those of the environments, and go on top. Without `rules`, an
 own table plays there.
 """
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from numpy.typing import ArrayLike
+
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.loading import AgentSource, fitted, own_setup
-from cardpit.agents.policies.functions import FunctionAgent
-from cardpit.agents.seating import Where, placing, seat_opponents
+from cardpit.agents.loading import load_for_setup
+from cardpit.agents.sources import AgentSource, open_source
+from cardpit.agents.table_options import RulesOrEnv, resolve_options, seat_opponents
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
+from cardpit.envs.unwrapping import opponents_in
 from cardpit.evaluate import matches
 from cardpit.evaluate.blackjack import simulation
 from cardpit.evaluate.blackjack.grading import Grade, grade_agent
+from cardpit.evaluate.blackjack.measuring import MeasuredRegret, measure
 from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
 from cardpit.evaluate.job import Job, Progress
 from cardpit.evaluate.result import Result
 from cardpit.evaluate.round_robin import Tournament, named_entrants, round_robin
-from cardpit.support.errors import whole_number
+from cardpit.support.errors import a_list, whole_number
 
 Summary = TypeVar("Summary", simulation.Simulation, matches.Match)
 
@@ -49,17 +52,52 @@ class Comparison(Result, Generic[Summary]):
         return means | {"difference": with_interval(self.difference, self.ci95, "+.3g")}
 
 
-def grade(agent: AgentSource, rules: Where = None, **options: Any) -> Grade:
+def grade(agent: AgentSource, rules: RulesOrEnv = None, **options: Any) -> Grade:
     """A blackjack policy's exact value off a full shoe, its regret, chart and mistakes."""
     setup, (player,) = _at_blackjack([agent], rules, options)
-    graded, ignores_the_hand = grade_agent(player, setup)
-    _warn_if_blind(player, options, ignores_the_hand)
-    return graded
+    return grade_agent(player, setup)
+
+
+def measure_regret(
+    agent: AgentSource,
+    rules: RulesOrEnv = None,
+    *,
+    rounds: int = 10_000,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> MeasuredRegret:
+    """Measure a blackjack policy's regret by playing it, and adding up the exact prices of its moves.
+
+    It serves a policy that samples or remembers, and any wrapper, which `grade` must refuse.
+
+    Args:
+        agent: Anything that `cardpit.load_agent` takes.
+        rules: A preset, a rule file, an environment or its id. By default, the agent's own.
+        rounds: How many to play, each from a full shoe.
+        seed: The same seed gives the same cards and choices.
+        progress: Is told how many more rounds are done.
+        **options: The environment's keywords, on top of `rules`.
+
+    Returns:
+        A `MeasuredRegret`, whose `mean` and `ci95` are in opening bets a round.
+
+    Raises:
+        InputError: If the agent does not fit the table, or an option is wrong.
+
+    Examples:
+        >>> measured = cardpit.evaluate.measure_regret("dealer", "casino")
+        >>> measured.ci95[0] < cardpit.evaluate.grade("dealer", "casino").regret < measured.ci95[1]
+        True
+    """
+    source = open_source(agent, runs_code=True)
+    keywords, env = resolve_options([source], BlackjackSetup, rules, options)
+    return measure(source, BlackjackSetup(**keywords), env, rounds, seed, progress)
 
 
 def evaluate_blackjack(
     agent: AgentSource,
-    rules: Where = None,
+    rules: RulesOrEnv = None,
     *,
     rounds: int = DEFAULT_ROUNDS,
     seed: int = 0,
@@ -70,15 +108,15 @@ def evaluate_blackjack(
 ) -> simulation.Simulation:
     """A blackjack agent's results over `rounds` rounds from lasting shoes, with or without betting."""
     setup, (player,) = _at_blackjack([agent], rules, options)
-    tallies = simulation.play_rounds(player, setup, rounds, Job(seed, workers, ray, progress))
-    _warn_if_blind(player, options, simulation.ignored_the_hand(tallies))
-    return simulation.summary(tallies, setup)
+    job = Job(seed, workers, ray, progress)
+    with job.workers.kept_ready():
+        return simulation.simulate(player, setup, rounds, job)
 
 
 def compare_blackjack(
     first: AgentSource,
     second: AgentSource,
-    rules: Where = None,
+    rules: RulesOrEnv = None,
     *,
     rounds: int = DEFAULT_ROUNDS,
     seed: int = 0,
@@ -91,18 +129,18 @@ def compare_blackjack(
     (setup, agents), job = _at_blackjack([first, second], rules, options), Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
         ours, theirs = (simulation.play_rounds(agent, setup, rounds, job) for agent in agents)
-    for agent, tallies in zip(agents, (ours, theirs), strict=True):
-        _warn_if_blind(agent, options, simulation.ignored_the_hand(tallies))
-    difference = mean_interval(ours["winnings"] - theirs["winnings"], ours["rounds"])
-    return Comparison(
-        simulation.summary(ours, setup), simulation.summary(theirs, setup), *difference, setup=setup
-    )
+        summaries = [
+            simulation.summary(*each, setup, job) for each in zip((ours, theirs), agents, strict=True)
+        ]
+    low, high = setup.round_limits
+    difference = _difference(ours["winnings"] - theirs["winnings"], ours["rounds"], high - low, first, second)
+    return Comparison(summaries[0], summaries[1], *difference, setup=setup)
 
 
 def evaluate_macao(
     agent: AgentSource,
     opponents: Sequence[AgentSource] | None = None,
-    rules: Where = None,
+    rules: RulesOrEnv = None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -120,7 +158,7 @@ def compare_macao(
     first: AgentSource,
     second: AgentSource,
     opponents: Sequence[AgentSource] | None = None,
-    rules: Where = None,
+    rules: RulesOrEnv = None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -135,13 +173,14 @@ def compare_macao(
     job = Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
         ours, theirs = (matches.play_games([agent, *others], setup, games, job) for agent in agents)
-    difference = mean_interval(*matches.by_deal(1.0 * ours.won - theirs.won, setup))
-    return Comparison(matches.summary(ours, setup), matches.summary(theirs, setup), *difference, setup=setup)
+    difference = _difference(*matches.by_deal(1.0 * ours.won - theirs.won, setup), 1, first, second)
+    summaries = [matches.summary(*each, setup) for each in zip((ours, theirs), agents, strict=True)]
+    return Comparison(summaries[0], summaries[1], *difference, setup=setup)
 
 
 def tournament(
     entrants: Sequence[AgentSource] | Mapping[str, AgentSource],
-    rules: Where = None,
+    rules: RulesOrEnv = None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -151,10 +190,10 @@ def tournament(
     **options: Any,
 ) -> Tournament:
     """A Macao round robin of `games` games a pairing. A mapping gives the entrants their names."""
-    named = named_entrants(entrants)
+    named = {name: open_source(each, runs_code=True) for name, each in named_entrants(entrants).items()}
     # No one entrant's table is the tournament's, so only those that know none are asked.
-    keywords, env = placing(
-        [each for each in named.values() if not own_setup(each)], MacaoSetup, rules, options
+    keywords, env = resolve_options(
+        [each for each in named.values() if not each.setup], MacaoSetup, rules, options
     )
     return round_robin(
         named, MacaoSetup(**keywords), env=env, games=games, job=Job(seed, workers, ray, progress)
@@ -162,36 +201,37 @@ def tournament(
 
 
 def _at_blackjack(
-    sources: Sequence[AgentSource], where: Where, options: Mapping[str, Any]
+    agents: Sequence[AgentSource], rules: RulesOrEnv, options: Mapping[str, Any]
 ) -> tuple[BlackjackSetup, list[BatchAgent]]:
-    keywords, env = placing(sources, BlackjackSetup, where, options)
+    sources = [open_source(each, runs_code=True) for each in agents]
+    keywords, env = resolve_options(sources, BlackjackSetup, rules, options)
     setup = BlackjackSetup(**keywords)
-    return setup, [fitted(source, setup, env) for source in sources]
+    return setup, [load_for_setup(source, setup, env, is_scored=True) for source in sources]
 
 
 def _at_macao(
-    sources: Sequence[AgentSource],
+    agents: Sequence[AgentSource],
     opponents: Sequence[AgentSource] | None,
-    where: Where,
+    rules: RulesOrEnv,
     options: Mapping[str, Any],
 ) -> tuple[MacaoSetup, list[BatchAgent], list[BatchAgent]]:
     """The setup, these agents, and their opponents."""
-    keywords, env = placing(sources, MacaoSetup, where, options)
-    if opponents is not None and "num_players" not in options:
-        keywords.pop("num_players", None)
+    sources = [open_source(each, runs_code=True) for each in agents]
+    keywords, env = resolve_options(sources, MacaoSetup, rules, options)
+    if opponents is None and env is not None and "num_players" not in options:
+        opponents = opponents_in(env)
+    if opponents is not None:
+        listed = a_list("opponents", opponents, "['greedy', 'heuristic']")
+        opponents = [open_source(each, runs_code=True) for each in listed]
+        if "num_players" not in options:
+            keywords.pop("num_players", None)
     setup, others = seat_opponents(opponents, keywords)
-    return setup, [fitted(source, setup, env) for source in sources], others
+    return setup, [load_for_setup(source, setup, env, is_scored=True) for source in sources], others
 
 
-def _warn_if_blind(agent: BatchAgent, options: Mapping[str, Any], ignores_the_hand: bool) -> None:
-    """A function for `Blackjack-v1` reads a one-hot feature as its total, and raises nothing."""
-    reads_features = (
-        isinstance(agent, FunctionAgent) and agent.is_plain_function and "cards" in agent.setup.layout.fields
-    )
-    if ignores_the_hand and reads_features and "observation" not in options:
-        warnings.warn(
-            "This function's move never depends on the hand. It was given the features; if it expects "
-            'Blackjack-v1\'s (total, up card, usable ace), pass observation="tuple" '
-            "(on the command line, --set observation=tuple).",
-            stacklevel=3,
-        )
+def _difference(
+    sums: ArrayLike, counts: ArrayLike, largest: float, first: AgentSource, second: AgentSource
+) -> tuple[float, Interval]:
+    """An agent is known not to differ from itself, however small the sample."""
+    is_itself = first is second or (isinstance(first, str) and isinstance(second, str) and first == second)
+    return mean_interval(sums, counts, None if is_itself else (-largest, largest))

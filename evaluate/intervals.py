@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 Interval: TypeAlias = tuple[float, float]
 
+SMALL_SAMPLE = 100  # fewer results than this say little of their own spread
 _Z = NormalDist().inv_cdf(0.975)
 _FEW_DEGREES = {
     1: 12.7062,
@@ -30,16 +31,26 @@ def _student_t(degrees: int) -> float:
     return _FEW_DEGREES.get(degrees, sum(term / degrees**power for power, term in enumerate(terms)))
 
 
-def mean_interval(sums: ArrayLike, counts: ArrayLike = 1) -> tuple[float, Interval]:
-    """A mean over independent groups, from each group's sum and size.
+def mean_interval(
+    sums: ArrayLike, counts: ArrayLike = 1, limits: Interval | None = None, *, allows_for_unseen: bool = False
+) -> tuple[float, Interval]:
+    """A mean over independent groups, from each group's sum and size. Within a group anything may correlate.
 
-    Within a group anything may correlate.
+    `limits` are the lowest and highest single result, and the interval stays within them. The spread of a
+    small sample can be 0 by chance, so there, or with `allows_for_unseen`, it is at least wide enough for a
+    result at either limit that is too rare to have come up.
     """
     totals, sizes = np.broadcast_arrays(np.asarray(sums, np.float64), np.asarray(counts, np.float64))
-    mean, groups = float(totals.sum() / sizes.sum()), len(totals)
+    mean, groups, size = float(totals.sum() / sizes.sum()), len(totals), int(sizes.sum())
     variance = np.square(totals - mean * sizes).sum() * groups / (groups - 1)
-    margin = _student_t(groups - 1) * math.sqrt(variance) / float(sizes.sum())
-    return mean, (mean - margin, mean + margin)
+    margin = _student_t(groups - 1) * math.sqrt(variance) / size
+    if limits is None:
+        return mean, (mean - margin, mean + margin)
+    unseen = share_interval(0, size)[1] * (allows_for_unseen or size < SMALL_SAMPLE)
+    lowest, highest = limits
+    mean = min(max(mean, lowest), highest)
+    low, high = mean - max(margin, unseen * (mean - lowest)), mean + max(margin, unseen * (highest - mean))
+    return mean, (max(low, lowest), min(high, highest))
 
 
 def share_interval(hits: int, trials: int) -> Interval:

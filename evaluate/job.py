@@ -1,7 +1,7 @@
 """What every long evaluation has: a seed, workers to run its parts, and someone to tell of its progress."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import TypeAlias
 
@@ -36,6 +36,9 @@ class Job:
         self.workers = Workers(workers, ray)
         self._progress, self._lookout = progress or _ignore, _Lookout()
 
+    def without_progress(self) -> "Job":
+        return Job(self.seed, self.workers.count, self.workers.ray)
+
     @property
     def live_progress(self) -> Progress:
         """For a part to call as it goes. Parts that run elsewhere are counted when they come back."""
@@ -63,9 +66,11 @@ class Job:
         return [results[number] for number in range(len(parts))]
 
 
-def seed_agents(agents: Sequence[BatchAgent], seed: int, part: int) -> None:
+@contextlib.contextmanager
+def seeded_agents(agents: Sequence[BatchAgent], seed: int, part: int) -> Iterator[None]:
     """Give each agent a stream of its own for one part, whichever parts it has played before."""
-    for agent, own in zip(
-        agents, np.random.SeedSequence([seed, part]).generate_state(len(agents), np.uint64), strict=True
-    ):
-        agent.seed(int(own))
+    seeds = np.random.SeedSequence([seed, part]).generate_state(len(agents), np.uint64)
+    with contextlib.ExitStack() as stack:
+        for agent, own in zip(agents, seeds.tolist(), strict=True):
+            stack.enter_context(agent._seeded(own))
+        yield

@@ -15,8 +15,9 @@ from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
 from cardpit.core.steps import NO_CARDS
 from cardpit.core.turns import new_seatings, play_turns
-from cardpit.evaluate.intervals import Interval, mean_interval, share_interval, with_interval
-from cardpit.evaluate.job import Job, Progress, seed_agents
+from cardpit.evaluate.intervals import SMALL_SAMPLE, Interval, mean_interval, share_interval, with_interval
+from cardpit.evaluate.job import Job, Progress, seeded_agents
+from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
@@ -25,7 +26,6 @@ from cardpit.support.records import BoolArray, FloatArray, IntArray
 MAX_GAMES = 10**8
 _GAMES_A_PART = 1000
 _ROUNDING = 1e-12
-_FEWEST_DEALS = 100  # for the spread between deals to be worth estimating
 
 
 class Outcomes(NamedTuple):
@@ -37,6 +37,11 @@ class Outcomes(NamedTuple):
     unfinished: BoolArray
     steps: IntArray  # of all seats
     illegal_moves: IntArray
+    choices: IntArray  # decisions with more than one legal action; not counted for a compiled bot
+    illegal_choices: IntArray
+
+    def reading(self, agent: BatchAgent) -> Reading:
+        return Reading.of(agent, self.illegal_choices.sum(), self.choices.sum())
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +62,8 @@ class Match(Result):
     """Each was replaced by the environment's fallback."""
     mean_steps: float
     """Of all seats, in a game."""
+    reading: Reading
+    """How the agent was played."""
     by_seat: tuple[float | None, ...] = ()
     """The share won from each seat, or None for one that it never had. Seat 0 starts."""
     outcomes: InitVar[Any] = None
@@ -67,7 +74,11 @@ class Match(Result):
         object.__setattr__(self, "outcomes", outcomes)
 
     def _figures(self) -> dict[str, str]:
-        counts = {"games": f"{self.games:,}", "unfinished": f"{self.unfinished:,}"}
+        counts = {
+            "games": f"{self.games:,}",
+            "unfinished": f"{self.unfinished:,}",
+            "read as": str(self.reading),
+        }
         return {"win rate": with_interval(self.mean, self.ci95, ".1%")} | counts
 
     def _more_html(self) -> str:
@@ -79,7 +90,7 @@ class Match(Result):
 
 def match(agents: Sequence[BatchAgent], setup: Setup, games: int, job: Job) -> Match:
     """How the first agent fares against the others, who sit after it in order."""
-    return summary(play_games(agents, setup, games, job), setup)
+    return summary(play_games(agents, setup, games, job), agents[0], setup)
 
 
 def by_deal(results: ArrayLike, setup: Setup) -> tuple[FloatArray, IntArray]:
@@ -89,10 +100,10 @@ def by_deal(results: ArrayLike, setup: Setup) -> tuple[FloatArray, IntArray]:
     return np.asarray(np.bincount(deals, values), np.float64), np.bincount(deals)
 
 
-def summary(played: Outcomes, setup: Setup) -> Match:
+def summary(played: Outcomes, agent: BatchAgent, setup: Setup) -> Match:
     games, wins = len(played.won), int(played.won.sum())
     ci95 = share_interval(wins, games)
-    if games >= _FEWEST_DEALS * setup.num_players:
+    if games >= SMALL_SAMPLE * setup.num_players:
         low, high = mean_interval(*by_deal(played.won, setup))[1]
         if high - low > _ROUNDING:  # where every deal ends alike, the plain interval stands
             ci95 = max(low, 0.0), min(high, 1.0)
@@ -104,6 +115,7 @@ def summary(played: Outcomes, setup: Setup) -> Match:
         int(played.unfinished.sum()),
         int(played.illegal_moves.sum()),
         int(played.steps.sum()) / games,
+        played.reading(agent),
         tuple(
             float(played.won[seat :: setup.num_players].mean()) if seat < games else None
             for seat in range(setup.num_players)
@@ -129,11 +141,10 @@ def _play_part(
     seatings["first"] = seats
     pit.seed(pit.every_table, table_keys(seed, len(games), int(deals[0]))[deals - deals[0]])
     pit.deal(pit.every_table, NO_CARDS)
-    seed_agents(agents, seed, games.start)
     players = [Contestant(agent, len(games)) for agent in agents]
-    play_turns(pit, pit.every_table, seatings, players, progress=progress)
+    with seeded_agents(agents, seed, games.start):
+        play_turns(pit, pit.every_table, seatings, players, progress=progress)
     results, own = pit.results(), (pit.every_table, seats)
     steps = np.sum([player.moves for player in players], axis=0)
-    return Outcomes(
-        seats, results.won[own], results.rewards[own], results.truncated, steps, players[0].illegal_moves
-    )
+    counts = players[0].illegal_moves, players[0].choices, players[0].illegal_choices
+    return Outcomes(seats, results.won[own], results.rewards[own], results.truncated, steps, *counts)

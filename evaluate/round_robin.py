@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardpit.agents.loading import AgentSource, fitted
+from cardpit.agents.loading import load_for_setup
+from cardpit.agents.sources import AgentSource
 from cardpit.core.setup import Setup
-from cardpit.evaluate.intervals import Interval, with_interval
+from cardpit.evaluate.intervals import SMALL_SAMPLE, Interval, with_interval
 from cardpit.evaluate.job import Job
 from cardpit.evaluate.matches import by_deal, play_games
+from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
@@ -55,6 +57,8 @@ class Tournament(Result):
     """In all. They count as lost in `win_rates`, and are left out of the ratings."""
     even_share: float
     """One over the number of players."""
+    readings: dict[str, Reading]
+    """How each entrant was played."""
 
     def _figures(self) -> dict[str, str]:
         return {
@@ -99,10 +103,13 @@ def round_robin(
 ) -> Tournament:
     names, rivals, size = list(entrants), setup.num_players - 1, len(entrants)
     # An agent for each seat, as in a match, so that a pairing repeats that match game for game.
-    agents = [[fitted(entrant, setup, env) for _ in range(rivals)] for entrant in entrants.values()]
+    agents = [
+        [load_for_setup(entrant, setup, env, is_scored=True) for _ in range(rivals)]
+        for entrant in entrants.values()
+    ]
     groups = min(whole_number("games", games, 2 * setup.num_players) // setup.num_players, _DEAL_GROUPS)
     wins, finished = np.zeros((2, groups, size, size))
-    illegal, unfinished = [0] * size, 0
+    illegal, unfinished, choices = [0] * size, 0, np.zeros((size, 2))
     with job.workers.kept_ready():
         for alone, others in itertools.permutations(range(size), 2):
             played = play_games([agents[alone][0], *agents[others]], setup, games, job)
@@ -110,6 +117,7 @@ def round_robin(
                 sums = by_deal(results, setup)[0]
                 totals[:, alone, others] = np.bincount(np.arange(len(sums)) % groups, sums)
             illegal[alone] += int(played.illegal_moves.sum())
+            choices[alone] += played.illegal_choices.sum(), played.choices.sum()
             unfinished += int(played.unfinished.sum())
 
     ratings = _ratings(wins.sum(axis=0), finished.sum(axis=0), rivals)
@@ -132,6 +140,7 @@ def round_robin(
         games=games,
         unfinished=unfinished,
         even_share=1 / setup.num_players,
+        readings={names[each]: Reading.of(agents[each][0], *choices[each]) for each in order},
     )
 
 
@@ -151,6 +160,8 @@ def _intervals(
             np.tensordot(taken, wins, 1) + more_won,
             np.tensordot(taken, finished, 1) + more_won + more_lost,
         )
+        if groups < SMALL_SAMPLE:  # a few deals may all end alike by chance, so draw each win rate instead
+            sampled = generator.beta(won + 0.5, lost + 0.5) * (won + lost), won + lost
         spread.append(_ratings(*sampled, rivals))
     lows, highs = np.percentile(spread, [2.5, 97.5], axis=0)
     open_below, open_above = _open_ends((won + lost.T) > 0)

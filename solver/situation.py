@@ -130,6 +130,19 @@ class Situation:
         once, again = self.split_values(value, policy, (0.0, float(may_resplit)))
         return max(once, again), again > once
 
+    def move_values(self, after_split: bool, with_splits: bool = True) -> FloatArray:
+        """By hand and move, with best play after it, once any peek has found no natural.
+
+        After a split it is the value of the one hand, or for a resplit that of the hands that it makes.
+        """
+        moves = (self.best if with_splits else self.best_unsplit).moves.copy()  # splits take far longer
+        if after_split:
+            moves -= self.certain
+            moves[self.natural, STAND] = self.split_21_value
+        if not self.game.rules.peek:
+            return moves + self.peeked_payoffs[:, None] * (not after_split)
+        return np.asarray(moves / np.where(self.live > 0, self.live, np.nan)[:, None])
+
     def best_scores(self, after_split: bool) -> FloatArray:
         """Scores of each hand's moves, of which best play takes the highest legal one."""
         scores = self.best.moves.copy()

@@ -14,7 +14,7 @@ from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import HIT, MOVE_NAMES, SPLIT, STAND, VALUES
 from cardpit.core.cards import RANK_NAMES, parse_card
 from cardpit.core.rules import RulesSource
-from cardpit.envs.unwrapping import find_setup
+from cardpit.envs.unwrapping import env_named, find_setup
 from cardpit.solver.best_chart import best_chart, chart_opening, chart_strategy
 from cardpit.solver.cells import COLUMNS, column_of
 from cardpit.solver.game import UNSPLIT, Game
@@ -98,17 +98,10 @@ class Solution:
         if after_split and values[0] not in self._game.split_values:
             raise InputError(f"These rules do not let a pair of {quoted(hand[0])} be split.")
         legal = situation.game.legal[values[0] if after_split else UNSPLIT][node]
-        moves, live = situation.best_unsplit.moves[node].copy(), situation.live[node]
-        if legal[SPLIT]:
-            moves[SPLIT] = situation.best_split(values[0])[0]
-        if after_split:
-            moves -= situation.certain[node]
-            moves[STAND] = situation.split_21_value if node == situation.natural else moves[STAND]
-        if not self.rules.peek:
-            moves, live = moves + situation.peeked_payoffs[node] * (not after_split), 1
-        if not live:
+        if self.rules.peek and not situation.live[node]:
             raise InputError("With this shoe the dealer must have a natural, so there is no move to make.")
-        return {MOVE_NAMES[move]: float(moves[move] / live) for move in np.flatnonzero(legal)}
+        moves = situation.move_values(after_split, with_splits=bool(legal[SPLIT]))[node]
+        return {MOVE_NAMES[move]: float(moves[move]) for move in np.flatnonzero(legal)}
 
     def opening_values(self, hand: Sequence[str | int], dealer: str | int) -> dict[str, float]:
         """The round's value after each move of the insurance step, before the peek. "stand" plays on."""
@@ -183,6 +176,7 @@ def solve(rules: RulesSource | Any = None, *, shoe: Sequence[int] | None = None,
 
     `shoe` is the cards left before the round: ten counts by value, aces first.
     """
+    rules, options = env_named(rules, options)
     setup = find_setup(rules)
     checked = BlackjackRules.load(setup.rules if setup else rules, **options)
     return _off_full_shoe(checked) if shoe is None else Solution(checked, _checked_shoe(shoe, checked))

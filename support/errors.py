@@ -22,6 +22,14 @@ class UnknownKeyword(InputError, TypeError):
     """Also what Python itself raises for one, since other libraries probe for keywords by that."""
 
 
+class ReadOnly(InputError, AttributeError):
+    """Also what Python itself raises when a read-only attribute is set."""
+
+
+class CannotReproduce(InputError):
+    """A policy or wrapper that cardpit cannot play at its own tables as it really plays."""
+
+
 def printable(text: object) -> str:
     """A name or path without the control characters that could move the cursor."""
     return "".join(character if character.isprintable() else "?" for character in str(text))

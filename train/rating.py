@@ -48,7 +48,7 @@ def rate(agent: BatchAgent, settings: MethodSettings) -> Rating:
 
 def _rate_blackjack(agent: BatchAgent, setup: BlackjackSetup, settings: MethodSettings) -> Rating:
     if not setup.betting:
-        return Rating("regret", grade_agent(agent, setup)[0].regret)
+        return Rating("regret", grade_agent(agent, setup).regret)
     rounds = min(
         _COMPILED_BETTING_ROUNDS if isinstance(agent, ChartAgent) else _BETTING_ROUNDS, settings.steps
     )

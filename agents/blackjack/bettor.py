@@ -41,6 +41,7 @@ class Bettor(BatchAgent):
     def __init__(self, setup: Setup, bets: BatchAgent, player: BatchAgent) -> None:
         BatchAgent.__init__(self, setup)
         self._bets, self._player = _without_memory(bets), _without_memory(player)
+        self._is_masked, self._samples = bets._is_masked, bets._samples or player._samples
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         rows, masks, moves, shoe = decisions.rows, decisions.masks, self.setup.moves, self._bets.setup
@@ -95,6 +96,7 @@ class BetsOnly(BatchAgent):
     def __init__(self, setup: BettingSetup, agent: BatchAgent) -> None:
         super().__init__(setup)
         self._agent = _without_memory(agent)
+        self._is_masked, self._samples = agent._is_masked, agent._samples
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         sitting = self.setup.sitting

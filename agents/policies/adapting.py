@@ -3,71 +3,99 @@
 from collections.abc import Callable
 from typing import Any, TypeGuard
 
-from gymnasium import spaces
-
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.policies.functions import RecurrentAgent, batched, function_agent
-from cardpit.agents.policies.lens import Lens
-from cardpit.agents.policies.lookup import LookupPolicy, is_lookup
-from cardpit.agents.policies.models import ModelPolicy, is_model, model_lens
-from cardpit.agents.policies.modules import ModulePolicy, input_width, is_module, module_lens
+from cardpit.agents.policies.behaviour import verified_agent
+from cardpit.agents.policies.functions import FunctionAgent, RecurrentAgent
+from cardpit.agents.policies.models import ModelPolicy, env_of, is_model
+from cardpit.agents.policies.modules import ModulePolicy, is_module
+from cardpit.agents.policies.policy import Policy, batched
+from cardpit.agents.tables.lookup import LookupPolicy, is_table
+from cardpit.agents.wrappers.copies import is_bare
+from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.wrappers.replay import ENDING, MASK, OBSERVATION, REWARD, Replay, read_wrappers
 from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import setup_of
 from cardpit.support.errors import InputError, quoted
 
 _METHODS = ("action_probabilities", "act")  # the first tells more, so it goes first
 
 
-def is_stock(agent: Any) -> TypeGuard[BatchAgent]:
+def is_built_in(agent: Any) -> TypeGuard[BatchAgent]:
     """Whether it is one of cardpit's own agents, with nothing of a user's laid over it."""
     is_own_class = isinstance(agent, BatchAgent) and type(agent).__module__.startswith("cardpit.")
     return is_own_class and not vars(agent).keys() & set(_METHODS)
 
 
-def adapted(policy: Any, setup: Setup, env: Any = None) -> BatchAgent:
-    """`env` is the environment as the user wrapped it, if they passed one."""
-    if isinstance(owner := getattr(policy, "__self__", None), RecurrentAgent):
+def was_trained(policy: Any) -> bool:
+    """Whether it is numbers that were fitted to some rules, as opposed to code that may suit any."""
+    return is_table(policy) or is_model(policy) or is_module(policy)
+
+
+def adapted(source: Any, setup: Setup, env: Any = None, *, compares_rewards: bool = False) -> FunctionAgent:
+    """An agent that plays at `setup` as `source` does in `env`, verified by replay.
+
+    Raises `CannotReproduce` if there is none. With `compares_rewards`, the wrappers may not change those.
+    """
+    if isinstance(owner := getattr(source, "__self__", None), RecurrentAgent):
         return owner  # its method alone would mix the memories of all tables
-    if is_lookup(policy):
-        return function_agent(LookupPolicy(policy, setup), Lens.plain(setup))
-    lens = Lens.plain(setup) if env is None else Lens.through(env, setup)
-    if is_model(policy):
-        return function_agent(ModelPolicy(policy), model_lens(policy, lens))
-    function = _method_of(policy) or policy
+    reads_info = not is_model(source)
+    wrappers = read_wrappers(env, setup, compares_rewards=compares_rewards, reads_info=reads_info)
+    own_env = env_of(source)
+    if own_env not in (None, env) and not (
+        wrappers.changes_observations or wrappers.changes_moves or wrappers.has_normaliser
+    ):
+        # A model sees through the wrappers that it was trained behind. Their rewards served only training.
+        fits = (
+            setup_of(own_env).form.size == setup.form.size
+            and setup_of(own_env).action_names == setup.action_names
+        )
+        if fits and not is_bare(own_env):
+            env, compares_rewards = own_env, False
+            wrappers = read_wrappers(env, setup, compares_rewards=False, reads_info=reads_info)
+    return adapted_through(source, wrappers, env, compares_rewards)
+
+
+def adapted_through(
+    source: Any, wrappers: Wrappers, env: Any = None, compares_rewards: bool = False
+) -> FunctionAgent:
+    """The same, once the wrappers of `env` have been read."""
+    setup, reads_info = wrappers.setup, not is_model(source)
+    is_replayed = env is not None and not is_bare(env) and setup_of(env).options() == setup.options()
+    compared = {OBSERVATION, MASK, ENDING, *[REWARD] * compares_rewards}
+    replay = Replay(env if is_replayed else None, wrappers, compared, reads_info)
+    return verified_agent(policy_of(source, wrappers), wrappers, replay)
+
+
+def policy_of(source: Any, wrappers: Wrappers) -> Policy:
+    """`source` as a function of what `wrappers` show."""
+    if is_table(source):
+        return Policy.of(LookupPolicy(source, wrappers), wrappers.actions)
+    if is_model(source):
+        return Policy.of(ModelPolicy(source, wrappers), wrappers.actions)
+    method = _method_of(source)
+    function = method or source
     if is_module(function):
-        return function_agent(ModulePolicy(function), module_lens(function, lens))
-    if isinstance(policy, type) or not callable(function):
+        return Policy.of(
+            ModulePolicy(function, wrappers.observation_space, wrappers.actions), wrappers.actions
+        )
+    if isinstance(source, type) or not callable(function):
         raise InputError(
-            f"{quoted(policy)} is not an agent. Give a bot's name, an agent file, a function of "
+            f"{quoted(source)} is not an agent. Give a bot's name, an agent file, a function of "
             "(observation, action_mask), an object with act, a Stable-Baselines3 model, a torch module, "
             "a Q-table or a chart."
         )
-    return function_agent(function, lens)
-
-
-def was_trained(policy: Any) -> bool:
-    """Whether it is numbers that were fitted to some rules, as opposed to code that may suit any."""
-    return is_lookup(policy) or is_model(policy) or is_module(policy)
-
-
-def reads_tuples(policy: Any, features: int) -> bool:
-    """Whether its own shape shows that it cannot read that many features."""
-    if is_model(policy):
-        space = policy.observation_space
-        return isinstance(space, spaces.MultiDiscrete) or getattr(space, "dtype", None) == "int64"
-    return is_lookup(policy) or (is_module(policy) and (input_width(policy) or features) < features / 2)
+    return Policy.of(function, wrappers.actions, getattr(source, "__self__", source))
 
 
 def _method_of(policy: Any) -> Callable[..., Any] | None:
-    """The method that the user wrote last. Calling the other could pass their work by."""
+    """The most-derived override, since calling the other method could skip the user's code."""
     if not isinstance(policy, Agent):
         methods = (getattr(policy, name, None) for name in _METHODS)
         # A module's `act` may be its activation.
         return next((each for each in methods if callable(each) and not is_module(each)), None)
     for written in (vars(policy), *map(vars, type(policy).__mro__)):
-        if not written.get("__module__", "").startswith("cardpit."):
-            if "_chances" in written:  # what a subclass had to override in the first release
-                return batched(lambda rows, masks: policy._chances(rows.astype("float32"), masks))  # type: ignore[attr-defined]
-            if name := next((name for name in _METHODS if name in written), None):
-                return getattr(policy, name)  # type: ignore[no-any-return]
+        name = next((name for name in _METHODS if name in written), None)
+        if name and not written.get("__module__", "").startswith("cardpit."):
+            return getattr(policy, name)  # type: ignore[no-any-return]
     return batched(policy.action_probabilities) if isinstance(policy, BatchAgent) else policy.act

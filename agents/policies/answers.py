@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.records import FloatArray, IntArray
 
-SUM_TOLERANCE = 1e-4
+SUM_TOLERANCE = 0.0201  # people round probabilities, as in [0.33, 0.66]
 
 
 def as_array(value: Any) -> NDArray[Any]:
@@ -38,12 +38,12 @@ def are_probabilities(numbers: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray((numbers >= 0).all(axis=-1) & (np.abs(numbers.sum(axis=-1) - 1) < SUM_TOLERANCE))
 
 
-def probabilities_of_each(answers: Iterable[Any], masks: NDArray[Any]) -> FloatArray:
+def probabilities_of_each(answers: Iterable[Any], count: int) -> FloatArray:
     """From separate answers, of which some may be actions and others probabilities."""
-    listed, count = list(answers), masks.shape[1]
+    listed = list(answers)
     if all(type(answer) is int and 0 <= answer < count for answer in listed):
         return one_hot(np.array(listed, np.int64), count)
-    probabilities = np.zeros(masks.shape)
+    probabilities = np.zeros((len(listed), count))
     for answer, row in zip(listed, probabilities, strict=True):
         numbers = _numbers(answer).ravel()
         if len(numbers) == 1 and numbers[0].is_integer() and 0 <= numbers[0] < count:
@@ -55,18 +55,18 @@ def probabilities_of_each(answers: Iterable[Any], masks: NDArray[Any]) -> FloatA
     return probabilities
 
 
-def probabilities_of_batch(answer: Any, masks: NDArray[Any]) -> FloatArray:
-    numbers, (rows, count) = _numbers(answer), masks.shape
+def probabilities_of_batch(answer: Any, rows: int, count: int) -> FloatArray:
+    numbers = _numbers(answer)
     if numbers.shape in ((rows,), (rows, 1)):
         if (fit := are_actions(numbers.ravel(), count)).all():
             return one_hot(numbers.ravel().astype(np.int64), count)
-    elif numbers.shape == masks.shape:
+    elif numbers.shape == (rows, count):
         if (fit := are_probabilities(numbers)).all():
             return np.asarray(numbers / numbers.sum(axis=1, keepdims=True))
     else:
         raise InputError(
             f"A batched policy must return actions of shape ({rows},), or probabilities of shape "
-            f"{masks.shape}, not {f'shape {numbers.shape}' if numbers.size else quoted(answer)}."
+            f"{(rows, count)}, not {f'shape {numbers.shape}' if numbers.size else quoted(answer)}."
         )
     raise _nonsense(numbers[fit.argmin()].tolist(), count)
 

@@ -1,189 +1,126 @@
-"""A function as an agent: row by row, batched, or with a memory. Every other kind of policy becomes one."""
+"""A user's policy as an agent at cardpit's tables, behind its wrappers and with its memory."""
 
 import functools
-import inspect
-import warnings
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.memory import Memories
-from cardpit.agents.policies.answers import as_array, probabilities_of_batch, probabilities_of_each
-from cardpit.agents.policies.lens import Lens
-from cardpit.support.errors import InputError, quoted
-from cardpit.support.records import FloatArray, IntArray, Observations
-
-Policy = TypeVar("Policy", bound=Callable[..., Any])
-
-_MASK_WORDS = ("mask", "legal", "valid", "allowed")
-_POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-
-
-def batched(policy: Policy) -> Policy:
-    """Mark a function of `(observations, masks)` that takes many rows at once.
-
-    It returns an action for each row, or a row of probabilities. The masks may be left out.
-    """
-    return _marked(policy, is_batched=True)
-
-
-def recurrent(blank: ArrayLike) -> Callable[[Policy], Policy]:
-    """Mark a batched function of `(observations, masks, memory)` that returns `(answers, memory)`.
-
-    `blank` is one seat's memory as an episode begins. Each row gets back what it returned the last time.
-    """
-    if callable(blank):
-        raise InputError("recurrent takes the blank memory first, as in @cardpit.recurrent(numpy.zeros(64)).")
-    return lambda policy: _marked(policy, is_batched=True, blank_memory=as_array(blank).copy())
-
-
-def _marked(policy: Policy, **marks: Any) -> Policy:
-    if not callable(policy):
-        raise InputError(f"{quoted(policy)} is not a function.")
-
-    @functools.wraps(policy, updated=())
-    def marked(*arguments: Any, **keywords: Any) -> Any:
-        return policy(*arguments, **keywords)
-
-    vars(marked).update(marks)
-    return cast(Policy, marked)
+from cardpit.agents.policies.policy import Policy
+from cardpit.agents.policies.randomness import Generators
+from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.wrappers.replay import what_to_do
+from cardpit.agents.wrappers.staged import WrapperFailed
+from cardpit.support.copying import Snapshot
+from cardpit.support.errors import CannotReproduce, InputError
+from cardpit.support.records import FloatArray, Observations
 
 
 class FunctionAgent(BatchAgent):
     """What it chooses is passed on even if it is illegal, so that the table can count or refuse it."""
 
-    def __init__(self, policy: Callable[..., Any], lens: Lens) -> None:
-        self._policy, self._lens = policy, lens
-        super().__init__(lens.setup)
-        self._blank_memory = getattr(policy, "blank_memory", None)
-        self._mask_goes = _how_the_mask_goes(policy)
-
-    @property
-    def is_plain_function(self) -> bool:
-        """Code of the user's, which shows nothing of the observation that it expects."""
-        return not self._lens.steps and not type(self._policy).__module__.startswith("cardpit.")
+    def __init__(self, policy: Policy, wrappers: Wrappers) -> None:
+        self.policy, self.wrappers = policy, wrappers
+        super().__init__(wrappers.setup)
+        self._is_masked, self._samples = policy.is_masked, False
+        self.draws_unseen = False  # it draws its own random numbers, so its probabilities are unknown
 
     def seed(self, seed: int | None) -> None:
         super().seed(seed)
-        if seed is not None and isinstance(owner := getattr(self._policy, "__self__", None), Agent):
-            owner.seed(seed)
+        if seed is not None:
+            self.policy.seed(seed)
+
+    @contextmanager
+    def _seeded(self, seed: int) -> Iterator[None]:
+        with Generators(self.policy).borrowed(seed), super()._seeded(seed):
+            yield
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
-        masks = decisions.masks.copy()
-        if self._blank_memory is not None:
-            return probabilities_of_batch(self._ask_with_memory(decisions, masks), masks)
-        if getattr(self._policy, "is_batched", False):
-            return probabilities_of_batch(self._ask(self._lens.batch(decisions.rows), masks), masks)
-        return probabilities_of_each(map(self._ask, self._lens.each(decisions.rows), masks), masks)
+        try:
+            seen, masks = self.wrappers.show(
+                decisions, self.policy.is_batched and not self._asks_copies(decisions)
+            )
+            return self.wrappers.pass_on(decisions, self._ask(seen, masks, decisions))
+        except WrapperFailed as reason:
+            raise CannotReproduce(
+                f"cardpit cannot reproduce a wrapper at its own tables: {reason}. {what_to_do(self.setup)}"
+            ) from reason
+
+    def _asks_copies(self, decisions: Decisions) -> bool:
+        return decisions.memory is not None and decisions.memory.dtype == object
+
+    def _ask(self, seen: Any, masks: Any, decisions: Decisions) -> FloatArray:
+        return self.policy.probabilities(seen, masks, decisions.memory)
 
     def _check_space(self, rows: Observations) -> None:
-        if self._lens.steps:  # else what the function makes of an observation is its own affair
+        if self.wrappers.changes_observations:  # else what the function makes of one is its own affair
             super()._check_space(rows)
-
-    def _ask(self, seen: Any, mask: Any) -> Any:
-        if isinstance(self._mask_goes, str):
-            return self._policy(seen, **{self._mask_goes: mask})
-        return self._policy(seen, mask) if self._mask_goes else self._policy(seen)
-
-    def _ask_with_memory(self, decisions: Decisions, masks: Any) -> Any:
-        memory = decisions.memory
-        assert memory is not None
-        returned = self._policy(self._lens.batch(decisions.rows), masks, memory)
-        if not (isinstance(returned, tuple) and len(returned) == 2):
-            raise InputError(f"A recurrent policy must return (answers, memory), not {quoted(returned)}.")
-        kept = as_array(returned[1])
-        if kept.shape != memory.shape or not np.can_cast(kept.dtype, memory.dtype, "same_kind"):
-            raise InputError(
-                f"A recurrent policy must return its memory as it got it, {memory.dtype} of shape "
-                f"{memory.shape}, not {kept.dtype} of shape {kept.shape}."
-            )
-        decisions.memory = kept
-        return returned[0]
 
 
 class RecurrentAgent(FunctionAgent):
-    """Tables keep its memory for it. Only for calls of `act` does it keep one itself, for each row."""
+    """Tables keep its memory for it. Only for calls of `act` does it keep one itself, for each row.
 
-    def __init__(self, policy: Callable[..., Any], lens: Lens) -> None:
-        super().__init__(policy, lens)
-        self.reset()
+    A policy that declares no memory keeps its state inside, so its memory is a whole copy of it.
+    """
+
+    def __init__(self, policy: Policy, wrappers: Wrappers) -> None:
+        super().__init__(policy, wrappers)
+        self._blank_memory = np.array(None) if policy.blank_memory is None else policy.blank_memory
+        self._memories, self._episodes = Memories(self._blank_memory), np.zeros(0, np.int64)
+        self._rows_are_fixed = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_snapshot"}
 
     def reset(self, which: ArrayLike | None = None) -> None:
         if which is None:
-            self._memories, self._episodes = Memories(self._blank_memory), np.zeros(0, np.int64)
+            self._episodes += 1
+            self._rows_are_fixed = False
         elif len(self._episodes):
             self._episodes[np.asarray(which)] += 1
 
     def act(self, observation: Any, action_mask: ArrayLike) -> Any:
         decisions, batched = self._checked(observation, action_mask)
-        with self._memories.lent(decisions, *self._rows_of(decisions)):
+        with self._own_memories(decisions):
             actions = self._actions(decisions)
         return actions if batched else int(actions[0])
 
     def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
         """This leaves the memory as it is."""
         decisions, batched = self._checked(observation, action_mask)
-        with self._memories.lent(decisions, *self._rows_of(decisions)):
-            memory = np.copy(cast(Any, decisions.memory))
+        with self._own_memories(decisions):
+            memory = np.copy(decisions.memory)  # type: ignore[arg-type]
+            if self._asks_copies(decisions):
+                decisions.memory = np.array([each and each.snapshot().copy() for each in memory], object)
             probabilities, decisions.memory = self._probabilities(decisions), memory
         return probabilities if batched else probabilities[0]
 
-    def _rows_of(self, decisions: Decisions) -> tuple[IntArray, IntArray, int]:
-        if not len(self._episodes):
-            self._episodes = np.zeros(len(decisions), np.int64)
-        if len(decisions) != len(self._episodes):
-            raise InputError(
-                f"This agent remembers {len(self._episodes)} rows, not {len(decisions)}: reset() it."
-            )
-        return np.arange(len(decisions)), self._episodes, len(decisions)
+    @functools.cached_property
+    def _snapshot(self) -> Snapshot:
+        return self.policy.snapshot()
 
-
-def function_agent(policy: Callable[..., Any], lens: Lens) -> FunctionAgent:
-    return (RecurrentAgent if hasattr(policy, "blank_memory") else FunctionAgent)(policy, lens)
-
-
-def _how_the_mask_goes(policy: Callable[..., Any]) -> bool | str:
-    """True for the second argument, the name of a keyword, or False if the policy does not ask for it."""
-    try:
-        signature = inspect.signature(policy)
-    except ValueError:  # a built-in with no signature
-        return True
-    if hasattr(policy, "blank_memory"):
-        _check_binds(signature, "(observations, masks, memory)", 3)
-        return True
-    goes = mask_parameter(signature)
-    keywords = {goes: None} if isinstance(goes, str) else {}
-    _check_binds(
-        signature, "(observation, action_mask), or the observation alone", 1 + (goes is True), **keywords
-    )
-    return goes
-
-
-def mask_parameter(signature: inspect.Signature) -> bool | str:
-    """A parameter with a default is the policy's own, unless its name asks for the mask."""
-    parameters = list(signature.parameters.values())
-    second = parameters[1] if len(parameters) > 1 and parameters[1].kind in _POSITIONAL else None
-    if second and second.default is second.empty:
-        return True
-    for parameter in parameters[1:]:
-        if parameter.name == "m" or any(word in parameter.name.lower() for word in _MASK_WORDS):
-            return True if parameter is second else parameter.name
-    if second and second.default is None:
-        warnings.warn(
-            f"The policy's parameter {second.name!r} keeps its default. "
-            "To get the mask, name it action_mask.",
-            stacklevel=2,
+    def _ask(self, seen: Any, masks: Any, decisions: Decisions) -> FloatArray:
+        if (copies := decisions.memory) is None or not self._asks_copies(decisions):
+            return super()._ask(seen, masks, decisions)
+        for row in range(len(copies)):
+            if copies[row] is None:
+                copies[row] = self._snapshot.copy()
+                copies[row].reset()
+        return np.vstack(
+            [copy.probabilities([seen[row]], masks[row, None]) for row, copy in enumerate(copies)]
         )
-    return any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters[:2])
 
-
-def _check_binds(signature: inspect.Signature, wanted: str, count: int, /, **keywords: Any) -> None:
-    try:
-        signature.bind(*range(count), **keywords)
-    except TypeError:
-        raise InputError(f"A policy must take {wanted}, and this one takes {signature}.") from None
+    def _own_memories(self, decisions: Decisions) -> AbstractContextManager[None]:
+        if len(decisions) != len(self._episodes):
+            if self._rows_are_fixed:
+                raise InputError(
+                    f"This agent remembers {len(self._episodes)} rows, not {len(decisions)}: reset() it."
+                )
+            self._memories, self._episodes = Memories(self._blank_memory), np.zeros(len(decisions), np.int64)
+        self._rows_are_fixed = True
+        return self._memories.lent(decisions, np.arange(len(decisions)), self._episodes, len(decisions))

@@ -1,108 +1,109 @@
-"""A Stable-Baselines3 model as a batched function, and the signs that it saw other observations."""
+"""A Stable-Baselines3 model as a batched function, and signs that it was trained on other observations."""
 
+import copy
 import inspect
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from cardpit.agents.policies.lens import Lens, OneHot
+from cardpit.agents.wrappers.pipeline import OneHot, Wrappers
 from cardpit.core.setup import Setup
 from cardpit.envs.spaces import space_of
 from cardpit.envs.unwrapping import find_setup
 from cardpit.support.errors import InputError
 from cardpit.support.records import Masks
 
-_OWN_PACKAGES = ("stable_baselines3", "sb3_contrib")
 _PASS_THE_WRAPPER = (
     "If it had wrappers, pass its environment with them, as in grade(model, wrapped_env) or "
     "load_agent(model, wrapped_env). For VecNormalize that is VecNormalize.load(statistics_file, envs); "
     "`cardpit export` takes the file as --statistics."
 )
+_TRAINING_STATE = ("env", "_vec_normalize_env", "_logger", "replay_buffer", "rollout_buffer")
 
 
 def is_model(policy: Any) -> bool:
     return hasattr(policy, "predict") and hasattr(policy, "observation_space")
 
 
-def own_env(model: Any) -> Any:
+def env_of(model: Any) -> Any:
     """The environment that it holds, if cardpit knows that game."""
-    env = model.get_env() if hasattr(model, "get_env") else None
+    env = model.get_env() if is_model(model) and hasattr(model, "get_env") else None
     return env if env is not None and find_setup(env) else None
 
 
-def model_lens(model: Any, given: Lens) -> Lens:
-    """The lens through which the model sees what it saw in training. `given` is that of the user's env."""
-    setup, env = given.setup, own_env(model)
-    if (actions := getattr(model.action_space, "n", None)) != len(setup.action_names):
-        raise InputError(f"The model has {actions} actions; this table has {len(setup.action_names)}.")
-    # The bounds of a sitting's chips follow the rules, so a model's own table is the one to compare with.
-    own = env and find_setup(env)
-    same_form = own and own.form.size == setup.form.size
-    lens = given if given.steps or given.has_statistics or not same_form else Lens.through(env, setup)
-    known = [lens.space, space_of(own.form)] if own and same_form and not lens.steps else [lens.space]
-    if model.observation_space not in known and not _is_same_tuple(model.observation_space, lens):
-        lens = lens.flattened()
-        if model.observation_space != lens.space:
-            raise InputError(
-                f"The model observes {_brief(model.observation_space)}, and this table gives "
-                f"{_brief(known[0])}{_difference(model.observation_space, known[0])}. "
-                f"Name the rules and observation that it was trained on. {_PASS_THE_WRAPPER}"
-            )
-    if _saw_others(model, lens):
-        raise InputError(
-            "This model was trained on observations that a wrapper had changed, such as VecNormalize, "
-            f"and a saved model does not hold the wrapper. {_PASS_THE_WRAPPER}"
-        )
-    return lens
-
-
-def takes_masks(model: Any) -> bool:
-    return "action_masks" in inspect.signature(model.predict).parameters
-
-
 class ModelPolicy:
-    """Plays as `predict(deterministic=True)`. It holds the policy alone, which can travel to a worker."""
+    """Calls the model's own `predict(deterministic=True)`, with masks if that takes them."""
 
     is_batched = True
 
-    def __init__(self, model: Any) -> None:
-        is_stock = getattr(model.predict, "__module__", "").startswith(_OWN_PACKAGES)
-        self._predictor = getattr(model, "policy", model) if is_stock else model
-        self._takes_masks = takes_masks(model)
+    def __init__(self, model: Any, wrappers: Wrappers) -> None:
+        self.model, self.flatten = model, _checked_input(model, wrappers)
+        self.is_masked = "action_masks" in inspect.signature(model.predict).parameters
         if lstm := getattr(getattr(model, "policy", model), "lstm_actor", None):
-            self.blank_memory = np.zeros(
-                (2, lstm.num_layers, lstm.hidden_size), np.float32
-            )  # hidden and cell
+            hidden_and_cell = (2, lstm.num_layers, lstm.hidden_size)
+            self.blank_memory = np.zeros(hidden_and_cell, np.float32)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model travels to a worker without its environment, logger and buffers."""
+        model = copy.copy(self.model)
+        vars(model).update({name: None for name in _TRAINING_STATE if name in vars(model)})
+        return vars(self) | {"model": model}
 
     def __call__(self, observations: Any, masks: Masks, memory: Any = ()) -> Any:
-        extras: dict[str, Any] = {"action_masks": masks.astype(np.bool_)} if self._takes_masks else {}
+        seen = self.flatten(observations) if self.flatten else observations
+        extras: dict[str, Any] = {"action_masks": masks.astype(np.bool_)} if self.is_masked else {}
         if not len(memory):
-            return self._predictor.predict(observations, deterministic=True, **extras)[0]
+            return self.model.predict(seen, deterministic=True, **extras)[0]
         extras |= {
             "state": tuple(memory.transpose(1, 2, 0, 3)),
             "episode_start": np.zeros(len(masks), np.bool_),
         }
-        actions, state = self._predictor.predict(observations, deterministic=True, **extras)
+        actions, state = self.model.predict(seen, deterministic=True, **extras)
         return actions, np.stack(state).transpose(2, 0, 1, 3)
 
 
-def _is_same_tuple(space: spaces.Space[Any], lens: Lens) -> bool:
-    """Stable-Baselines3 takes no tuples, so people give it the same numbers as a `MultiDiscrete`."""
-    is_tuple = not lens.steps and isinstance(lens.space, spaces.Tuple)
-    return is_tuple and space == spaces.MultiDiscrete(list(OneHot.of(lens.setup).sizes))
+def _checked_input(model: Any, wrappers: Wrappers) -> OneHot | None:
+    """How a tuple must be flattened for the model, if at all. Raises if it cannot take these observations."""
+    given, theirs = wrappers.observation_space, model.observation_space
+    if (actions := getattr(model.action_space, "n", None)) != wrappers.actions:
+        raise InputError(f"The model has {actions} actions; this table has {wrappers.actions}.")
+    fitting, flatten = [given], OneHot.of(given)
+    # The bounds of a sitting's chips follow the rules, so a model's own table is the one to compare with.
+    if (
+        (own := find_setup(env_of(model)))
+        and own.form.size == wrappers.setup.form.size
+        and not wrappers.changes_observations
+    ):
+        fitting.append(space_of(own.form))
+    if flatten:  # Stable-Baselines3 takes no tuples, so people give it the same numbers as a `MultiDiscrete`
+        fitting.append(spaces.MultiDiscrete(list(flatten.sizes)))
+    if theirs in fitting:
+        flatten = None
+    elif not flatten or theirs != spaces.flatten_space(given):
+        raise InputError(
+            f"The model observes {_brief(theirs)}, and this table gives {_brief(given)}"
+            f"{_difference(theirs, given)}. Name the rules and observation that it was trained on. "
+            f"{_PASS_THE_WRAPPER}"
+        )
+    if not (wrappers.changes_observations or wrappers.has_normaliser) and _saw_others(
+        model, wrappers.setup, flatten
+    ):
+        raise InputError(
+            "This model was trained on observations that a wrapper had changed, such as VecNormalize, "
+            f"and a saved model does not hold the wrapper. {_PASS_THE_WRAPPER}"
+        )
+    return flatten
 
 
-def _saw_others(model: Any, lens: Lens) -> bool:
-    """A model keeps its last observations of training, also in its zip."""
-    if lens.has_statistics or any(not isinstance(step, OneHot) for step in lens.steps):
-        return False
+def _saw_others(model: Any, setup: Setup, flatten: OneHot | None) -> bool:
+    """A saved model has no environment to replay, but it keeps its last observations of training."""
     last = getattr(model, "_last_obs", None)
     if last is None:  # cleared by loading with an env; on-policy models keep these only behind VecNormalize
         return getattr(model, "_last_original_obs", None) is not None and not hasattr(model, "replay_buffer")
-    if lens.steps:
+    if flatten:
         return not np.isin(last, (0, 1)).all()
-    return not _could_come_from(lens.setup, last["observation"] if isinstance(last, dict) else last)
+    return not _could_come_from(setup, last["observation"] if isinstance(last, dict) else last)
 
 
 def _could_come_from(setup: Setup, rows: Any) -> bool:

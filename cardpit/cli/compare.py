@@ -18,7 +18,6 @@ from cardpit.cli.common import (
     playing,
 )
 from cardpit.cli.output import Output
-from cardpit.cli.policies import find_policy
 from cardpit.support.errors import printable
 
 if TYPE_CHECKING:
@@ -52,8 +51,8 @@ def blackjack(
     output, options = Output(as_json, as_csv), evaluate.blackjack_options(rules, changes, betting=betting)
     with playing(2 * rounds) as progress:
         result = compare_blackjack(
-            find_policy(first),
-            find_policy(second),
+            first,
+            second,
             rounds=rounds,
             seed=seed,
             workers=workers,
@@ -85,8 +84,8 @@ def macao(
     output, options = Output(as_json, as_csv), evaluate.macao_options(rules, changes, opponents)
     with playing(2 * games) as progress:
         result = compare_macao(
-            find_policy(first),
-            find_policy(second),
+            first,
+            second,
             games=games,
             seed=seed,
             workers=workers,
@@ -106,7 +105,7 @@ def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", for
         | {
             key: value
             for key, value in dataclasses.asdict(summary).items()
-            if key in ("mean", "ci95", *_COUNTS)
+            if key in ("mean", "ci95", "reading", *_COUNTS)
         }
         for name, summary in zip(names, (result.first, result.second), strict=True)
     ]
@@ -125,6 +124,8 @@ def _show(output: Output, names: tuple[str, str], result: "Comparison[Any]", for
                 print(f"{'':{width}}  SCORE {score_text(summary)}")
             if counts := [f"{row[key]:,} {key.replace('_', ' ')}" for key in _COUNTS if key in row]:
                 print(f"{'':{width}}  {', '.join(counts)}")
+            if summary:
+                print(f"{'':{width}}  read as {summary.reading}")
         low, high = result.ci95
         print(f"Played with {result.terms}.")
         print(

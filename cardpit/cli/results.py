@@ -99,7 +99,7 @@ def _betting(rounds: int, workers: int) -> Rows:
         played = evaluate_blackjack(bot, "casino", betting=True, rounds=rounds, workers=workers)
         risk = (
             (_plus_minus(played.score, played.score_ci95, ".1f"), f"{played.n0:,.0f}")
-            if played.mean > 0
+            if played.score and played.score_ci95
             else ("", "")
         )
         yield (
@@ -198,9 +198,8 @@ def _recipes(runs: Path, rounds: int, games: int, workers: int) -> Rows:
             result = f"regret {run.rating.value:.6f}"
             if run.rating.name == "chips_per_round":
                 played = evaluate_blackjack(run.agent, rounds=max(rounds // 10, _FEWEST), workers=workers)
-                result = (
-                    f"{_plus_minus(played.mean, played.ci95, '+.3f')} chips a round, SCORE {played.score:.0f}"
-                )
+                result = f"{_plus_minus(played.mean, played.ci95, '+.3f')} chips a round"
+                result += f", SCORE {played.score:.0f}" if played.score else ""
             if rival := getattr(settings, "rated_against", None):
                 result = f"wins {_win_rate(run.agent, rival, 2, 'basic', games, workers)} against `{rival}`"
             yield f"`{name}`", f"{run.seconds:.0f}", result

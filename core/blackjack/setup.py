@@ -93,6 +93,14 @@ class BlackjackSetup(Setup):
         """Decks in the shoe. An infinite one is a single deck whose cards go back."""
         return 1 if self.rules.decks == "infinite" else self.rules.decks
 
+    @property
+    def round_limits(self) -> tuple[float, float]:
+        """The worst and the best result of a round: in chips with betting, and else in opening bets."""
+        rules, bet = self.rules, float(max(self.bet_sizes, default=1))
+        doubles = rules.double != "none"
+        stakes = max(rules.max_hands * (1 + (doubles and rules.double_after_split)), 1 + doubles)
+        return -bet * (stakes + rules.insurance / 2), bet * max(stakes, rules.natural_pays)
+
     def options(self) -> dict[str, Any]:
         options = dict(self.rules) | {"observation": self.form.name, "betting": self.betting}
         if self.betting:

@@ -1,22 +1,51 @@
 """The blackjack environments. Keywords not named here go to `BlackjackSetup`."""
 
 import functools
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from gymnasium.vector import AutoresetMode
 
+from cardpit.core.blackjack.hands import CARD_VALUES
 from cardpit.core.blackjack.markov import Markov, NotMarkov, State, Transition
 from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import DEALER
 from cardpit.core.forms import TupleForm
+from cardpit.core.pit import Pit
 from cardpit.envs.checks import OnIllegal
 from cardpit.envs.solo import SoloBatch, SoloEnv
 from cardpit.envs.vector import BatchEnv
+from cardpit.support.errors import ReadOnly
+from cardpit.support.records import Tables
+
+
+def _refuse_to_set(env: object, cards: object) -> NoReturn:
+    raise ReadOnly(
+        "The hands cannot be set. Deal them with the cards option, in the order player, dealer, player, "
+        'dealer: env.reset(options={"cards": ["10S", "10H", "KD", "9C"]}).'
+    )
 
 
 class _Model:
-    """What dynamic programming needs, under FrozenLake's names."""
+    """What dynamic programming needs, under the names of FrozenLake and `Blackjack-v1`."""
 
     setup: BlackjackSetup
+    current_pit: Callable[[], Pit]
+
+    def current_tables(self) -> Tables:
+        return self.current_pit().tables
+
+    def _values(self, is_dealers: bool) -> Any:
+        """A tuple, since changing a list in place could not change the hand. A vector has one a table."""
+        hands = [(table, DEALER if is_dealers else table["hand"]) for table in self.current_tables()]
+        values = tuple(
+            tuple(CARD_VALUES[table["hand_cards"][hand, : table["card_counts"][hand]]].tolist())
+            for table, hand in hands
+        )
+        return values if isinstance(self, BatchEnv) else values[0]
+
+    player = property(lambda self: self._values(False), _refuse_to_set, doc="The values in the hand, ace 1.")
+    dealer = property(lambda self: self._values(True), _refuse_to_set, doc="The dealer's, the up card first.")
 
     @functools.cached_property
     def P(self) -> dict[State, dict[int, list[Transition]]]:

@@ -14,7 +14,9 @@ import numpy as np
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import HIT, INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, SURRENDER, VALUES
+from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, SURRENDER, VALUES
+from cardpit.evaluate.blackjack.questions import questioned
+from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.solver.best_chart import hand_rows
 from cardpit.solver.cells import cards_name, row_name, value_name
@@ -30,10 +32,6 @@ from cardpit.support.records import BoolArray, FloatArray
 
 _ROUNDING = 1e-12  # costs below this are float error
 _HANDS_NAMED, MISTAKES_SHOWN = 3, 10
-
-
-class NoExactGrade(InputError):
-    pass
 
 
 class Mistake(NamedTuple):
@@ -67,6 +65,8 @@ class Grade(Result):
     """Costliest first. The costs add up to the regret."""
     splits_graded_independently: bool
     """The policy splits, and was shown each split hand as the first of two, without the others' cards."""
+    reading: Reading
+    """How the policy was played."""
 
     @property
     def regret(self) -> float:
@@ -78,6 +78,7 @@ class Grade(Result):
             "regret": f"{round(self.regret, 7) + 0:.7f}",
             "ev": f"{self.ev:+.7f}",
             "mistakes": f"{len(self.mistakes):,}",
+            "read as": str(self.reading),
         }
 
     def _more_html(self) -> str:
@@ -85,30 +86,24 @@ class Grade(Result):
         return html_table("Costliest mistakes", rows, Mistake._fields) * bool(rows) + self.chart._repr_html_()
 
 
-def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> tuple[Grade, bool]:
-    """The grade, and whether the policy makes the same move whatever its hand is."""
-    if agent._blank_memory is not None:
-        raise NoExactGrade(
-            "An agent with memory has no exact grade, since its move depends on more than the hand. "
-            "It can only be simulated, as evaluate_blackjack does."
-        )
+def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> Grade:
+    """Raises `CannotReproduce` for a policy whose move depends on more than the hand."""
     if setup.betting:
         raise InputError(
             "Exact grading is for tables without betting. evaluate_blackjack simulates those with it."
         )
     solution = solve(setup.rules)
-    marked = [
-        _Marking(agent, setup, situation, shown)
-        for situation in situations(solution)
-        for shown in sorted({situation.shown, situation.shown[::-1]})  # a tuple shows which card is up
-    ]
-    chart = chart_of(
-        [
-            (marking.situation, marking.opening, marking.policy(UNSPLIT, True, insured=False))
-            for marking in marked
+    with questioned(agent) as asked:
+        marked = [
+            _Marking(asked, setup, situation, shown)
+            for situation in situations(solution)
+            for shown in sorted({situation.shown, situation.shown[::-1]})  # a tuple shows which card is up
         ]
+        policies = [marking.policy(UNSPLIT, True, insured=False) for marking in marked]
+    chart = chart_of(
+        [(each.situation, each.opening, policy) for each, policy in zip(marked, policies, strict=True)]
     )
-    graded = Grade(
+    return Grade(
         setup=setup,
         ev=sum(marking.probability * marking.value for marking in marked),
         best_ev=solution.ev,
@@ -116,8 +111,8 @@ def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> tuple[Grade, bool]:
         best_chart=solution.chart,
         mistakes=_mistakes(marked, chart, solution.chart),
         splits_graded_independently=any(marking.splits for marking in marked),
+        reading=Reading.of(agent, *np.sum([each.probability * each.choices for each in marked], axis=0)),
     )
-    return graded, all(marking.ignores_the_hand() for marking in marked)
 
 
 def _mistakes(marked: "list[_Marking]", chart: Chart, best_chart: Chart) -> tuple[Mistake, ...]:
@@ -151,8 +146,13 @@ def _hands_name(hands: Hands, nodes: list[int]) -> str:
     return "; ".join(names + [f"{len(nodes) - _HANDS_NAMED} more"] * (len(nodes) > _HANDS_NAMED))
 
 
+class _Answers(NamedTuple):
+    policy: FloatArray  # by hand and move
+    counts: FloatArray  # by hand: the probability of an illegal choice, and 1 if there is a choice
+
+
 class _Marking:
-    """One policy against one dealer's show."""
+    """One policy against one set of dealer up-cards."""
 
     def __init__(
         self, agent: BatchAgent, setup: BlackjackSetup, situation: Situation, shown: tuple[int, ...]
@@ -160,13 +160,15 @@ class _Marking:
         self.agent, self.setup, self.situation, self.shown = agent, setup, situation, shown
         self.probability = situation.probability / len(set(shown))
         self.game = situation.game
-        self.policy = functools.cache(self._policy)
+        self._answers = functools.cache(self._answers_for)
         self.costs: dict[tuple[str, str, str], float] = defaultdict(float)
         self.hands: dict[tuple[str, str, str], Counter[int]] = defaultdict(Counter)  # the costs by hand
         self.splits = False
+        self.choices = np.zeros(2)  # the expected numbers of illegal choices and of all, in a round
 
         asked = (situation.dealt > 0) & (situation.opening.sum(axis=1) > 1)
-        self.opening = self._ask(asked, UNSPLIT, insuring=True)
+        self.opening, counts = self._ask(asked, UNSPLIT, insuring=True)
+        self.choices += situation.dealt @ counts
         self._mark_opening()
         hand_values = situation.opened(self.opening, np.zeros(len(asked)))
         for insured, share in ((False, self.opening[:, STAND]), (True, self.opening[:, INSURE])):
@@ -188,16 +190,13 @@ class _Marking:
         self.costs[mistake] += float(cost)
         self.hands[mistake].update({int(node): cost})
 
-    def ignores_the_hand(self) -> bool:
-        asked = self.game.legal[UNSPLIT][:, HIT] & self.game.possible(self.situation.shown, UNSPLIT)
-        hits = self.policy(UNSPLIT, True, insured=False)[asked, : HIT + 1]
-        return bool((hits == hits[:1]).all() and np.isin(hits, (0, 1)).all())
-
     def _mark_play(self, insured: bool, dealt: FloatArray) -> FloatArray:
         situation, best = self.situation, self.situation.best
         policy = self.policy(UNSPLIT, True, insured=insured)
         values = situation.values_of(functools.partial(self.policy, insured=insured))
-        chosen = situation.reach(policy, dealt)[:, None] * policy
+        reach = situation.reach(policy, dealt)
+        chosen = reach[:, None] * policy
+        self.choices += (reach * situation.live) @ self._answers(UNSPLIT, True, insured).counts
         costs = chosen * (best.hands[:, None] - best.moves)
         best_moves = np.where(self.game.legal[UNSPLIT], best.moves, -np.inf).argmax(axis=1)
         rows = hand_rows(self.game)
@@ -210,11 +209,19 @@ class _Marking:
         for value in self.game.split_values:
             if splits := chosen[pair := self.game.pair(value), SPLIT]:
                 self.splits = True
+                answers, first = self._answers(value, True, insured), self.game.single_cards[value - 1]
+                second_cards = np.zeros(len(dealt))
+                second_cards[self.game.hands.children[first]] = situation.odds.draws[first]
+                held = situation.reach(answers.policy, 2 * splits * second_cards)
+                self.choices += (held * situation.live) @ answers.counts
                 lost = splits * (best.moves[pair, SPLIT] - values.moves[pair, SPLIT])
                 self.costs[f"split {value_name(value)}s", "its play", "best play"] += float(lost)
         return values.hands
 
-    def _policy(self, split_value: int, may_split: bool, *, insured: bool) -> FloatArray:
+    def policy(self, split_value: int, may_split: bool, *, insured: bool) -> FloatArray:
+        return self._answers(split_value, may_split, insured).policy
+
+    def _answers_for(self, split_value: int, may_split: bool, insured: bool) -> _Answers:
         legal = self.game.legal_moves(split_value, may_split)
         asked = (legal.sum(axis=1) > 1) & self.game.possible(self.situation.shown, split_value)
         if may_split:
@@ -222,20 +229,18 @@ class _Marking:
         # Only the pair itself is shown at a table where it cannot be split again.
         pair = np.arange(len(asked)) == self.game.pair(split_value)
         unsplittable = self._ask(asked & pair, split_value, may_split=False, insured=insured)
-        return np.where(pair[:, None], unsplittable, self.policy(split_value, True, insured=insured))
+        others = self._answers(split_value, True, insured)
+        return _Answers(*(np.where(pair[:, None], *both) for both in zip(unsplittable, others, strict=True)))
 
-    def _ask(self, hands: BoolArray, split_value: int, **staging: bool) -> FloatArray:
-        """The agent's probabilities for these hands.
-
-        The rest stand, as does an illegal choice, like at the table.
-        """
-        policy = np.zeros((len(hands), MOVES))
+    def _ask(self, hands: BoolArray, split_value: int, **staging: bool) -> _Answers:
+        """The answers for these hands. The rest stand, as does an illegal choice, like at the table."""
+        policy, counts = np.zeros((len(hands), MOVES)), np.zeros((len(hands), 2))
         if hands.any():
             rows, masks = staged(
                 self.setup, self.shown, self.game.hands.counts[hands], split_value, **staging
             )
-            policy[hands, : self.setup.moves] = (
-                self.agent._probabilities(Decisions(self.setup, rows, masks)) * masks
-            )
+            answers = self.agent._probabilities(Decisions(self.setup, rows, masks))
+            policy[hands, : self.setup.moves] = answers * masks
+            counts[hands, 0], counts[hands, 1] = (answers * (1 - masks)).sum(axis=1), 1
         policy[:, STAND] = 1 - policy[:, STAND + 1 :].sum(axis=1)
-        return policy
+        return _Answers(policy, counts)

@@ -7,7 +7,8 @@ import numpy as np
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.chart import SHARE_TERMS, ChartAgent
 from cardpit.agents.blackjack.hi_lo import TAGS
-from cardpit.agents.loading import AgentSource, load_agent, own_setup
+from cardpit.agents.loading import load_agent
+from cardpit.agents.sources import AgentSource, open_source
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
@@ -85,7 +86,7 @@ def plot_values(agent: AgentSource) -> Figure:
 
 def plot_card_weights(agent: AgentSource) -> Figure:
     """What seeing each card does to a counting agent's edge, scaled to the size of Hi-Lo's tags."""
-    agent = load_agent(agent, own_setup(agent) or BlackjackSetup("casino"))
+    agent = load_agent(source := open_source(agent), source.setup or BlackjackSetup("casino"))
     if not (isinstance(agent, ChartAgent) and agent.counts_cards):
         raise InputError("plot_card_weights takes an agent that counts cards, such as counter.")
     effects = -agent.edge[SHARE_TERMS]

@@ -5,7 +5,7 @@ Rounds of one shoe are not independent, but tables are: intervals come from the 
 
 import functools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.evaluate.blackjack import tally
 from cardpit.evaluate.intervals import Interval, mean_interval, share_interval, with_interval
-from cardpit.evaluate.job import Job, Progress, seed_agents
+from cardpit.evaluate.job import Job, Progress, seeded_agents
+from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
@@ -27,7 +28,9 @@ from cardpit.support.records import IntArray, Tables
 # Enough tables for an interval, and enough rounds at each that the first shoe's top weighs nothing.
 _FEWEST_TABLES, _MOST_TABLES, _ROUNDS_A_TABLE = 32, 8192, 2000
 _TABLES_A_PART = 256
-_ROUNDS_TO_TELL = 50
+# The sittings for the risk of ruin take as many rounds again up to the first figure, and then a share.
+_RUIN_ROUNDS, _RUIN_SHARE, _FEWEST_SITTINGS, _MOST_SITTINGS = 1 << 18, 16, 1000, 1 << 18
+_SITTINGS_A_PART = 2048
 _SCORE_ROUNDS = 10**6  # 100 rounds on a bankroll of 10,000
 _ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
 
@@ -46,7 +49,7 @@ class CountBin(NamedTuple):
 
 
 class Ruin(NamedTuple):
-    """How often a sitting ends broke."""
+    """How often a sitting ends broke. Each is played by itself, from a freshly shuffled shoe."""
 
     risk: float
     """The share of sittings that did."""
@@ -78,39 +81,42 @@ class Simulation(Result):
     """With betting, if the rounds were enough for a whole sitting."""
     by_true_count: tuple[CountBin, ...]
     """With betting, the rounds by the Hi-Lo true count before the bet."""
+    reading: Reading
+    """How the agent was played."""
 
     @property
-    def score(self) -> float:
-        """Return for risk: 10⁶ × (mean / standard deviation)². It is a square, so mind the mean's sign."""
-        return (
-            _SCORE_ROUNDS * (self.mean / self.standard_deviation) ** 2
-            if self.standard_deviation
-            else math.inf
-        )
+    def score(self) -> float | None:
+        """Return for risk: 10⁶ × (mean / standard deviation)². It is None unless the agent wins."""
+        return self._score_at(self.mean) if self.mean > 0 else None
 
     @property
-    def score_ci95(self) -> Interval:
+    def score_ci95(self) -> Interval | None:
         """From the mean's interval, beside which the standard deviation is as good as known."""
-        low, high = sorted(replace(self, mean=end).score for end in self.ci95)
-        return 0.0 if self.ci95[0] < 0 < self.ci95[1] else low, high
+        return (self._score_at(self.ci95[0]), self._score_at(self.ci95[1])) if self.mean > 0 else None
 
     @property
-    def n0(self) -> float:
-        """The rounds after which the expected result is one standard deviation: 10⁶ / `score`."""
-        return _rounds_for(self.score)
+    def n0(self) -> float | None:
+        """The rounds after which the expected win is one standard deviation: 10⁶ / `score`."""
+        return None if self.score is None else _rounds_for(self.score)
 
     @property
-    def n0_ci95(self) -> Interval:
+    def n0_ci95(self) -> Interval | None:
         """It has no upper end while the mean may be 0."""
-        return _rounds_for(self.score_ci95[1]), _rounds_for(self.score_ci95[0])
+        return (ends := self.score_ci95) and (_rounds_for(ends[1]), _rounds_for(ends[0]))
+
+    def _score_at(self, mean: float) -> float:
+        if mean <= 0:
+            return 0.0
+        return _SCORE_ROUNDS * (mean / self.standard_deviation) ** 2 if self.standard_deviation else math.inf
 
     def _figures(self) -> dict[str, str]:
         unit = "chips" if self.options["betting"] else "bets"
-        wins = self.options["betting"] and self.mean > 0
+        score, ci95 = self.score if self.options["betting"] else None, self.score_ci95
         return {
             "mean": f"{with_interval(self.mean, self.ci95, '+.4f')} {unit} a round",
-            **({"SCORE": with_interval(self.score, self.score_ci95, ".1f")} if wins else {}),
+            **({"SCORE": with_interval(score, ci95, ".1f")} if score and ci95 else {}),
             "rounds": f"{self.rounds:,}",
+            "read as": str(self.reading),
         }
 
     def _more_html(self) -> str:
@@ -128,20 +134,12 @@ def _rounds_for(score: float) -> float:
 
 
 def simulate(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Simulation:
-    return summary(play_rounds(agent, setup, rounds, job), setup)
+    return summary(play_rounds(agent, setup, rounds, job), agent, setup, job)
 
 
-def summary(tallies: Tables, setup: BlackjackSetup) -> Simulation:
+def summary(tallies: Tables, agent: BatchAgent, setup: BlackjackSetup, job: Job) -> Simulation:
     rounds = int(tallies["rounds"].sum())
-    mean, ci95 = mean_interval(tallies["winnings"], tallies["rounds"])
-    sittings, ruined = int(tallies["sittings"].sum()), int(tallies["ruined"].sum())
-    ruin = (
-        Ruin(
-            ruined / sittings, share_interval(ruined, sittings), setup.rules.chips, setup.max_rounds, sittings
-        )
-        if sittings
-        else None
-    )
+    mean, ci95 = mean_interval(tallies["winnings"], tallies["rounds"], setup.round_limits)
     played, bets, won = (
         tallies[f"{name}_by_count"].sum(axis=0).tolist() for name in ("rounds", "bets", "winnings")
     )
@@ -152,7 +150,8 @@ def summary(tallies: Tables, setup: BlackjackSetup) -> Simulation:
         ci95=ci95,
         standard_deviation=math.sqrt(max(tallies["squares"].sum() / rounds - mean**2, 0)),
         illegal_moves=int(tallies["illegal"].sum()),
-        ruin=ruin,
+        ruin=_risk_of_ruin(agent, setup, rounds, job),
+        reading=Reading.of(agent, tallies["illegal_choices"].sum(), tallies["choices"].sum()),
         by_true_count=tuple(
             CountBin(
                 index - tally.FARTHEST_COUNT,
@@ -165,10 +164,27 @@ def summary(tallies: Tables, setup: BlackjackSetup) -> Simulation:
     )
 
 
-def ignored_the_hand(tallies: Tables) -> bool:
-    """Whether an agent that was asked row by row made one and the same move wherever it had a choice."""
-    enough = tallies["rounds"].sum() >= _ROUNDS_TO_TELL
-    return bool(enough and int(np.bitwise_or.reduce(tallies["moves_chosen"])).bit_count() == 1)
+def _risk_of_ruin(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Ruin | None:
+    """From sittings at tables of their own. In a lasting shoe, where one began would depend on the last."""
+    if not setup.betting or rounds < setup.max_rounds:
+        return None
+    affordable = max(_RUIN_ROUNDS, rounds // _RUIN_SHARE) // setup.max_rounds
+    sittings = min(math.ceil(rounds / setup.max_rounds), max(affordable, _FEWEST_SITTINGS), _MOST_SITTINGS)
+    tables = range(_MOST_TABLES, _MOST_TABLES + sittings)
+    parts = [tables[first : first + _SITTINGS_A_PART] for first in range(0, sittings, _SITTINGS_A_PART)]
+    quiet = job.without_progress()
+    work = functools.partial(_count_ruined, agent, setup, job.seed, quiet.live_progress)
+    ruined = sum(quiet.run(work, parts, [0] * len(parts), compiled=isinstance(agent, ChartAgent)))
+    return Ruin(
+        ruined / sittings, share_interval(ruined, sittings), setup.rules.chips, setup.max_rounds, sittings
+    )
+
+
+def _count_ruined(
+    agent: BatchAgent, setup: BlackjackSetup, seed: int, progress: Progress, tables: range
+) -> int:
+    part = tables.start, np.full(len(tables), setup.max_rounds)
+    return int(_play_part(agent, setup, seed, progress, part, plays_one_sitting=True)["ruined"].sum())
 
 
 def play_rounds(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Tables:
@@ -185,30 +201,42 @@ def play_rounds(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job)
 
 
 def _play_part(
-    agent: BatchAgent, setup: BlackjackSetup, seed: int, progress: Progress, part: tuple[int, IntArray]
+    agent: BatchAgent,
+    setup: BlackjackSetup,
+    seed: int,
+    progress: Progress,
+    part: tuple[int, IntArray],
+    plays_one_sitting: bool = False,
 ) -> Tables:
     first, quotas = part
     tables, tallies = (
         seeded_tables(setup.new_tables(len(quotas)), seed, first),
         np.zeros(len(quotas), tally.TALLY),
     )
-    tallies["quota"] = quotas
-    seed_agents([agent], seed, first)
-    done, memories = 0, Memories(agent._blank_memory)
-    while len(which := np.flatnonzero(tallies["rounds"] < quotas)):
-        until = (done + _ROUNDS_A_CALL) // len(quotas)
-        if isinstance(agent, ChartAgent) and not agent.counts_cards and not setup.betting:
-            tally.play_listed(tables, tallies, listed_moves(agent.plays), until)
-        elif isinstance(agent, ChartAgent):
-            tally.play_chart(
-                tables, tallies, setup.bet_sizes, agent.plays, agent.ramp, np.empty_like(agent.edge), until
-            )
-        else:
-            rows, masks = setup.empty_observations(len(which))
-            setup.compiled(tally.observe_tables)(tables, tallies, which, setup.bet_sizes, rows, masks)
-            decisions = Decisions(setup, rows, masks)
-            with memories.lent(decisions, which, tables["episodes"][which], len(tables)):
-                tally.act_at_tables(tables, tallies, which, setup.bet_sizes, agent._actions(decisions))
-        earlier, done = done, int(tallies["rounds"].sum())
-        progress(done - earlier)
+    tallies["quota"], tallies["plays_one_sitting"] = quotas, plays_one_sitting
+    done, until, memories = 0, 0, Memories(agent._blank_memory)
+    with seeded_agents([agent], seed, first):
+        while len(which := np.flatnonzero(tallies["rounds"] < tallies["quota"])):
+            until += max(_ROUNDS_A_CALL // len(which), 1)
+            if isinstance(agent, ChartAgent) and not agent.counts_cards and not setup.betting:
+                tally.play_listed(tables, tallies, listed_moves(agent.plays), until)
+            elif isinstance(agent, ChartAgent):
+                tally.play_chart(
+                    tables,
+                    tallies,
+                    setup.bet_sizes,
+                    agent.plays,
+                    agent.ramp,
+                    np.empty_like(agent.edge),
+                    until,
+                )
+            else:
+                rows, masks = setup.empty_observations(len(which))
+                setup.compiled(tally.observe_tables)(tables, which, setup.bet_sizes, rows, masks)
+                decisions = Decisions(setup, rows, masks)
+                with memories.lent(decisions, which, tables["episodes"][which], len(tables)):
+                    actions = agent._actions(decisions)
+                tally.act_at_tables(tables, tallies, which, setup.bet_sizes, masks, actions)
+            earlier, done = done, int(tallies["rounds"].sum())
+            progress(done - earlier)
     return tallies

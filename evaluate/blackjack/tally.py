@@ -8,7 +8,7 @@ from cardpit.agents.blackjack.chart import Ramp, chart_action, listed_move
 from cardpit.agents.blackjack.hi_lo import true_count
 from cardpit.core.blackjack.contract import BLACKJACK, apply, write_mask
 from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
-from cardpit.core.blackjack.table import BETTING, MOVES, OVER, PLAYING, Table
+from cardpit.core.blackjack.table import BETTING, OVER, Table
 from cardpit.core.steps import allowed, write_row
 from cardpit.support.compiled.generics import generic, specialised_kernel
 from cardpit.support.compiled.jit import entry_point, kernel
@@ -35,10 +35,10 @@ class Tally:
     winnings: Annotated[float, np.float64]
     squares: Annotated[float, np.float64]
     illegal: Int64
-    moves_chosen: Int64  # as a set, by an agent that plays from observations
-    sittings: Int64  # those that began with room in the quota to run their full length
-    ruined: Int64
-    sitting_counts: Flag
+    choices: Int64  # decisions with more than one legal action, of an agent that plays from observations
+    illegal_choices: Int64
+    plays_one_sitting: Flag
+    ruined: Flag
     count_bin: Int64  # of the round in play
     rounds_by_count: Annotated[Ints, np.int64, COUNT_BINS]
     bets_by_count: Annotated[Floats, np.float64, COUNT_BINS]
@@ -50,13 +50,10 @@ _allowed = specialised_kernel(allowed, game=BLACKJACK)
 
 
 @kernel
-def _resume(table: Table, tally: Tally) -> None:
+def _resume(table: Table) -> None:
     if table.phase == OVER:
         begin_episode(table)
         table.episodes += 1
-        # Counting a sitting only if it could finish keeps short, ruined ones from being favoured.
-        tally.sitting_counts = table.betting and tally.rounds + table.max_rounds <= tally.quota
-        tally.sittings += tally.sitting_counts
 
 
 @kernel
@@ -76,7 +73,8 @@ def _act(table: Table, bet_sizes: IntArray, action: int, tally: Tally) -> None:
         tally.rounds_by_count[tally.count_bin] += 1
         tally.bets_by_count[tally.count_bin] += table.bet
         tally.winnings_by_count[tally.count_bin] += reward
-        tally.ruined += tally.sitting_counts and is_broke(table)
+        if tally.plays_one_sitting and table.phase == OVER:
+            tally.quota, tally.ruined = tally.rounds, is_broke(table)
 
 
 @entry_point
@@ -93,7 +91,7 @@ def play_chart(
     for index in range(len(tables)):
         table, tally = tables[index], tallies[index]
         while tally.rounds < min(tally.quota, until):
-            _resume(table, tally)
+            _resume(table)
             _act(table, bet_sizes, chart_action(table, bet_sizes, plays, ramp, terms), tally)
 
 
@@ -116,19 +114,22 @@ def play_listed(tables: Tables, tallies: Tables, listed: Masks, until: int) -> N
 
 @generic
 def observe_tables(
-    tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, rows: Observations, masks: Masks
+    tables: Tables, which: IntArray, bet_sizes: IntArray, rows: Observations, masks: Masks
 ) -> None:
     for row, index in enumerate(which):
-        _resume(tables[index], tallies[index])
+        _resume(tables[index])
         write_row(tables[index], 0, bet_sizes, rows[row])
         write_mask(tables[index], bet_sizes, masks[row])
 
 
 @entry_point
 def act_at_tables(
-    tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, actions: IntArray
+    tables: Tables, tallies: Tables, which: IntArray, bet_sizes: IntArray, masks: Masks, actions: IntArray
 ) -> None:
     for row, index in enumerate(which):
-        if tables[index].phase == PLAYING:
-            tallies[index].moves_chosen |= 1 << min(actions[row], MOVES)
-        _act(tables[index], bet_sizes, actions[row], tallies[index])
+        tally, legal = tallies[index], 0
+        for action in range(masks.shape[1]):
+            legal += masks[row, action]
+        tally.choices += legal > 1
+        tally.illegal_choices += legal > 1 and not masks[row, actions[row]]
+        _act(tables[index], bet_sizes, actions[row], tally)

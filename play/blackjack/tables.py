@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cardpit.agents.loading import AgentSource, load_agent, own_setup
-from cardpit.agents.policies.adapting import was_trained
-from cardpit.agents.seating import needs_tuples, on_top_of
+from cardpit.agents.loading import load_agent
+from cardpit.agents.sources import AgentSource, open_source
+from cardpit.agents.table_options import observation_of, on_top_of
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import MAX_BET_SIZES, MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.view import BlackjackView, view_table
@@ -67,18 +67,19 @@ class Rival:
     def __init__(self, name: str, agent: AgentSource, setup: BlackjackSetup, seed: int) -> None:
         # A trained agent keeps the observation and bets that it knows; one that knows none bets the least.
         options: dict[str, Any]
-        if isinstance(own := own_setup(agent), BlackjackSetup):
+        source = open_source(agent)
+        if not source.make and isinstance(own := source.setup, BlackjackSetup):
             options = on_top_of(own, {})
-        elif needs_tuples(agent, BlackjackSetup):
+        elif observation_of([source], BlackjackSetup, {"rules": setup.rules}) == TupleForm.name:
             options = {"observation": TupleForm.name}
-        elif was_trained(agent):
+        elif source.is_fitted and not source.make:
             options = {}
         else:
             options = {"betting": setup.betting, "max_rounds": MAX_ROUNDS if setup.betting else None}
         options["rules"] = setup.rules
         env = BlackjackEnv(**options)
         self.name, self.rounds = name, Rounds(env, seed)
-        self.bot = Bot(load_agent(agent, env, seed))
+        self.bot = Bot(load_agent(source, env, seed))
         self._stake = setup.rules.min_bet if setup.betting and not env.setup.betting else 1
 
     @property

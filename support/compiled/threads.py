@@ -63,6 +63,12 @@ def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+@functools.cache
+def one_at_a_time() -> contextlib.AbstractContextManager[object]:
+    """A lock for Python objects that several threads use, and that must stay fit for pickling."""
+    return threading.RLock()
+
+
 def in_background(watch: Callable[[], object]) -> None:
     """The process does not wait for it to end."""
     threading.Thread(target=watch, daemon=True).start()

@@ -67,14 +67,14 @@ def test_in_a_users_loop_act_moves_the_memory_on_until_a_reset():
 def test_the_command_simulates_an_agent_with_memory_and_says_why_it_has_no_grade(run):
     with pytest.warns(UserWarning, match="no exact grade"):
         code, printed, _ = run("evaluate", "blackjack", "--agent", f"{__file__}:hits_once", "--rounds", 200)
-    assert (code, "bets a round" in printed, "Regret" in printed) == (0, True, False)
+    assert (code, "bets a round" in printed, "Measured regret" in printed) == (0, True, True)
 
 
 def test_a_recurrent_policy_must_hand_its_memory_back():
     for answer, message in (
         (lambda memory: [0], r"\(answers, memory\)"),
-        (lambda memory: ([0], memory / 2), "int64"),
+        (lambda memory: ([0] * len(memory), memory / 2), "int64"),
     ):
         policy = cardpit.recurrent([0])(lambda rows, masks, memory, answer=answer: answer(memory))
         with pytest.raises(InputError, match=message):
-            load_agent(policy, gymnasium.make("Blackjack-v1")).act((12, 3, 0), [1, 1])
+            load_agent(policy, gymnasium.make("Blackjack-v1"))

@@ -59,6 +59,8 @@ SAME_POLICY = {
     "torch probabilities": lambda seen: torch.eye(2)[int(seen[0] < 17)],
     "own default": lambda seen, limit=17: seen[0] < limit,
     "own default and a mask": lambda seen, limit=17, action_mask=None: seen[0] < limit * action_mask[1],
+    "number named m": lambda seen, m=17: seen[0] < m,
+    "flag named like a mask": lambda seen, validation=False: seen[0] < 17 + validation,
     "optional mask": lambda seen, legal=None: seen[0] < 17 * legal[1],
     "keyword mask": lambda seen, *, mask: seen[0] < 17 * mask[1],
     "any arguments": lambda *both: both[0][0] < 17 * both[1][1],
@@ -71,6 +73,11 @@ SAME_POLICY = {
     "module": torch.nn.Sequential(torch.nn.Dropout(0.5), linear([-1.0, 0, 0], 16.5)),
     "module on the flattened tuple": linear([1.0] * 17 + [0] * 28, -0.5),
     "Q array": Q,
+    "textbook table": cardpit.q_table(Q[12:22, 1:].argmax(axis=-1), "textbook"),
+    "ace last and hit first": cardpit.q_table(
+        Q[:22, [0, 0, *range(2, 11), 1], :, ::-1], up_card=range(12), action=("hit", "stand")
+    ),
+    "other order of axes": cardpit.q_table(Q.transpose(1, 2, 0, 3), axes=("up_card", "soft", "total")),
     "small Q array": Q[:21],
     "Q tensor": torch.tensor(Q),
     "policy array": Q.argmax(axis=-1),
@@ -133,14 +140,18 @@ def test_a_subclass_of_a_chart_is_simulated_by_its_own_moves():
     assert compare_blackjack(Dealer(chart.setup, chart.weights), "dealer", rounds=500).ci95 == (0, 0)
 
 
-def test_a_function_of_the_tuple_that_is_given_features_is_warned_of():
-    for evaluate in (grade, functools.partial(evaluate_blackjack, rounds=200)):
-        with pytest.warns(UserWarning, match='observation="tuple"'):
-            evaluate(lambda seen: int(seen[0] < 17))
-        with pytest.warns(UserWarning, match='observation="tuple"'):
-            evaluate(cardpit.batched(lambda rows: rows[:, 0] < 17), "casino")
-        assert evaluate(lambda seen: 1, observation="features").observation == "features"
-        assert evaluate(lambda seen: seen[5:18].any()).observation == "features"
+def test_a_function_of_the_tuple_is_given_the_tuple_and_says_so():
+    def mixed(seen):
+        return [0.9, 0.1] if seen[0] >= 17 else [0.1, 0.9]
+
+    with pytest.warns(UserWarning, match='observation="tuple"'):
+        assert grade(lambda seen: int(seen[0] < 17)).regret == HITS_BELOW_17
+    with pytest.warns(UserWarning, match='observation="tuple"'):
+        assert grade(mixed).regret == pytest.approx(0.0899574, abs=1e-7)
+    with pytest.warns(UserWarning, match='observation="tuple"'):
+        played = evaluate_blackjack(cardpit.batched(lambda rows: rows[:, 0] < 17), "casino", rounds=200)
+    assert played.observation == "tuple"
+    assert grade(lambda seen: seen[5:18].any()).observation == "features"
 
 
 def test_an_optional_parameter_that_might_be_the_mask_is_warned_of():
@@ -163,8 +174,11 @@ def test_an_optional_parameter_that_might_be_the_mask_is_warned_of():
         (torch.nn.Linear(5, 2), "cannot take observations of shape"),
         (torch.nn.Linear(3, 6), "a number for each row and action"),
         (torch.nn.LSTM(3, 2), "has a memory"),
-        (Q[:20], r"no entry for the state \(20, "),
-        (Q[:, :10], r"no entry for the state \(\d+, 10, [01]\) \(total, up_card, soft\)"),
+        (Q[:20], "20 entries for total"),
+        (Q[:, :10], "10 entries for up_card.*State its layout"),
+        (Q[12:22, 1:], "does not fit the layout"),
+        (Q[..., ::-1], "as if action 0 were hit"),
+        (np.roll(Q * (np.arange(11) > 0)[:, None, None], -1, axis=1), "up card 0"),
         (np.where(TOTALS == 15, -1, 1), r"no entry for the state \(15, "),
         ({state: 0 for state in STATES if state != (16, 10, False)}, r"state \(16, 10, 0\)"),
         ({(state, 0): 0.5 for state in STATES}, "lacks the value of a legal action"),
@@ -267,20 +281,7 @@ def test_a_policy_sees_through_the_wrappers_of_its_environment():
     assert grade("dealer", normalised).regret == HITS_BELOW_17
 
 
-def test_a_wrapper_that_cannot_be_repeated_is_refused():
-    class Peeks(gymnasium.ObservationWrapper):
-        def observation(self, observation):
-            return self.unwrapped.action_masks()
-
-    env = gymnasium.make("SixDeckBlackjack-v0")
-    for wrapped in (
-        wrappers.FrameStackObservation(env, 2),
-        wrappers.TimeAwareObservation(wrappers.TimeLimit(env, 9)),
-        wrappers.TransformAction(env, lambda action: 1 - action, None),
-        Peeks(env),
-    ):
-        with pytest.raises(InputError, match=f"wrapper {type(wrapped).__name__}"):
-            grade(lambda seen: 0, wrapped)
+def test_an_environment_of_another_game_is_refused():
     with pytest.raises(InputError, match="plays macao"):
         grade("basic", gymnasium.make("Macao-v0"))
 
@@ -316,6 +317,7 @@ class Custom(torch.nn.Module):
         ),
         Custom,
         lambda: Custom(lambda outputs: outputs.softmax(-1)),
+        lambda: torch.jit.trace(Custom(), torch.zeros(1, 97)),
     ],
 )
 def test_a_plain_mlp_is_saved_as_an_agent_file_that_plays_as_it_does(make, tmp_path):
@@ -335,7 +337,9 @@ def test_a_module_that_does_more_than_an_mlp_is_not_saved(tmp_path):
 def test_a_module_is_asked_about_all_its_tables_at_once_as_an_opponent():
     module, sizes = torch.nn.Linear(394, 64), []
     module.register_forward_hook(lambda _, inputs, outputs: sizes.append(len(outputs)))
-    gymnasium.make_vec("Macao-v0", 50, opponents=[module], seat=1).reset(seed=0)
+    envs = gymnasium.make_vec("Macao-v0", 50, opponents=[module], seat=1)
+    sizes.clear()
+    envs.reset(seed=0)
     assert sizes[0] == 50
 
 

@@ -1,3 +1,4 @@
+import gymnasium
 import numpy as np
 import pytest
 
@@ -59,6 +60,41 @@ def test_the_risk_of_ruin_of_a_one_round_sitting_is_the_probability_of_losing():
     ).ruin
     assert ruin.risk == pytest.approx((1 - cardpit.solve(ties="dealer").chart_ev) / 2, abs=0.005)
     assert evaluate_blackjack("basic", betting=True, max_rounds=1000, rounds=100).ruin is None
+
+
+def test_the_risk_of_ruin_is_that_of_a_plain_loop_over_seeded_episodes():
+    table = {"betting": True, "chips": 200, "max_rounds": 20}
+    envs = gymnasium.make_vec("CasinoBlackjack-v0", 20_000, **table)
+    agent, (seen, info) = cardpit.load_agent("hi-lo", envs), envs.reset(seed=1)
+    broke, playing = np.zeros(envs.num_envs, bool), np.ones(envs.num_envs, bool)
+    while playing.any():
+        seen, _, terminated, truncated, info = envs.step(agent.act(seen, info["action_mask"]))
+        broke |= terminated & playing
+        playing &= ~(terminated | truncated)
+    for rounds in (20_000, 100_000, 2_000_000):
+        ruin = evaluate_blackjack("hi-lo", "casino", rounds=rounds, **table).ruin
+        assert ruin.risk == pytest.approx(broke.mean(), abs=np.ptp(ruin.ci95))
+        assert np.ptp(ruin.ci95) < 0.06
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, 10])
+def test_a_very_small_sample_has_an_interval_of_some_width_within_what_is_possible(size):
+    for seed in range(12):
+        for (low, high), least, most in (
+            (evaluate_blackjack("basic", rounds=size, seed=seed).ci95, -1, 1),
+            (evaluate_blackjack("basic", "casino", rounds=size, seed=seed).ci95, -8.5, 8),
+            (compare_blackjack("basic", "optimal", rounds=size, seed=seed).ci95, -2, 2),
+            (evaluate_macao("greedy", games=size, seed=seed).ci95, 0, 1),
+            (compare_macao("greedy", "heuristic", games=2 * size, seed=seed).ci95, -1, 1),
+        ):
+            assert least <= low < low + 0.2 < high <= most
+    twins = tournament({"one": "heuristic", "other": "heuristic"}, games=2 * size)
+    assert np.ptp(twins.standings[0].ci95) > 50
+
+
+def test_a_loser_has_no_score():
+    played = evaluate_blackjack("dealer", "casino", betting=True, rounds=20_000)
+    assert (played.score, played.score_ci95, played.n0, played.n0_ci95) == (None,) * 4
 
 
 def test_seats_are_rotated_over_the_same_deals_so_that_equals_share_the_wins():

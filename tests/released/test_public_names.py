@@ -147,15 +147,6 @@ def test_agents(name):
     assert agent.action_probabilities(**seen)[agent.act(**seen)] > 0
 
 
-def test_an_agent_subclassed_as_the_release_required():
-    class Stands(cardpit.Agent):
-        def _chances(self, rows, masks):
-            return np.eye(2)[np.zeros(len(rows), int)]
-
-    agent = Stands(gymnasium.make("SixDeckBlackjack-v0").setup)
-    assert evaluate.grade(agent).ev == evaluate.grade(lambda seen: 0, "six-deck").ev
-
-
 def test_the_solver():
     solution = cardpit.solve(rules="casino", shoe=[8] * 9 + [32], decks=2)
     assert solution.ev >= solution.chart_ev

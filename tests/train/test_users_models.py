@@ -6,11 +6,14 @@ import pytest
 import torch
 from gymnasium import wrappers
 from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import (
     DummyVecEnv,
+    SubprocVecEnv,
     VecEnvWrapper,
     VecFrameStack,
     VecMonitor,
@@ -19,7 +22,7 @@ from stable_baselines3.common.vec_env import (
 
 import cardpit
 from cardpit import InputError, load_agent
-from cardpit.evaluate import compare_blackjack, evaluate_blackjack, evaluate_macao, grade
+from cardpit.evaluate import compare_blackjack, evaluate_blackjack, evaluate_macao, grade, measure_regret
 from cardpit.train import SB3VecEnv, export_model
 
 pytestmark = pytest.mark.filterwarnings("error:.*(guess|never depends)")
@@ -105,10 +108,47 @@ def test_any_other_sign_of_other_observations_is_a_refusal(tmp_path):
         grade(reloaded(model, tmp_path), "six-deck")
     with pytest.raises(InputError, match="no other wrapper"):
         export_model(model, tmp_path / "agent")
+    halved = trained(Halved(batch()))
+    right = grade(as_it_plays(halved, lambda rows: rows / 2), "six-deck", observation="features")
+    assert grade(halved).ev == pytest.approx(right.ev, abs=1e-6)
     with pytest.raises(InputError, match="a wrapper had changed"):
-        grade(trained(Halved(batch())))
+        grade(reloaded(halved, tmp_path), "six-deck")
     with pytest.raises(InputError, match="VecFrameStack"):
-        grade(trained(VecFrameStack(batch(), 2)))
+        grade(stacked := trained(VecFrameStack(batch(), 2)))
+    assert 0 < measure_regret(stacked, rounds=200).mean < 1
+
+
+def test_a_stricter_mask_is_kept_in_the_grade_and_stops_an_export(tmp_path):
+    env = ActionMasker(gymnasium.make("SixDeckBlackjack-v0"), lambda _: np.array([True, False]))
+    model = trained(env, MaskablePPO)
+    assert grade(model).regret == pytest.approx(0.1399583, abs=1e-7)  # that of always standing
+    with pytest.raises(InputError, match="changes masks"):
+        export_model(model, tmp_path / "agent")
+
+
+def test_a_custom_actor_is_graded_and_never_exported_without_its_own_part(tmp_path):
+    class Custom(ActorCriticPolicy):
+        def _build_mlp_extractor(self):
+            super()._build_mlp_extractor()
+            self.mlp_extractor.forward_actor = lambda seen: self.mlp_extractor.policy_net(seen * 1.1)
+
+    model = trained(batch(), policy=Custom)
+    assert grade(model).ev == grade(as_it_plays(model), "six-deck").ev
+    with pytest.raises(InputError, match="do not give its scores"):
+        export_model(model, tmp_path / "agent")
+    assert not (tmp_path / "agent").exists()
+
+
+def test_wrappers_in_subprocesses_are_seen():
+    def make():
+        return wrappers.RescaleObservation(gymnasium.make("cardpit:SixDeckBlackjack-v0"), -1, 1)
+
+    model, envs = trained(make()), SubprocVecEnv([make], "spawn")
+    try:
+        assert grade(model.policy, envs).ev == grade(model).ev
+        assert envs.reset().min() == -1
+    finally:
+        envs.close()
 
 
 def test_a_reloaded_model_is_not_graded_under_other_rules_in_silence(tmp_path):

@@ -1,0 +1,106 @@
+"""What a user names as an agent, opened once: a bot, a file, or an object of their own."""
+
+import functools
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from cardpit.agents.agent import Agent
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.blackjack.chart_text import chart_agent, read_chart
+from cardpit.agents.bots import is_bot, named_bot, system_bot
+from cardpit.agents.files import read_agent
+from cardpit.agents.policies.adapting import was_trained
+from cardpit.agents.policies.code import names_code, run_code
+from cardpit.agents.policies.models import env_of
+from cardpit.agents.tables import files as table_files
+from cardpit.agents.tables.layout import with_layout
+from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import find_setup
+from cardpit.solver.printed_chart import Chart
+from cardpit.support.errors import InputError
+from cardpit.support.files import user_path
+from cardpit.support.settings import names_a_file
+
+AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
+
+AGENT_FILE_NAME = "agent.safetensors"
+_TEXT_ENDINGS, _TABLE_ENDINGS = (".csv", ".tsv", ".txt"), (".npy", ".json")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """An agent that is not yet at a table. It has either `make` or `policy`."""
+
+    name: str = "The agent"
+    make: Callable[[Setup], BatchAgent] | None = None
+    """Of a bot, a chart or a counting system."""
+    policy: Any = None
+    """An agent, or anything that `adapted` takes."""
+    setup: Setup | None = None
+    """The one that it was made for, if it knows."""
+    is_fitted: bool = False
+    """It is numbers that were fitted to some rules, as opposed to code that may suit any."""
+
+
+def open_source(agent: AgentSource, *, runs_code: bool = False) -> Source:
+    """`runs_code` allows FILE.py:NAME, and is for names that the user gave directly, never for a file's."""
+    if isinstance(agent, Source):
+        return agent
+    if isinstance(agent, Chart):
+        return _chart(agent.as_csv(), "the chart")
+    if not isinstance(agent, str | os.PathLike):
+        return _object(agent)
+    if names_code(name := os.fspath(agent)):
+        if not runs_code:
+            raise InputError(f"{name} is code, which is not run here. Pass the function itself.")
+        return open_source(run_code(name))
+    if (path := agent_path(agent)) is None:
+        return Source(name, make=functools.partial(named_bot, name))
+    return _file(path, _without_layout(name)[1])
+
+
+def agent_path(agent: AgentSource) -> Path | None:
+    """The file that `agent` stands for, if it is not a bot or an object."""
+    if not isinstance(agent, str | os.PathLike) or (isinstance(agent, str) and is_bot(agent)):
+        return None
+    if not names_a_file(agent):
+        return None
+    path = user_path(_without_layout(os.fspath(agent))[0])
+    return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
+
+
+def _without_layout(name: str) -> tuple[str, str]:
+    """A file's name, and the layout of a Q-table if one follows it, as in q.npy:textbook."""
+    for ending in (*_TEXT_ENDINGS, *_TABLE_ENDINGS):
+        if (at := name.lower().rfind(f"{ending}:")) >= 0:
+            return name[: at + len(ending)], name[at + len(ending) + 1 :]
+    return name, ""
+
+
+def _file(path: Path, layout: str) -> Source:
+    name, ending = str(path), path.suffix.lower()
+    if ending == ".toml":
+        return Source(name, make=functools.partial(system_bot, path), is_fitted=True)
+    if ending in _TABLE_ENDINGS:
+        table = table_files.read_array(path) if ending == ".npy" else table_files.read_json(path)
+    elif ending not in _TEXT_ENDINGS:
+        return _object(read_agent(path).agent, name)
+    elif (table := table_files.read_csv(text := read_chart(path), name)) is None:
+        if layout:
+            raise InputError(f"{name} is read as a chart, which takes no layout: leave out :{layout}.")
+        return _chart(text, name)
+    return _object(with_layout(table, layout) if layout else table, name)
+
+
+def _chart(text: str, name: str) -> Source:
+    return Source(name, make=functools.partial(chart_agent, text, name), is_fitted=True)
+
+
+def _object(policy: Any, name: str = Source.name) -> Source:
+    setup = getattr(policy, "setup", None) if isinstance(policy, Agent) else find_setup(env_of(policy))
+    return Source(
+        name, policy=policy, setup=setup if isinstance(setup, Setup) else None, is_fitted=was_trained(policy)
+    )

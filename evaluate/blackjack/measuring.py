@@ -1,0 +1,183 @@
+"""A policy's regret, measured by playing it in the user's own way and adding up the prices of its moves.
+
+A policy that cardpit cannot reproduce plays a copy of its real environment, and each move is priced where it
+reaches the table. Every round is dealt from a full shoe, as the exact grade assumes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from cardpit.agents.loading import load_for_setup
+from cardpit.agents.policies.adapting import is_built_in
+from cardpit.agents.policies.answers import drawn_actions
+from cardpit.agents.policies.models import env_of
+from cardpit.agents.policies.randomness import Generators
+from cardpit.agents.real_loop import AgentMover, Mover, PolicyMover
+from cardpit.agents.sources import Source
+from cardpit.agents.wrappers.copies import copy_env, is_bare
+from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
+from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, OVER
+from cardpit.envs.solo import SoloBatch, SoloEnv
+from cardpit.envs.unwrapping import base_envs, setup_of
+from cardpit.envs.vector import BatchEnv
+from cardpit.evaluate.blackjack.luck import POLICIES, luck_by_deal, without_luck
+from cardpit.evaluate.blackjack.record_regret import Prices, regrets_of
+from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
+from cardpit.evaluate.job import Progress
+from cardpit.evaluate.reading import Reading
+from cardpit.evaluate.result import Result
+from cardpit.support.errors import CannotReproduce, InputError, whole_number
+from cardpit.support.records import BoolArray, FloatArray, IntArray
+
+_MOST_TABLES = 1024
+_FEWEST_GROUPS = 200  # runs of consecutive rounds, within which a policy's memory may correlate its mistakes
+_MOST_IDLE_STEPS = 10_000
+
+
+@dataclass(frozen=True, repr=False)
+class MeasuredRegret(Result):
+    """What a blackjack policy loses to best play, from the exact prices of the moves that it made."""
+
+    rounds: int
+    """How many were played, each from a full shoe."""
+    mean: float
+    """The regret, in opening bets a round."""
+    ci95: Interval
+    """Its 95% interval, which allows for mistakes too rare to have come up."""
+    best_ev: float
+    """The exact value of best play, in opening bets a round."""
+    best_share: float
+    """Of its choices, the share that were the best move."""
+    reading: Reading
+    """How the policy was played."""
+
+    @property
+    def ev(self) -> float:
+        """The policy's value, in opening bets a round: that of best play less the regret."""
+        return self.best_ev - self.mean
+
+    def _figures(self) -> dict[str, str]:
+        return {
+            "regret": with_interval(self.mean, self.ci95, ".5f"),
+            "rounds": f"{self.rounds:,}",
+            "best moves": f"{self.best_share:.1%}",
+            "read as": str(self.reading),
+        }
+
+
+class _Ledger:
+    """Adds up the prices of the moves at each table, until that table has played its rounds."""
+
+    def __init__(self, prices: Prices, tables: int, rounds: int, luck_by_deal: FloatArray | None) -> None:
+        self.prices, self.done = prices, np.zeros(tables, np.int64)
+        self.quotas = rounds // tables + (np.arange(tables) < rounds % tables)
+        self.regrets = np.zeros((tables, min(-(-_FEWEST_GROUPS // tables), self.quotas.max())))
+        self.counts = np.zeros(self.regrets.shape, np.int64)
+        self._luck_by_deal, self.luck = luck_by_deal, np.zeros((*self.regrets.shape, POLICIES))
+        self.unfinished = np.zeros(tables, np.bool_)  # a move has been made in a round that goes on
+        self.choices = self.illegal = self.best = 0.0
+        self.probabilities: FloatArray | None = None  # of the next moves, where no wrapper can change them
+
+    def watch(self, env: Any, first: int) -> None:
+        """Have an unwrapped environment, whose tables are numbered from `first`, report its moves."""
+        is_batch, is_own = isinstance(env, BatchEnv), hasattr(env, "current_pit")
+        tables = first + np.arange(env.num_envs if is_batch else 1)
+        name = "advance" if is_batch else "step"
+        step: Callable[[Any], Any] = getattr(env, name)
+        if is_own:
+            env.batch.tables["reshuffle_at"] = MAX_SHOE_SIZE
+
+        def in_round() -> BoolArray:
+            phases = env.batch.tables["phase"]
+            return np.asarray((phases != BETTING) & (phases != OVER))
+
+        def reporting_step(actions: Any) -> Any:
+            moving = np.flatnonzero(in_round() & ~env._over if is_batch else in_round() if is_own else True)
+            if self._luck_by_deal is not None:
+                dealt = moving[~self.unfinished[moving] & (self.done < self.quotas)[moving]]
+                columns, hands = self.prices.values.places(env.batch.tables, dealt)
+                self.luck[dealt, self._groups(dealt)] += self._luck_by_deal[columns, hands]
+            values, outcome = self.prices.now(env), step(actions)
+            self._enter(tables[moving], values[moving], np.ravel(actions)[moving].astype(np.int64))
+            self.end_rounds(tables[~in_round() if is_own else [outcome[2]]])
+            return outcome
+
+        setattr(env, name, reporting_step)
+
+    def end_rounds(self, tables: IntArray) -> None:
+        ended = tables[self.unfinished[tables]]
+        self.counts[ended, self._groups(ended)] += 1
+        self.done[ended] += 1
+        self.unfinished[ended] = False
+
+    def _enter(self, tables: IntArray, values: FloatArray, made: IntArray) -> None:
+        due = self.done[tables] < self.quotas[tables]
+        tables, values, made = tables[due], values[due], made[due]
+        shares = np.eye(values.shape[1])[made] if self.probabilities is None else self.probabilities[tables]
+        regrets, illegal = regrets_of(values), np.isnan(values)
+        self.regrets[tables, self._groups(tables)] += (shares * regrets).sum(axis=1)
+        self.unfinished[tables] = True
+        chosen = shares * ((~illegal).sum(axis=1, keepdims=True) > 1)
+        self.choices += chosen.sum()
+        self.illegal += (chosen * illegal).sum()
+        self.best += (chosen * ((regrets == 0) & ~illegal)).sum()
+
+    def _groups(self, tables: IntArray) -> IntArray:
+        return np.asarray(self.done[tables] * self.regrets.shape[1] // self.quotas[tables])
+
+
+def measure(
+    source: Source, setup: BlackjackSetup, env: Any, rounds: int, seed: int, progress: Progress | None
+) -> MeasuredRegret:
+    rounds, seed = whole_number("rounds", rounds, 2, MAX_ROUNDS), whole_number("seed", seed, 0)
+    prices, mover = Prices(setup), _mover(source, setup, env, rounds)
+    loop, generator = mover.loop, np.random.default_rng(seed)
+    is_direct = is_bare(loop.env)  # no wrapper can change a move, or choose the cards
+    ledger = _Ledger(prices, loop.size, rounds, luck_by_deal(setup.rules) if is_direct else None)
+    for number, base in enumerate(base_envs(loop.env)):
+        ledger.watch(base, number)
+    with Generators(loop.env).borrowed(seed + 1), mover.seeded(seed):  # a wrapper may draw too
+        loop.reset(seed)
+        done = idle_steps = 0
+        while done < rounds:
+            probabilities = mover.probabilities()
+            ledger.probabilities = probabilities if is_direct else None
+            outcome = loop.step(drawn_actions(probabilities, generator).tolist())
+            mover.episodes += (ended := outcome.terminated | outcome.truncated)
+            ledger.end_rounds(np.flatnonzero(ended))  # those that a wrapper has cut short
+            earlier, done = done, int(ledger.done.sum())
+            if (idle_steps := (idle_steps + 1) * (done == earlier)) > _MOST_IDLE_STEPS:
+                raise InputError(f"No round ended in {_MOST_IDLE_STEPS:,} steps of this environment.")
+            if progress and done > earlier:
+                progress(done - earlier)
+    held, limits = ledger.counts > 0, (0.0, max(prices.values.largest_regret, ledger.regrets.sum() / rounds))
+    regrets = without_luck(ledger.regrets[held], ledger.luck[held])
+    mean, ci95 = mean_interval(regrets, ledger.counts[held], limits, allows_for_unseen=True)
+    best_share = float(ledger.best / ledger.choices) if ledger.choices else 1.0
+    reading = Reading.of(mover, ledger.illegal, ledger.choices)
+    return MeasuredRegret(rounds, mean, ci95, prices.values.round_value, best_share, reading, setup=setup)
+
+
+def _mover(source: Source, setup: BlackjackSetup, env: Any, rounds: int) -> Mover:
+    """At cardpit's own tables, which are far quicker, if it is verified to play the same there."""
+    try:
+        agent = load_for_setup(source, setup, env, is_scored=True)
+    except CannotReproduce:
+        wrapped = next((each for each in (env, env_of(source.policy)) if each and not is_bare(each)), None)
+        if wrapped and setup_of(wrapped).options() != setup.options():
+            raise InputError(
+                "This policy can play only in its own wrapped environment, so leave out the other rules and "
+                "options. To change them, make that environment with them."
+            ) from None
+        played = copy_env(wrapped) if wrapped else SoloEnv(setup, "fallback", None)
+        if source.make or is_built_in(source.policy):
+            return AgentMover(load_for_setup(source, setup), played)
+        return PolicyMover(source.policy, setup, played)
+    # State that a policy keeps by itself may run on from round to round, so it gets a single table.
+    keeps_state = agent._blank_memory is not None and agent._blank_memory.dtype == object
+    batch = SoloBatch(setup, 1 if keeps_state else min(rounds, _MOST_TABLES))
+    return AgentMover(agent, BatchEnv(batch, AutoresetMode.SAME_STEP, "fallback", None))

@@ -1,0 +1,79 @@
+"""A user's policy under exact grading: it is asked each question once, and its answers are then verified."""
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.decisions import Decisions
+from cardpit.agents.policies.behaviour import TOLERANCE, brief_answer
+from cardpit.agents.policies.functions import FunctionAgent
+from cardpit.agents.policies.randomness import Generators
+from cardpit.agents.wrappers.replay import SEED, what_to_do
+from cardpit.support.errors import CannotReproduce, quoted
+from cardpit.support.records import FloatArray, Masks, Observations
+
+_BATCH = 1000
+_QUESTIONS_A_TIE = 5000  # a network's two best outputs may be so close that another batch rounds them apart
+
+
+class _Questioned(BatchAgent):
+    def __init__(self, agent: FunctionAgent) -> None:
+        super().__init__(agent.setup)
+        self._agent, self._numbers = agent, dict[bytes, int]()
+        self._asked: list[tuple[Observations, Masks, FloatArray]] = []
+
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        rows, masks = decisions.rows, decisions.masks
+        keys = [row.tobytes() + mask.tobytes() for row, mask in zip(rows, masks, strict=True)]
+        if new := list({key: row for row, key in enumerate(keys) if key not in self._numbers}.values()):
+            self._numbers.update({keys[row]: len(self._asked) + number for number, row in enumerate(new)})
+            self._asked += zip(rows[new], masks[new], self._ask(rows[new], masks[new]), strict=True)
+        return np.array([self._asked[self._numbers[key]][2] for key in keys])
+
+    def verify(self, generators: Generators | None) -> None:
+        """Ask again in another order and batch or, if it drew from `generators`, at both their extremes."""
+        order = np.random.default_rng(SEED).permutation(len(self._asked))
+        rows, masks, first = (np.array(column)[order] for column in zip(*self._asked, strict=True))
+        size = 1 if generators else _BATCH
+        for states in generators.extremes() if generators else [[]]:
+            parts = []
+            for start in range(0, len(rows), size):
+                if generators:
+                    generators.restore(states)
+                parts.append(self._ask(rows[start : start + size], masks[start : start + size]))
+            changed = np.flatnonzero(np.abs((again := np.vstack(parts)) - first).max(axis=1) > TOLERANCE)
+            if len(changed) > (len(rows) // _QUESTIONS_A_TIE if self._agent.policy.is_batched else 0):
+                at = changed[0]
+                raise no_exact_grade(
+                    self,
+                    f"to {quoted(self.setup.form.one(rows[at]))} it answered {brief_answer(first[at])}, "
+                    f"and later {brief_answer(again[at])}, so it samples or remembers",
+                )
+
+    def _ask(self, rows: Observations, masks: Masks) -> FloatArray:
+        return self._agent._probabilities(Decisions(self.setup, rows.copy(), masks))
+
+
+@contextlib.contextmanager
+def questioned(agent: BatchAgent) -> Iterator[BatchAgent]:
+    """The agent to put a grade's questions to. Raises `CannotReproduce` if they have no fixed answers."""
+    if agent._remembers:
+        raise no_exact_grade(agent, "it has a memory, so its move depends on more than the hand")
+    if not isinstance(agent, FunctionAgent):
+        yield agent
+        return
+    if agent.draws_unseen:
+        raise no_exact_grade(
+            agent, "it draws its moves at random. Have it return each action's probability instead"
+        )
+    generators = Generators(agent.policy)
+    with generators.borrowed(SEED):
+        before = generators.save()
+        yield (asked := _Questioned(agent))
+        asked.verify(generators if generators.have_moved(before) else None)
+
+
+def no_exact_grade(agent: BatchAgent, reason: str) -> CannotReproduce:
+    return CannotReproduce(f"This policy has no exact grade: {reason}. {what_to_do(agent.setup)}")
