@@ -13,10 +13,23 @@ class Rules(Settings):
 
     game: ClassVar[str] = "card game"
     default_preset: ClassVar[str | None] = None  # a game may have no presets
+    stated_by_name: ClassVar[dict[str, str]] = {}  # by preset, the option whose value its name states
 
     @classmethod
     def load(cls, rules: "RulesSource" = None, /, **options: Any) -> Self:
-        """The rules of a preset's name, a TOML file, a dict or a rules object, with `options` on top."""
+        """Load a rule set and change some of its options.
+
+        Args:
+            rules: A preset's name, a TOML file, a dict or a rules object. None is the default preset.
+            **options: Rule options that replace those of `rules`. In blackjack, a change of `decks` also
+                moves `reshuffle_at` to the same share of the new shoe, unless `reshuffle_at` is set too.
+
+        Returns:
+            The checked rules.
+
+        Raises:
+            InputError: The file cannot be read, or an option is unknown, invalid or contradicts another.
+        """
         chosen: dict[str, Any]
         if isinstance(rules, Rules):
             if not isinstance(rules, cls):
@@ -31,14 +44,29 @@ class Rules(Settings):
         return cls.checked(preset | cls._implied_by(preset, chosen) | chosen, f"{cls.game} rule option")
 
     def brief(self) -> str:
-        """The nearest preset's name, and the options that differ from it."""
-        changes = {
-            name: [f"{option}={value}" for option, value in self if value != getattr(preset, option)]
-            for name in configs.bundled(self.game)
-            if (preset := self.load(name))
-        }
-        name = min(changes, key=lambda name: len(changes[name]), default=self.game)
-        return f"{name} with {', '.join(changes[name])}" if changes.get(name) else name
+        """Describe these rules as the nearest preset and the options to set on top of it.
+
+        A preset is never named if its name states a rule that is not in force, as `six-to-five` would for
+        a game that pays 3:2. The default preset is then called "defaults".
+
+        Returns:
+            A label such as "casino with decks=2".
+        """
+        labels = {}
+        for name in configs.bundled(self.game):
+            changes = self._changes_from(dict(self.load(name)))
+            if self.stated_by_name.get(name) not in changes:
+                labels[name] = changes
+            elif name == self.default_preset:
+                labels["defaults"] = changes
+        name = min(labels, key=lambda name: len(labels[name]), default=self.game)
+        listed = ", ".join(f"{option}={value}" for option, value in labels.get(name, {}).items())
+        return f"{name} with {listed}" if listed else name
+
+    def _changes_from(self, preset: dict[str, Any]) -> dict[str, Any]:
+        """The options that `load` needs on top of `preset` to give these rules."""
+        expected = preset | self._implied_by(preset, dict(self))
+        return {option: value for option, value in self if value != expected[option]}
 
     @classmethod
     def _read(cls, source: Source) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -8,12 +8,14 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from cardpit.core.rules import Rules
+from cardpit.core.setup import Setup
 from cardpit.envs.checks import fresh_seed
 
 
 class Conventions:
     """For Gymnasium's `Env` and `VectorEnv` alike."""
 
+    setup: Setup
     np_random: Any
     np_random_seed: Any
     _np_random: np.random.Generator | None
@@ -27,6 +29,9 @@ class Conventions:
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
         """With keywords that mean the same and that `spec.to_json()` can write."""
+        if spec and isinstance(spec.kwargs.get("rules"), Rules):
+            # As a dict it sets every option, so it must hold those that other keywords have implied.
+            spec = dataclasses.replace(spec, kwargs=spec.kwargs | {"rules": self.setup.rules})
         self._spec = spec and dataclasses.replace(spec, kwargs=_plain(spec.kwargs))
 
     def _needs_seed(self) -> bool:

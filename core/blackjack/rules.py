@@ -17,8 +17,11 @@ MAX_CHIPS = 10**9
 _FINEST_PAYOUT = 10_000  # the largest denominator of natural_pays
 _CHARLIES = (0, 5, 6, 7)
 _MOST_PIPS = 31  # in one hand, with aces at 1
+_DEFAULT_DECKS, _DEFAULT_RESHUFFLE_AT = 6, 75
 
 Chips = Annotated[Whole, Field(ge=1, le=MAX_CHIPS)]
+_DeckCount = Annotated[Whole, Field(ge=1, le=MAX_DECKS)]
+_DECK_COUNT = TypeAdapter[int](_DeckCount)
 
 
 class BlackjackRules(Rules):
@@ -26,10 +29,17 @@ class BlackjackRules(Rules):
 
     game: ClassVar[str] = "blackjack"
     default_preset: ClassVar[str] = "six-deck"
+    stated_by_name: ClassVar[dict[str, str]] = {
+        "european": "peek",
+        "single-deck": "decks",
+        "six-deck": "decks",
+        "six-to-five": "natural_pays",
+        "sutton-barto": "decks",
+    }
 
-    decks: Annotated[Annotated[Whole, Field(ge=1, le=MAX_DECKS)] | Literal["infinite"], ANY_CASE] = 6
+    decks: Annotated[_DeckCount | Literal["infinite"], ANY_CASE] = _DEFAULT_DECKS
     """1 to 8 decks, or "infinite" to draw with replacement."""
-    reshuffle_at: Annotated[Whole, Field(ge=0)] = 75
+    reshuffle_at: Annotated[Whole, Field(ge=0)] = _DEFAULT_RESHUFFLE_AT
     """Reshuffle before a round when at most this many cards are left."""
     dealer_stands_on: Annotated[Whole, Field(ge=12, le=21)] = 17
     """The dealer draws below this total, 12 to 21."""
@@ -118,6 +128,11 @@ class BlackjackRules(Rules):
         except ValidationError:
             raise ValueError(f'should be a whole number from 1 to {MAX_DECKS}, or "infinite"') from None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _scale_default_cut_card(cls, values: Any) -> Any:
+        return _scaled_cut_card({}, values) | values if isinstance(values, dict) else values
+
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
         # These are all about a dealer natural that may lie hidden.
@@ -159,4 +174,16 @@ class BlackjackRules(Rules):
             peek = not preset.get("peek") or TypeAdapter(bool).validate_python(chosen.get("peek", True))
         except ValidationError:
             return {}  # reported with the other options
-        return {} if peek else {"insurance": False, "late_surrender": False}
+        without_peek = {} if peek else {"insurance": False, "late_surrender": False}
+        return without_peek | _scaled_cut_card(preset, chosen)
+
+
+def _scaled_cut_card(preset: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    """`reshuffle_at` at the preset's share of the chosen shoe, rounded down."""
+    try:
+        decks = _DECK_COUNT.validate_python(chosen.get("decks"))
+    except ValidationError:
+        return {}  # it is not set, is infinite, or is reported with the other options
+    if preset.get("decks", "infinite") == "infinite":  # which has no share of its own
+        return {"reshuffle_at": _DEFAULT_RESHUFFLE_AT * decks // _DEFAULT_DECKS}
+    return {"reshuffle_at": preset["reshuffle_at"] * decks // preset["decks"]}

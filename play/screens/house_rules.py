@@ -1,8 +1,10 @@
 """The dialog in which a preset's options are changed. It is made from the rules' own fields."""
 
+import contextlib
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
@@ -32,6 +34,7 @@ class HouseRules(ModalScreen[Rules | None]):
     def __init__(self, rules: Rules) -> None:
         super().__init__()
         self._rules = rules
+        self._implied_cut_card = str(dict(rules).get("reshuffle_at"))
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(classes="dialog"):
@@ -59,6 +62,15 @@ class HouseRules(ModalScreen[Rules | None]):
 
     def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
         event.checkbox.label = _yes_or_no(event.value)
+
+    @on(Input.Changed, "#decks")
+    def _move_cut_card(self, event: Input.Changed) -> None:
+        """`reshuffle_at` follows `decks` until the user types a value for it."""
+        field = self.query_one("#reshuffle_at", Input)
+        if field.value == self._implied_cut_card:
+            with contextlib.suppress(InputError):  # Done reports a bad value
+                implied = self._rules.load(self._rules, decks=event.value)
+                field.value = self._implied_cut_card = str(dict(implied)["reshuffle_at"])
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         kind = type(self._rules)

@@ -114,3 +114,62 @@ def test_any_value_gives_sound_rules_or_an_error_that_names_the_option(option, v
     except InputError as error:
         outcome = str(error)
     assert option in outcome if isinstance(outcome, str) else BlackjackRules(**dict(outcome)) == outcome
+
+
+@pytest.mark.parametrize(
+    ("preset", "decks", "cut_card"),
+    [("casino", 2, 26), ("casino", "8", 104), ("casino", 6, 78), ("six-deck", 1, 12), ("single-deck", 2, 28)],
+)
+def test_the_cut_card_keeps_the_presets_share_of_the_shoe(tmp_path, preset, decks, cut_card):
+    for rules in (
+        BlackjackRules.load(preset, decks=decks),
+        BlackjackRules.load(BlackjackRules.load(preset), decks=decks),
+        BlackjackRules.load({"preset": preset, "decks": decks}),
+        loaded(tmp_path, f'preset = "{preset}"\ndecks = {decks}'),
+        loaded(tmp_path, f'preset = "{preset}"', decks=decks),
+    ):
+        assert rules.reshuffle_at == cut_card
+
+
+def test_rules_with_no_share_of_their_own_take_the_default_one():
+    assert BlackjackRules(decks=2).reshuffle_at == 25
+    assert BlackjackRules.load("sutton-barto", decks=2).reshuffle_at == 25
+
+
+def test_a_cut_card_that_the_user_set_stays(tmp_path):
+    assert BlackjackRules.load("casino", decks=2, reshuffle_at=78).reshuffle_at == 78
+    assert BlackjackRules(decks=2, reshuffle_at=78).reshuffle_at == 78
+    assert loaded(tmp_path, 'preset = "casino"\nreshuffle_at = 60', decks=2).reshuffle_at == 60
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "label"),
+    [
+        ("six-to-five", {}, "six-to-five"),
+        ("casino", {"decks": 2}, "casino with decks=2"),
+        ("casino", {"decks": 2, "reshuffle_at": 78}, "casino with decks=2, reshuffle_at=78"),
+        ("six-to-five", {"natural_pays": 1.5}, "casino with dealer_hits_soft_17=True, late_surrender=False"),
+        ("six-deck", {"decks": 2}, "defaults with decks=2"),
+    ],
+)
+def test_a_label_names_no_preset_whose_name_is_untrue(preset, changes, label):
+    assert BlackjackRules.load(preset, **changes).brief() == label
+
+
+@given(
+    st.sampled_from(["casino", "european", "single-deck", "six-deck", "six-to-five", "sutton-barto"]),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "decks": st.sampled_from([1, 2, 6, "infinite"]),
+            "reshuffle_at": st.sampled_from([14, 75, 78]),
+            "natural_pays": st.sampled_from([1, 1.2, 1.5]),
+            "peek": st.just(False),
+        },
+    ),
+)
+def test_a_label_gives_its_rules_back(preset, changes):
+    rules = BlackjackRules.load(preset, **changes)
+    name, _, listed = rules.brief().partition(" with ")
+    options = dict(each.split("=") for each in listed.split(", ") if each)
+    assert BlackjackRules.load(None if name == "defaults" else name, **options) == rules

@@ -50,6 +50,12 @@ def test_a_spec_with_a_rules_object_goes_to_json_and_back(tmp_path):
         assert gymnasium.make_vec(spec).setup.rules.wild_queens
 
 
+def test_a_spec_keeps_the_cut_card_that_its_keywords_imply():
+    env = gymnasium.make("SixDeckBlackjack-v0", rules=cardpit.BlackjackRules.load("casino"), decks=2)
+    again = gymnasium.make(EnvSpec.from_json(env.spec.to_json()))
+    assert again.unwrapped.setup.rules.reshuffle_at == env.unwrapped.setup.rules.reshuffle_at == 26
+
+
 def test_a_dict_serves_as_rules_as_a_file_does():
     rules = {"preset": "casino", "Decks": 2}
     assert gymnasium.make("SixDeckBlackjack-v0", rules=rules).setup.rules == cardpit.BlackjackRules.load(

@@ -8,12 +8,14 @@ import threading
 import pytest
 from full_screen import awaited, evening, opened
 
+from cardpit import BlackjackRules
 from cardpit.core.cards import CARD_NAMES, parse_card
 from cardpit.core.macao.table import DRAW
 from cardpit.envs.aec import GameEnv
 from cardpit.envs.single import SingleEnv
 from cardpit.play.evening import Evening, Seat
 from cardpit.play.screens.dialogs import Question
+from cardpit.play.screens.house_rules import HouseRules
 from cardpit.play.screens.lobby import Lobby
 
 CASINO = {"rules": "casino"}
@@ -227,6 +229,17 @@ async def test_from_the_lobby_a_game_is_set_up_left_with_a_question_and_taken_up
         await table.click_on("Take up ")
         await table.until(lambda: not isinstance(table.screen, Lobby))
         assert (await table.settled()).screen.session.view == session.view
+
+
+@awaited
+async def test_in_the_house_rules_the_cut_card_follows_the_decks_until_it_is_typed():
+    async with opened() as table:
+        await table.app.push_screen(HouseRules(BlackjackRules.load("casino")))
+        decks, cut_card = (table.screen.query_one(f"#{name}") for name in ("decks", "reshuffle_at"))
+        for field, typed, shown in ((decks, "2", "26"), (cut_card, "40", "40"), (decks, "4", "40")):
+            field.value = typed
+            await table.pilot.pause()
+            assert cut_card.value == shown
 
 
 @awaited
