@@ -3,10 +3,11 @@
 import csv
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 
 import numpy as np
 
+from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import DOUBLE, HIT, MOVES, SPLIT, STAND, SURRENDER
 from cardpit.solver.best_chart import always_hitting, hand_rows
 from cardpit.solver.cells import COLUMNS, PAIR_ROWS, blank_chart, cards_name, column_of, row_name
@@ -14,7 +15,9 @@ from cardpit.solver.game import UNSPLIT
 from cardpit.solver.situation import Situation
 from cardpit.support.display import html_table
 from cardpit.support.records import FloatArray
+from cardpit.support.settings import FORMAT_VERSION
 
+RULES_PREFIX = "# cardpit rules:"
 LETTERS = "SHDPU"
 LEGEND = "S stand, H hit, D double, P split, U surrender; a small letter is the move with three cards or more"
 COLOURS = {"S": "#f6d860", "H": "#f4a6a0", "D": "#8fd19e", "P": "#8fbcf0", "U": "#d0d0d0", "": "#ffffff"}
@@ -26,6 +29,12 @@ class Chart:
 
     columns: tuple[str, ...]
     rows: dict[str, tuple[str, ...]]
+    # Not a field, so that `dataclasses.asdict` of a result stays fit for JSON.
+    rules: InitVar[BlackjackRules | None] = None
+    """The rules that it was made under."""
+
+    def __post_init__(self, rules: BlackjackRules | None) -> None:
+        object.__setattr__(self, "rules", rules)
 
     def __getitem__(self, cell: tuple[str, str]) -> str:
         return self.rows[cell[0]][self.columns.index(cell[1])]
@@ -46,11 +55,19 @@ class Chart:
         return {name: dict(zip(self.columns, cells, strict=True)) for name, cells in self.rows.items()}
 
     def as_csv(self) -> str:
-        """As text that `load_agent` reads back from a file."""
+        """Write the chart as CSV that `load_agent` reads back from a file.
+
+        Returns:
+            A header, a line for each hand, and a last line, which begins with "#", that lists the rules.
+        """
+        lines = [("hand", *self.columns), *((name, *cells) for name, cells in self.rows.items())]
+        if rules := vars(self)["rules"]:
+            # Every option is listed, and in one cell, so that neither a later default nor a spreadsheet
+            # changes the meaning.
+            options = " ".join(f"{name}={value}" for name, value in [("version", FORMAT_VERSION), *rules])
+            lines.append((f"{RULES_PREFIX} {options}", *[""] * len(self.columns)))
         text = io.StringIO()
-        csv.writer(text).writerows(
-            [("hand", *self.columns), *((name, *cells) for name, cells in self.rows.items())]
-        )
+        csv.writer(text).writerows(lines)
         return text.getvalue()
 
 
@@ -78,6 +95,7 @@ def chart_of(policies: Sequence[tuple[Situation, FloatArray, FloatArray]]) -> Ch
             row_name(row): tuple(_cell(first[column, row], later[column, row]) for column in columns)
             for row in aces_last
         },
+        game.rules,
     )
 
 

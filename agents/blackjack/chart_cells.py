@@ -1,8 +1,9 @@
 """The cells of a strategy chart in a file: a grid with any separator, or one cell a line."""
 
 import csv
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cardpit.agents.blackjack.chart_words import (
@@ -18,6 +19,9 @@ from cardpit.core.blackjack.table import VALUES
 from cardpit.support.errors import InputError, quoted
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
+# The largest real chart, for a dealer who shows both cards, has about 2,200 cells.
+MAX_CELLS, MAX_LINES, MAX_CHARACTERS = 5000, 5000, 100_000
+_COMMENT_OR_EMPTY = re.compile(r"""[\s"']*#|[\s"',;|]*$""")
 _HEADING_WORDS = 3
 _HAND_TITLES = re.compile("hand|player|total|sum|kind|type|soft|hard|ace|pair")
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
@@ -35,22 +39,41 @@ class Cell(NamedTuple):
 
 def cells_in(text: str) -> list[Cell]:
     """Each separator is tried, since a title or a legend misleads `csv.Sniffer`."""
-    readings = [(_lines(text, separator), separator == " ") for separator in _SEPARATORS]
+    content = _content(text)
+    readings = [(_lines(content, separator), separator == " ") for separator in _SEPARATORS]
     for lines, by_spaces in readings:
         if any(_dealer_columns(row) for _, row in lines):
-            return list(_grid_cells(lines, by_spaces))
+            return _within_limit(_grid_cells(lines, by_spaces))
     for lines, _ in readings:
         if sum(len(row) >= 3 and any(map(moves_named, row)) for _, row in lines) >= VALUES:
-            return list(_listed_cells(lines))
+            return _within_limit(_listed_cells(lines))
     raise InputError(
         "it has no header line of the dealer's cards, such as 2, 3 … 10, A, "
         "nor lines of a hand, a dealer's card and a move"
     )
 
 
-def _lines(text: str, separator: str) -> list[Line]:
+def _content(text: str) -> dict[int, str]:
+    """The lines that are neither empty nor comments, by number. Their size is checked before any parsing."""
+    numbered = enumerate(text.splitlines(), start=1)
+    content = {number: line for number, line in numbered if line and not _COMMENT_OR_EMPTY.match(line)}
+    if len(content) > MAX_LINES or sum(map(len, content.values())) > MAX_CHARACTERS:
+        raise InputError(
+            f"apart from comments and empty lines, it has more than {MAX_LINES:,} lines or "
+            f"{MAX_CHARACTERS:,} characters, the limits for a chart"
+        )
+    return content
+
+
+def _within_limit(cells: Iterable[Cell]) -> list[Cell]:
+    if len(found := list(itertools.islice(cells, MAX_CELLS + 1))) > MAX_CELLS:
+        raise InputError(f"it has more than {MAX_CELLS:,} cells, the limit for a chart")
+    return found
+
+
+def _lines(content: dict[int, str], separator: str) -> list[Line]:
     lines = []
-    for number, line in enumerate(text.splitlines(), start=1):
+    for number, line in content.items():
         line = " ".join(line.split()) if separator == " " else line
         try:
             row = [
@@ -58,7 +81,7 @@ def _lines(text: str, separator: str) -> list[Line]:
             ]
         except csv.Error as error:
             raise InputError(f"line {number} is not CSV: {error}") from None
-        if any(row) and not line.lstrip().startswith("#"):
+        if any(row):
             lines.append((number, row))
     return lines
 

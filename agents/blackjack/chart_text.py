@@ -1,5 +1,6 @@
 """A published strategy chart as an agent. It plays in compiled code, as `basic` does."""
 
+import re
 from pathlib import Path
 
 from cardpit.agents.blackjack.chart import ChartAgent, plain_chart
@@ -29,9 +30,12 @@ from cardpit.core.blackjack.table import (
 )
 from cardpit.core.setup import Setup
 from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, PLAY_ON, blank_chart, cards_name, column_of, row_of
+from cardpit.solver.printed_chart import RULES_PREFIX
 from cardpit.solver.solution import solve
 from cardpit.support.errors import InputError, quoted
+from cardpit.support.settings import FORMAT_VERSION
 from cardpit.support.text import read_text
+from cardpit.support.versions import check_version
 
 MAX_FILE_BYTES = 1 << 20
 _STANDS_FROM = {HARD: 17, SOFT: 18}  # where a chart's bare "D" or "R" no longer means "or else hit"
@@ -44,6 +48,40 @@ Column = dict[Hand, Moves]
 
 def read_chart(path: Path) -> str:
     return read_text(path, MAX_FILE_BYTES, "a chart")
+
+
+def chart_rules(text: str, name: str = "the chart") -> BlackjackRules | None:
+    """Read the rules that a chart was made for, from the comment line that `Chart.as_csv` writes.
+
+    Args:
+        text: The chart, as `read_chart` or `Chart.as_csv` returns it.
+        name: What an error message calls the chart.
+
+    Returns:
+        The rules, or None if the chart carries none.
+
+    Raises:
+        InputError: The line is damaged or from a newer release, or two such lines differ.
+    """
+    # A spreadsheet may put the line in quotes, and add separators after it.
+    lines = {line.strip("\"',;|\t\r ") for line in re.findall(f"(?i){RULES_PREFIX}(.*)", text)}
+    if not lines:
+        return None
+    try:
+        if len(lines) > 1:
+            raise InputError("it has several lines of rules, and they differ")
+        options = {}
+        for word in lines.pop().split():
+            option, _, value = word.partition("=")
+            if not value or option in options:
+                raise InputError(f"{quoted(word)} should be OPTION=VALUE, with each option once")
+            options[option] = value
+        check_version(options.pop("version", FORMAT_VERSION), FORMAT_VERSION)
+        if not options:
+            raise InputError("its line of rules is empty")
+        return BlackjackRules.load(options)
+    except InputError as error:
+        raise InputError(f"Cannot read the rules in {name}: {str(error).rstrip('.')}.") from None
 
 
 def chart_agent(text: str, name: str, setup: Setup) -> ChartAgent:

@@ -1,5 +1,6 @@
 """How published strategy charts name the dealer's cards, the player's hands and the moves."""
 
+import functools
 import re
 import unicodedata
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from cardpit.solver.cells import LOWEST_SOFT
 
 HARD, SOFT, PAIR = KINDS = ("hard", "soft", "pair")
 _ACE_HIGH = 11
+_CACHED_WORDS = 256  # a chart repeats a few spellings in all its cells
 
 _NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _VALUES = {
@@ -50,12 +52,14 @@ class Hand(NamedTuple):
         return f"{card},{card}" if self.kind == PAIR else f"{self.kind} {self.number}"
 
 
+@functools.lru_cache(_CACHED_WORDS)
 def plain(text: str) -> str:
     """Without letter case, stray spaces, Markdown's stars, a spreadsheet's leading quote or its ".0"."""
     text = re.sub(r"[‐-―−]", "-", unicodedata.normalize("NFKC", text).lower()).strip("'\"* \t")
     return " ".join(re.sub(r"(?<=\d)\.0+$", "", text).split())
 
 
+@functools.lru_cache(_CACHED_WORDS)
 def dealer_values(text: str) -> tuple[int, ...] | None:
     """One card or, for a dealer who shows both, two. "10,J,Q,K" is one."""
     name = plain(text)
@@ -130,6 +134,7 @@ def _two_cards(first: str, second: str) -> Hand | None:
     return Hand(SOFT, high + _ACE_HIGH) if low == ACE_VALUE else None
 
 
+@functools.lru_cache(_CACHED_WORDS)
 def moves_named(text: str) -> tuple[int, ...] | None:
     """A cell's move, and the one to make where that is not allowed, if it names one."""
     words = re.findall(r"[^\W_]+", plain(text))

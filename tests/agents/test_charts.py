@@ -1,11 +1,14 @@
 """Strategy charts as people publish them."""
 
+import time
+
 import gymnasium
 import pytest
 
 import cardpit
 from cardpit import InputError, load_agent
 from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.chart_text import MAX_FILE_BYTES, chart_rules
 from cardpit.evaluate import grade
 
 UP_CARDS = [2, 3, 4, 5, 6, 7, 8, 9, 10, 1]
@@ -219,3 +222,62 @@ def test_a_chart_is_evaluated_and_sits_at_a_table(run, tmp_path):
     seated = ("--opponents", tmp_path / "chart.csv", "--seed", 3)
     assert "chart.csv" in run("play", "blackjack", *seated, *table, typed="1\n10\n2\n")[1]
     assert "is a blackjack chart" in run("evaluate", "macao", "--agent", tmp_path / "chart.csv")[2]
+
+
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [
+        ("casino", {"decks": 2, "natural_pays": "7:5", "double": "9-11", "min_bet": 25}),
+        ("single-deck", {}),
+        ("sutton-barto", {}),
+    ],
+)
+def test_a_solved_chart_carries_its_rules(rules, options):
+    text = cardpit.solve(rules, **options).chart.as_csv()
+    quoted = "\n".join('"' + line.replace(",", '";"') + '"' for line in text.splitlines())
+    for saved in (text, text.replace(",", "\t"), quoted):
+        assert chart_rules(saved) == cardpit.BlackjackRules.load(rules, **options)
+
+
+def test_a_published_chart_carries_no_rules():
+    assert chart_rules(grid()) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("version=2 decks=2", "newer cardpit"),
+        ("decks=9", "decks='9'"),
+        ("decks=2 decks=4", "each option once"),
+        ("decks", "OPTION=VALUE"),
+        ("version=1", "empty"),
+        ("decks=2\n# cardpit rules: decks=4", "they differ"),
+    ],
+)
+def test_a_damaged_line_of_rules_is_refused(line, message):
+    with pytest.raises(InputError, match=rf"rules in mine\.csv.*{message}"):
+        chart_rules(f"{grid()}# cardpit rules: {line}", "mine.csv")
+
+
+@pytest.mark.parametrize(
+    ("filler", "size"),
+    [
+        *((filler, MAX_FILE_BYTES) for filler in ("16,S,S,S,S,S,H,H,Rh,Rh,Rh\n", "x\n", "x,", "x ")),
+        ("17-21,S,S,S,S,S,S,S,S,S,S\n", 99_000),
+    ],
+)
+def test_a_chart_that_is_too_large_is_refused_within_a_second(read, filler, size):
+    read(grid())  # compiles the solver
+    text, began = (grid() + filler * size)[:size], time.process_time()
+    with pytest.raises(InputError, match=r"limits? for a chart"):
+        read(text)
+    assert time.process_time() - began < 1
+
+
+@pytest.mark.parametrize("filler", ["\n", ",,,,,,,,,,\n", "# A remark.\n"])
+def test_a_chart_with_many_empty_lines_is_read_within_a_second(read, filler):
+    plain = read(grid())
+    text, began = (grid() + filler * MAX_FILE_BYTES)[:MAX_FILE_BYTES], time.process_time()
+    padded = read(text)
+    assert time.process_time() - began < 1
+    assert moves(padded) == moves(plain)
