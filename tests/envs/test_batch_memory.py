@@ -1,5 +1,6 @@
 """What a batch takes, and what happens when that is more than there is."""
 
+import contextlib
 import tracemalloc
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 from gymnasium.vector.utils import batch_space
 
 import cardpit
+from cardpit.support import memory
 
 MAKERS = {
     "num_envs": lambda count: gymnasium.make_vec("SixDeckBlackjack-v0", num_envs=count),
@@ -51,3 +53,33 @@ def test_the_batched_space_is_gymnasiums_own(name, keywords):
     assert space == expected
     assert space.sample() in expected
     assert envs.reset(seed=0)[0] in space
+
+
+CGROUP_FILES = {
+    "v2": ("0::/job/step", "job", "memory.max", "memory.current", "inactive_file"),
+    "v1": (
+        "4:memory:/job/step",
+        "memory/job",
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        "total_inactive_file",
+    ),
+    "v2 in a container": ("0::/", ".", "memory.max", "memory.current", "inactive_file"),
+}
+
+
+@pytest.mark.parametrize("layout", CGROUP_FILES)
+@pytest.mark.parametrize(("used", "cached", "fits"), [(100, 0, True), (950, 0, False), (950, 500, True)])
+def test_what_a_container_already_uses_counts_against_its_limit(
+    layout, used, cached, fits, tmp_path, monkeypatch
+):
+    own, folder, limit, usage, cache = CGROUP_FILES[layout]
+    (group := tmp_path / folder).mkdir(parents=True, exist_ok=True)
+    (tmp_path / "own").write_text(f"7:cpu,cpuacct:/\n{own}\n")
+    (group / limit).write_text(f"{1000 << 20}\n")
+    (group / usage).write_text(f"{used << 20}\n")
+    (group / "memory.stat").write_text(f"anon 1\n{cache} {cached << 20}\n")
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_CGROUP_ROOT", tmp_path)
+    with contextlib.nullcontext() if fits else pytest.raises(cardpit.InputError, match="would take about"):
+        memory.check_room("A job", 100 << 20)
