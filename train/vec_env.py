@@ -1,5 +1,6 @@
 """Stable-Baselines3's vector interface over the batched core. SB3 does not take Gymnasium's."""
 
+import functools
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +19,8 @@ class SB3VecEnv(VecEnv):
     """Wraps what `gymnasium.make_vec` returns for a cardpit id, for PPO, DQN, MaskablePPO and the rest.
 
     Each table's info is a single environment's. A finished table restarts at once, and its info also has
-    `terminal_observation` and `episode`, as under SB3's own `VecMonitor`.
+    `terminal_observation` and `episode`, as under SB3's own `VecMonitor`. `reset_infos` holds the info of
+    each table's latest reset.
     """
 
     def __init__(self, envs: Any) -> None:
@@ -33,9 +35,21 @@ class SB3VecEnv(VecEnv):
         self._began = time.time()
         self.setup = envs.setup
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata["render_fps"] = envs.metadata["render_fps"]
+        self._reset_masks = self.setup.empty_observations(self.num_envs)[1]
         self._seed: int | None = None
         self._masks: Masks | None = None
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+
+    @functools.cached_property
+    def reset_infos(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        """The info of each table's latest reset."""
+        # It is built when it is read, since a dict for every reset would slow each step.
+        return [{"action_mask": mask, "illegal_action": False} for mask in self._reset_masks.copy()]
+
+    def _note_resets(self, tables: BoolArray, masks: Masks) -> None:
+        np.copyto(self._reset_masks, masks, where=tables[:, None])
+        vars(self).pop("reset_infos", None)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """One seed keys the whole batch at the next reset, so that seeds 0 and 1 share no tables."""
@@ -47,6 +61,7 @@ class SB3VecEnv(VecEnv):
             raise InputError("The tables of a batch take the same reset options; these differ.")
         observations, info = self.envs.reset(seed=self._seed, options=self._options[0])
         self._seed, self._masks = None, info["action_mask"]
+        self._note_resets(np.ones(self.num_envs, np.bool_), info["action_mask"])
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
         return observations
@@ -59,6 +74,7 @@ class SB3VecEnv(VecEnv):
         done = step.terminated | step.truncated
         infos = self._infos(step, done)
         rows, self._masks = self.envs.restart_finished() if done.any() else (step.observations, step.masks)
+        self._note_resets(done, self._masks)
         return self.setup.form.many(rows), step.rewards.astype(np.float32), done, infos
 
     def _infos(self, step: Step, done: BoolArray) -> list[dict[str, Any]]:
@@ -123,6 +139,7 @@ class SB3VecEnv(VecEnv):
         seeds = None if seed is None else [seed if each else None for each in chosen]
         _, info = self.envs.reset(seed=seeds, options={**(options or {}), "reset_mask": chosen})
         rows, self._masks = self.envs.batch.observe()
+        self._note_resets(chosen, self._masks)
         self._returns[chosen], self._lengths[chosen] = 0, 0
         return [
             (

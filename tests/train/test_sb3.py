@@ -63,6 +63,7 @@ def test_the_batch_gives_what_sb3s_own_vector_does(env_id, options):
         action = np.array([generator.choice(np.flatnonzero(masks[0])[:2])])
         (*step, (info,)), (*expected, (expected_info,)) = ours.step(action), theirs.step(action)
         assert [array.tolist() for array in step] == [array.tolist() for array in expected]
+        np.testing.assert_equal(ours.reset_infos, theirs.venv.reset_infos)
         assert info["TimeLimit.truncated"] == expected_info["TimeLimit.truncated"]
         if step[2][0]:
             endings.add(info["TimeLimit.truncated"])
@@ -71,6 +72,11 @@ def test_the_batch_gives_what_sb3s_own_vector_does(env_id, options):
                 "t": pytest.approx(expected_info["episode"]["t"], abs=60)
             }
     assert endings == {True, False}
+
+
+def test_the_batch_has_the_frame_rate_of_its_environment():
+    envs = SB3VecEnv(gymnasium.make_vec("Macao-v0", 2, render_mode="rgb_array"))
+    assert envs.metadata["render_fps"] == gymnasium.make("Macao-v0").metadata["render_fps"]
 
 
 def gymnasium_vector(env_id, options):
