@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 RETRIES = 3
 _PACKAGE = "cardpit"
+_RAY_WITH_TOKENS = (2, 59)  # the first version whose local clusters require a token by default
 _QUEUED_A_WORKER = 2  # parts in flight, so that memory does not grow with the job
 _CANCEL_TRIES, _CANCEL_SECONDS = 5, 0.3  # Ray loses a cancellation that comes just as its task starts
 
@@ -125,21 +126,47 @@ class Workers:
             with needs_extra("ray", "A ray:// address"):
                 importlib.import_module("grpc")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        cpus = self.count if self.count > 1 else None
-        local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1", "num_cpus": cpus}
-        try:
-            ray.init(
-                self.ray,
-                logging_level=logging.ERROR,
-                log_to_driver=False,
-                **local if self.ray == "local" else {},
-            )
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot reach Ray at {self.ray}: {error}") from None
-        try:
-            yield ray
-        finally:
-            ray.shutdown()
+        is_local = self.ray == "local"
+        local = {"include_dashboard": False, "num_cpus": self.count if self.count > 1 else None}
+        with _private_to_this_user(ray) if is_local else contextlib.nullcontext():
+            try:
+                try:
+                    ray.init(
+                        self.ray,
+                        logging_level=logging.ERROR,
+                        log_to_driver=False,
+                        **local if is_local else {},
+                    )
+                except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+                    # A mismatch of versions is a RuntimeError of several lines.
+                    raise InputError(
+                        f"Cannot use Ray at {self.ray}: {' '.join(str(error).split())}"
+                    ) from None
+                yield ray
+            finally:
+                ray.shutdown()
+
+
+@contextlib.contextmanager
+def _private_to_this_user(ray: Any) -> Iterator[None]:
+    """Make a Ray that is started here listen on loopback alone, and ask every caller for the user's token."""
+    if tuple(map(int, ray.__version__.split(".")[:2])) < _RAY_WITH_TOKENS:
+        raise InputError(
+            f"Ray {ray.__version__} would let anyone who can reach it run code as you. To start it locally, "
+            f"install Ray {'.'.join(map(str, _RAY_WITH_TOKENS))} or newer. Or use workers without Ray."
+        )
+    # Ray swaps a loopback address for the machine's own unless clusters are off. It has read that variable
+    # on import, and its child processes read it again.
+    constants = ray._private.ray_constants
+    variable, was_enabled = constants.ENABLE_RAY_CLUSTERS_ENV_VAR, constants.ENABLE_RAY_CLUSTER
+    earlier = {variable: os.environ[variable]} if variable in os.environ else {}
+    os.environ[variable], constants.ENABLE_RAY_CLUSTER = "0", False
+    try:
+        yield
+    finally:
+        constants.ENABLE_RAY_CLUSTER = was_enabled
+        os.environ.pop(variable, None)
+        os.environ.update(earlier)
 
 
 def _call_in(folder: str, work: Callable[[Part], Result], part: Part) -> Result:

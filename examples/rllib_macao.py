@@ -7,6 +7,9 @@ import argparse
 import os
 from typing import Any
 
+# Ray reads this on import. Without it, Ray on Linux listens on the machine's network address.
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+
 import gymnasium
 import numpy as np
 import ray
@@ -76,7 +79,7 @@ def main() -> None:
     parser.add_argument("--iterations", type=int, default=10)
     iterations = parser.parse_args().iterations
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1")
+    ray.init("local", include_dashboard=False)
     config = (
         PPOConfig()
         # Without voluntary draws even an untrained policy finishes its games. RLlib's own check ignores

@@ -28,8 +28,9 @@ def isolation():
     return []
 
 
-def python_on_loopback(*arguments):
+def python_on_loopback(*arguments, **variables):
     environment = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    environment |= variables
     command = [*isolation(), sys.executable, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=900)
     assert done.returncode == 0, done.stderr[-4000:]
