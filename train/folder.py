@@ -22,7 +22,7 @@ from cardpit.support.versions import check_version
 from cardpit.train.history import History
 from cardpit.train.recipe import Recipe, recipe_from
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds `agent_files`; from here on, `reshuffle_at` follows `decks`
 _CHECKPOINT_VERSION = 2  # its history is an array, where version 1 has it in the description
 _HISTORY, _BEST_AGENT = "run/history", "run/best"
 _LOCK = ".lock"
@@ -38,6 +38,9 @@ class Started:
     seed: int
     changed: tuple[str, ...] | None
     """The keys that were set on top of the recipe's file. The first release did not note them."""
+    agent_files: dict[str, str] | None
+    """The SHA-256 of each agent file that the recipe names, by that name. Version 1 did not note them."""
+    format_version: int = FORMAT_VERSION
 
 
 class Checkpoint(NamedTuple):
@@ -104,6 +107,7 @@ class RunFolder:
             "name": run.name,
             "seed": run.seed,
             "changed": run.changed,
+            "agent_files": run.agent_files,
             "recipe": run.recipe.resolved(),
             "versions": _versions(),
         }
@@ -115,9 +119,9 @@ class RunFolder:
             description = json.loads(self._description.read_bytes())
             check_version(description["format_version"], FORMAT_VERSION)
             changed = None if description.get("changed") is None else tuple(description["changed"])
-            return Started(
-                description["name"], recipe_from(description["recipe"]), description["seed"], changed
-            )
+            files = None if description.get("agent_files") is None else dict(description["agent_files"])
+            recipe, version = recipe_from(description["recipe"]), int(description["format_version"])
+            return Started(description["name"], recipe, description["seed"], changed, files, version)
         except FileNotFoundError:
             raise InputError(f"{self.path} holds no run to resume: it has no run.json.") from None
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -130,8 +134,11 @@ class RunFolder:
             self._checkpoint, state | own, {"format_version": _CHECKPOINT_VERSION, "columns": history.columns}
         )
 
+    def has_checkpoint(self) -> bool:
+        return self._checkpoint.exists()
+
     def checkpoint(self) -> Checkpoint | None:
-        if not self._checkpoint.exists():
+        if not self.has_checkpoint():
             return None
         state, description = read_arrays(self._checkpoint, "checkpoint", _CHECKPOINT_VERSION)
         if "columns" in description and {_HISTORY, _BEST_AGENT} <= state.keys():

@@ -29,10 +29,10 @@ class MethodSettings(Settings):
 
     names_agents: ClassVar[tuple[str, ...]] = ()  # the settings that hold an agent's name, or a list of them
 
-    def agent_names(self) -> list[str]:
-        return [
-            name for key in self.names_agents for name in np.atleast_1d(getattr(self, key)).tolist() if name
-        ]
+    def agent_names(self, after_checkpoint: bool = False) -> list[str]:
+        """A checkpoint replaces the weights of `start`, so after one that agent has no effect."""
+        keys = [key for key in self.names_agents if not (after_checkpoint and key == "start")]
+        return [name for key in keys for name in np.atleast_1d(getattr(self, key)).tolist() if name]
 
     def with_agents(self, renamed: Mapping[str, str]) -> Self:
         def new(names: Any) -> Any:

@@ -16,6 +16,7 @@ from cardpit.support.errors import InputError
 from cardpit.support.files import user_path, write_whole
 from cardpit.support.settings import Source
 from cardpit.train.folder import Checkpoint, RunFolder, Started, opens
+from cardpit.train.global_state import isolated_global_state
 from cardpit.train.history import History, Reports
 from cardpit.train.learner import Learner
 from cardpit.train.plans import Plan, planned
@@ -53,11 +54,25 @@ def train(
     resume: bool = False,
     progress: Progress | None = None,
 ) -> Run:
-    """Train by a recipe's name or file into the folder `out`, and return the finished `Run`.
+    """Train an agent by a recipe.
 
-    `changes` go on top of the recipe. With `resume`, the run that is in `out` goes on, and any of its
-    files that are missing or damaged are written again. `progress` is told the share done and the
-    latest rating.
+    The caller's global random generators (Python's, NumPy's and torch's) and torch's thread count are
+    left as they were, also while `progress` runs.
+
+    Args:
+        recipe: A bundled recipe's name or a TOML file.
+        out: The run folder.
+        seed: The same seed gives the same agent. The default is 0, or the seed of the run that is resumed.
+        changes: Settings that replace the recipe's.
+        resume: Continue the run in `out`, and write any of its missing or damaged files again.
+        progress: Called with the share of the run that is done and the latest rating.
+
+    Returns:
+        The finished `Run`.
+
+    Raises:
+        InputError: The recipe is invalid, `out` is in use or not empty, or the run in it began with other
+            settings or other agent files.
     """
     folder = RunFolder(user_path(out))
     return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
@@ -71,8 +86,21 @@ def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
     return _curve(checkpoint.history)
 
 
+def finished_run(folder: RunFolder) -> Run | None:
+    """The run in `folder` as its checkpoint records it, or None if it has stages left."""
+    checkpoint = folder.checkpoint()
+    if checkpoint is None or len(checkpoint.history) < folder.started().recipe.settings.stages:
+        return None
+    name, last = _rating_name(checkpoint.history), checkpoint.history[-1]
+    return Run(folder.agent, Rating(name, last[name]), last["seconds"])
+
+
+def _rating_name(history: History) -> str:
+    return next(name for name in history.columns if name not in ("steps", "seconds"))
+
+
 def _curve(history: History) -> Figure:
-    rating = next(name for name in history.columns if name not in ("steps", "seconds"))
+    rating = _rating_name(history)
     return curve_figure(history.column("steps").tolist(), history.column(rating).tolist(), rating)
 
 
@@ -80,8 +108,13 @@ def carry_out(
     plan: Plan, folder: RunFolder, progress: Progress | None, stand_ins: Mapping[str, str] | None = None
 ) -> Run:
     """`stand_ins` are the paths, on this machine, of agent files that the recipe names."""
+    with isolated_global_state() as as_caller:
+        return _carry_out(plan, folder, as_caller(progress), stand_ins or {})
+
+
+def _carry_out(plan: Plan, folder: RunFolder, progress: Progress, stand_ins: Mapping[str, str]) -> Run:
     run, recipe = plan.run, plan.run.recipe
-    learner = recipe.learner(recipe.setup, recipe.settings.with_agents(stand_ins or {}), run.seed)
+    learner = recipe.learner(recipe.setup, recipe.settings.with_agents(stand_ins), run.seed)
     # Before anything is written, since a rating may refuse a setting.
     rating = None if plan.resumes else rate(learner.agent(), learner.settings)
     with folder.locked():
@@ -96,7 +129,7 @@ def carry_out(
         if checkpoint:
             checkpoint = _mend_agents(run, folder, learner, checkpoint, rating)
         checkpoint = checkpoint or Checkpoint({}, History(), b"")
-        rating = _train_stages(run, folder, learner, checkpoint, rating, progress or (lambda *_: None))
+        rating = _train_stages(run, folder, learner, checkpoint, rating, progress)
         _write_pictures(folder, learner, checkpoint.history)
     return Run(folder.agent, rating, checkpoint.history[-1]["seconds"])
 
@@ -131,7 +164,7 @@ def _train_stages(
         progress(learner.progress(len(history), 0), rating)
         if (trouble := learner.trouble(metrics)) and not was_troubled:
             warnings.warn(
-                f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=4
+                f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=5
             )
         was_troubled = bool(trouble)
     return rating
@@ -152,7 +185,7 @@ def _mend_agents(
     for path, content in ((folder.agent, latest), (folder.best_agent, checkpoint.best_agent)):
         if not content:
             warnings.warn(
-                f"{path} is lost: the checkpoint is too old to hold an earlier stage's agent.", stacklevel=4
+                f"{path} is lost: the checkpoint is too old to hold an earlier stage's agent.", stacklevel=5
             )
         elif not opens(path):
             write_whole(path, content)
@@ -168,7 +201,7 @@ def _restore(learner: Learner, state: dict[str, Any], folder: RunFolder) -> None
 
 def _write_pictures(folder: RunFolder, learner: Learner, history: History) -> None:
     if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
-        warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=3)
+        warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=4)
         return
     for name, figure in ({"curve.png": _curve(history)} | learner.figures()).items():
         write_whole(folder.path / name, picture_of(figure))

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import tempfile
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,12 +18,13 @@ from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, whole_number
 from cardpit.support.files import user_path, write_whole
 from cardpit.support.settings import Source
-from cardpit.train.folder import FORMAT_VERSION, RunFolder, is_left_over
-from cardpit.train.plans import Plan, differences, planned, refuse_differences
+from cardpit.train.folder import RunFolder, is_left_over
+from cardpit.train.plans import Plan, check_same_agents, differences, planned, refuse_differences
 from cardpit.train.recipe import Recipe
-from cardpit.train.run import Run, carry_out
+from cardpit.train.run import Run, carry_out, finished_run
 
 MAX_SEEDS = 10_000
+_SUMMARY_VERSION = 1
 
 Files = dict[str, bytes]
 
@@ -32,7 +34,7 @@ class Runs:
     """What `train_seeds` returns."""
 
     runs: dict[int, Run]
-    """By seed."""
+    """By seed: every finished run in the folder."""
     mean: float
     """Of the runs' final ratings."""
     ci95: Interval
@@ -58,9 +60,23 @@ def train_seeds(
     ray: str | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Runs:
-    """Train into `out`/seed-N for each seed, sum the runs up in `out`/summary.json, and return the `Runs`.
+    """Train one recipe on several seeds, and write the mean rating to `out`/summary.json.
 
-    `workers` and `ray` share the seeds out. `progress` is told the share done. The rest is as for `train`.
+    Args:
+        recipe: A bundled recipe's name or a TOML file.
+        out: The folder of the study. Each seed N is trained into `out`/seed-N.
+        seeds: Two or more different seeds.
+        changes: Settings that replace the recipe's.
+        resume: Continue the runs of these seeds that are in `out`, and start those that are not.
+        workers: How many runs are trained at once.
+        ray: "local" or the address of a Ray cluster to train on.
+        progress: Called with the share of the work that is done.
+
+    Returns:
+        The `Runs`. Like the summary, they cover every finished run in `out`, also of other seeds.
+
+    Raises:
+        InputError: An argument is invalid, `out` is in use, or its runs have another recipe.
     """
     listed = a_list("seeds", seeds, "[0, 1, 2]")
     whole_number("The number of seeds", len(listed[: MAX_SEEDS + 1]), 2, MAX_SEEDS)
@@ -71,8 +87,26 @@ def train_seeds(
     _plans(recipe, root, folders, numbers, changes, resume)  # so that bad input makes no folder
     with root.locked():
         plans = _plans(recipe, root, folders, numbers, changes, resume)
+        others = _other_runs(root, numbers)
         runs = _carry_all_out(plans, folders, pool, progress or (lambda _: None))
-        return _sum_up(dict(zip(numbers, runs, strict=True)), root)
+        return _sum_up(dict(zip(numbers, runs, strict=True)) | others, root)
+
+
+def _runs_in(root: RunFolder) -> list[RunFolder]:
+    return [folder for folder in map(RunFolder, sorted(root.path.glob("seed-*"))) if folder.holds_a_run()]
+
+
+def _other_runs(root: RunFolder, seeds: Sequence[int]) -> dict[int, Run]:
+    """The study's finished runs of seeds that this call does not train."""
+    others = {}
+    for folder in _runs_in(root):
+        if (seed := folder.started().seed) in seeds:
+            continue
+        if run := finished_run(folder):
+            others[seed] = run
+        else:
+            warnings.warn(f"The summary leaves out {folder.path}, whose run is unfinished.", stacklevel=3)
+    return dict(sorted(others.items()))
 
 
 def _plans(
@@ -84,10 +118,7 @@ def _plans(
     resume: bool,
 ) -> list[Plan]:
     """All of one recipe: that of the runs which are there, if there are any."""
-    earlier = (
-        [RunFolder(path) for path in sorted(root.path.glob("seed-*")) if path.is_dir()] if resume else []
-    )
-    if not (begun := [folder for folder in earlier if folder.holds_a_run()]):
+    if not (begun := _runs_in(root) if resume else []):
         if not resume:
             root.refuse_if_used()
         elif not root.is_free() and not all(
@@ -99,6 +130,8 @@ def _plans(
     for folder in begun[1:]:
         found = differences(folder.started().recipe.resolved(), first.recipe.resolved())
         refuse_differences(folder, found, f" as {begun[0].path.name} has")
+    if free := next((folder for folder in folders if folder.is_free()), None):
+        check_same_agents(first, free)
     return [
         Plan(replace(first, seed=seed), resumes=False)
         if folder.is_free()
@@ -132,7 +165,7 @@ def _sum_up(runs: dict[int, Run], root: RunFolder) -> Runs:
     by_seed = {seed: run.rating.value for seed, run in runs.items()}
     result = Runs(runs, *mean_interval(list(by_seed.values())))
     summary = {
-        "format_version": FORMAT_VERSION,
+        "format_version": _SUMMARY_VERSION,
         "rating": next(iter(runs.values())).rating.name,
         "mean": result.mean,
         "ci95": result.ci95,

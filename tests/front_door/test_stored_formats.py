@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from cardpit import BlackjackRules, MacaoRules
+from cardpit import BlackjackRules, MacaoRules, load_agent
 from cardpit.evaluate import evaluate_blackjack, evaluate_macao, grade
-from cardpit.train import train
+from cardpit.train import train, train_seeds
 from cardpit.train.recipe import load_recipe
 
 V1, V2 = (Path(__file__).parents[1] / "stored" / version for version in ("v1", "v2"))
@@ -43,6 +43,15 @@ def test_a_run_that_was_stopped_goes_on(tmp_path):
     )
 
 
+def test_a_run_and_its_study_keep_the_cut_card_that_they_began_with(tmp_path):
+    shutil.copytree(V2 / "two-deck-run", tmp_path / "seed-0")
+    assert load_recipe(V2 / "mine.toml").setup.rules.reshuffle_at == 26
+    for _ in range(2):
+        runs = train_seeds(V2 / "mine.toml", tmp_path, [0, 1], resume=True).runs
+        assert runs[0].rating.value == pytest.approx(0.1451106278, abs=1e-9)
+        assert [load_agent(run.agent).setup.rules.reshuffle_at for run in runs.values()] == [78, 78]
+
+
 @pytest.mark.filterwarnings("ignore:.*degenerating")
 @pytest.mark.parametrize(
     ("stored", "recipe", "stages_left"),
@@ -63,6 +72,7 @@ def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(stored, rec
     ("path", "ending"),
     [
         (V2 / "blackjack-game.json", "You leave with 9,975 chips (-25 in all)."),
+        (V2 / "two-deck-game.json", "You leave with 9,995 chips (-5 in all)."),
         (V2 / "macao-game.json", "Final score after 1 game. shedder-v0: 0, heuristic: 1."),
         (V1 / "blackjack-game.json", "You leave with 9,962.5 chips (-37.5 in all)."),
         (V1 / "macao-game.json", "Final score after 2 games. greedy 1: 1, heuristic: 1, greedy 2: 0."),

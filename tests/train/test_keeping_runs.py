@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cardpit import InputError, load_agent
+from cardpit.agents.bots import BUNDLED
 from cardpit.train import train, train_seeds
 
 RECIPE = 'method = "q-learning"\ngame = "blackjack"\nrules = "house.toml"\nsteps = 300\nstages = 3\n'
@@ -120,6 +121,43 @@ def test_more_seeds_get_the_recipe_of_those_that_are_there():
     train("mine.toml", "runs/seed-1", seed=1)
     with pytest.raises(InputError, match=r"seed-1 has explore=0.5, not 0.9 as seed-0 has"):
         train_seeds("mine.toml", "runs", [0, 1], resume=True)
+
+
+def test_resuming_some_seeds_keeps_the_whole_study_in_its_summary():
+    whole = train_seeds("mine.toml", "runs", [0, 1, 2, 10])
+    summary = Path("runs/summary.json").read_text()
+    assert train_seeds("mine.toml", "runs", [0, 1], resume=True) == whole
+    assert Path("runs/summary.json").read_text() == summary
+    Path("runs/seed-2/checkpoint.safetensors").unlink()
+    with pytest.warns(UserWarning, match="seed-2, whose run is unfinished"):
+        assert list(train_seeds("mine.toml", "runs", [0, 1], resume=True).runs) == [0, 1, 10]
+
+
+def with_agent_file(setting):
+    shutil.copy(BUNDLED / "champion-v0.safetensors", "rival.safetensors")
+    tiny = {"steps": 64, "stages": 1, "rollout": 64, "rating_games": 2, "max_steps": 40}
+    return tiny | {setting: "rival.safetensors"}
+
+
+@pytest.mark.filterwarnings("ignore:.*degenerating")
+@pytest.mark.parametrize("setting", ["rival", "rated_against"])
+def test_resuming_refuses_an_agent_file_that_has_changed(setting):
+    train("exploiter", "run", changes=with_agent_file(setting))
+    train("exploiter", "run", resume=True)
+    shutil.copy(BUNDLED / "shedder-v0.safetensors", "rival.safetensors")
+    before = files("run")
+    with pytest.raises(InputError, match=r"rival\.safetensors has changed"):
+        train("exploiter", "run", resume=True)
+    assert files("run") == before
+
+
+@pytest.mark.filterwarnings("ignore:.*degenerating")
+def test_changed_starting_weights_stop_a_new_seed_but_not_a_run_with_a_checkpoint():
+    study = train_seeds("exploiter", "runs", [0, 1], changes=with_agent_file("start"))
+    shutil.copy(BUNDLED / "shedder-v0.safetensors", "rival.safetensors")
+    assert train_seeds("exploiter", "runs", [0, 1], resume=True).mean == study.mean
+    with pytest.raises(InputError, match=r"seed-2: rival\.safetensors has changed"):
+        train_seeds("exploiter", "runs", [0, 1, 2], resume=True)
 
 
 def test_seeds_do_not_resume_into_a_folder_that_holds_no_run():

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import random
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
@@ -70,6 +71,13 @@ def _without_checks() -> Iterator[None]:
         Distribution.set_default_validate_args(checking)
 
 
+def _seed_global_generators(seed: int) -> None:
+    """SB3's own seeding also reseeds the caller's GPU generators, which training never uses."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    torch.default_generator.manual_seed(seed)
+
+
 class SB3Learner(Learner):
     games: ClassVar[tuple[str, ...]] = ("blackjack",)
     optimiser_options: ClassVar[dict[str, Any]] = {}
@@ -79,6 +87,7 @@ class SB3Learner(Learner):
         torch.set_num_threads(settings.threads)
         self._stage = self._stage_done = 0
         self.env = _LeanVecEnv(BatchEnv(self.make_batch(), AutoresetMode.SAME_STEP, "fallback", None))
+        _seed_global_generators(self.stage_seed(0) % 2**32)
         self.model = self.make_model(
             policy="MlpPolicy",
             env=self.env,
@@ -90,7 +99,6 @@ class SB3Learner(Learner):
                 "activation_fn": _ACTIVATIONS[settings.activation],
                 "optimizer_kwargs": {"fused": True, **self.optimiser_options},
             },
-            seed=self.stage_seed(0) % 2**32,
             device="cpu",
         )
         self.model.set_logger(Logger(folder=None, output_formats=[]))
@@ -112,7 +120,8 @@ class SB3Learner(Learner):
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
         self._stage, self._stage_done = stage, 0
-        self.model.set_random_seed(self.stage_seed(stage) % 2**32)
+        _seed_global_generators(seed := self.stage_seed(stage) % 2**32)
+        self.model.action_space.seed(seed)
         self.env.seed(self.stage_seed(stage))
         with _without_checks():
             self.model.learn(self.stage_steps, callback=_Watcher(self, report), log_interval=None)

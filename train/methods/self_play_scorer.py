@@ -59,7 +59,7 @@ class SelfPlayScorerLearner(Learner):
         """`rival` and `start` stand in for the settings of those names."""
         super().__init__(setup, settings, seed)
         torch.set_num_threads(1)  # only the optimisers' small steps are left to it
-        torch.manual_seed(self.stage_seed(0) % 2**32)
+        torch.default_generator.manual_seed(self.stage_seed(0) % 2**32)  # of the CPU alone
         self.scorer = Scorer(settings.position_width, settings.action_width)
         self.critic = torch.nn.Sequential(
             *critic_network(CRITIC_FEATURES), torch.nn.Linear(CRITIC_OUTPUTS, 1), torch.nn.Flatten(0)
