@@ -21,6 +21,7 @@ class Evening:
     seats: tuple[Seat, ...] = ()  # in blackjack: the player, and then the bots beside them
     seed: int | None = None
     record: Path | None = None
+    force: bool = False  # whether `record` may be overwritten
     earlier: Path | None = None  # a recording to take up or, with `replays`, to replay
     replays: bool = False
     games: int | None = None  # or rounds, to play without asking
@@ -28,3 +29,13 @@ class Evening:
     system: str = "hi-lo"
     card_style: str = "french"
     totals: bool = False
+
+    @property
+    def new_recording(self) -> Path | None:
+        """The file to record to, unless it is the recording that is being continued."""
+        return None if self.record == self.earlier else self.record
+
+    @property
+    def inputs(self) -> list[object]:
+        """The choices that may name a file to read."""
+        return [self.options.get("rules"), self.system, self.earlier, *(seat.source for seat in self.seats)]

@@ -8,7 +8,7 @@ from pydantic import Field, StrictInt
 
 from cardpit.play.choices import Choice
 from cardpit.support.errors import InputError, quoted
-from cardpit.support.files import write_whole
+from cardpit.support.files import is_stream, write_whole
 from cardpit.support.records import Masks
 from cardpit.support.settings import Settings
 from cardpit.support.text import read_text
@@ -46,6 +46,11 @@ class Recording(Settings):
     def save(self, path: Path | None) -> None:
         if path is not None:
             write_whole(path, json.dumps({"format_version": FORMAT_VERSION} | dict(self)).encode())
+
+    def autosave(self, path: Path | None) -> None:
+        """Save the game so far. A stream cannot be rewritten, so it gets only the final `save`."""
+        if path is not None and not is_stream(path):
+            self.save(path)
 
     @classmethod
     def read(cls, path: Path) -> Self:

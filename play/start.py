@@ -23,6 +23,7 @@ from cardpit.play.recording import Recording, Script
 from cardpit.play.session import Session
 from cardpit.play.words import tr
 from cardpit.support.errors import InputError, printable, whole_number
+from cardpit.support.files import check_output
 from cardpit.support.settings import as_choice
 
 _SEEDS = 10**9  # short enough to type back in
@@ -32,8 +33,6 @@ def open_session(evening: Evening) -> Session[Any]:
     """It writes `evening.record` at once: a bad path is better found before the game than after it."""
     if evening.games is not None:
         whole_number("--games", evening.games, 1)
-    if evening.record and evening.record != evening.earlier and evening.record.is_file():
-        raise InputError(f"{evening.record} exists already. Remove it, or record to another file.")
     earlier = evening.earlier and Recording.read(evening.earlier)
     if earlier and evening.game not in ("", earlier.game):
         raise InputError(f"{evening.earlier} is a game of {earlier.game}, not {evening.game}.")
@@ -49,7 +48,9 @@ def open_session(evening: Evening) -> Session[Any]:
         session.take_up(earlier)
     if isinstance(session, BlackjackSession) and evening.standard and not session.is_watched:
         session.coach = Coach(session.setup, evening.standard, evening.system)
-    session.recording.save(evening.record)
+    if evening.new_recording:  # a recording that is continued may name agent files too
+        check_output(evening.new_recording, evening.force, [*evening.inputs, *session.recording.agents])
+    session.recording.autosave(evening.record)
     return session
 
 

@@ -4,12 +4,16 @@ import contextlib
 import errno
 import os
 import shutil
+import sys
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from cardpit.support.errors import InputError, quoted
 
 DRAFT_PATTERN = ".*.tmp"  # what a kill may leave behind
+_DESCRIPTORS = "/dev/fd"
+_MOST_LINKS = 40  # in a chain, as in Linux
 
 
 def user_path(given: str | os.PathLike[str]) -> Path:
@@ -33,19 +37,63 @@ def make_folder(path: Path) -> None:
         raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
 
 
-def check_new(path: Path) -> Path:
-    """A file that is to be written after long work, so that neither that work nor another file is lost."""
-    if path.is_file() or path.is_dir():
-        raise InputError(f"{path} exists already. Remove it, or choose another name.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+def check_output(path: Path, force: bool = False, inputs: Iterable[object] = ()) -> Path:
+    """Check an output file before the work, so that neither that work nor another file is lost.
+
+    An existing file needs `force`, and a stream does not. No file among `inputs`, or directly inside a
+    folder among them, is ever written. Inputs that are not paths, such as bots' names, are ignored.
+    """
+    try:
+        target = Path(os.path.realpath(path))
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.")
+        if path.is_file() and any(
+            _is_same(given, each) for given in inputs for each in (path, target.parent)
+        ):
+            raise InputError(f"{path} is also an input, so it is never overwritten. Choose another name.")
+        if is_stream(path):
+            return path
+        if path.is_file() and not force:
+            raise InputError(f"{path} exists already. Choose another name, or add --force to overwrite it.")
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
+        if not os.access(target.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: the folder {target.parent} is read-only.")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     return path
 
 
+def _is_same(given: object, path: Path) -> bool:
+    with contextlib.suppress(OSError):  # it names no file
+        return isinstance(given, str | os.PathLike) and user_path(given).samefile(path)
+    return False
+
+
+def descriptor_of(path: Path) -> int | None:
+    """The open file descriptor that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    with contextlib.suppress(OSError):  # the chain of links has ended
+        for _ in range(_MOST_LINKS):
+            if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath(_DESCRIPTORS):
+                return int(path.name) if os.path.lexists(path) else None
+            path = path.parent / path.readlink()
+    return None
+
+
+def is_stream(path: Path) -> bool:
+    """Whether `path` is an open descriptor, a pipe or a device, where a write adds to what came before."""
+    return descriptor_of(path) is not None or (path.exists() and not path.is_file())
+
+
 def write_whole(path: Path, content: bytes) -> None:
-    """A link stays a link, and its target is written. A pipe or a device is written to as it is."""
+    """A link stays a link, and its target is written. A stream is written to as it is."""
     try:
-        if path.exists() and not path.is_file():
+        if (descriptor := descriptor_of(path)) is not None:
+            sys.stdout.flush()
+            # Opening the path again would truncate a file that the descriptor is redirected to.
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(content)
+        elif is_stream(path):
             path.write_bytes(content)
         else:
             _replace(Path(os.path.realpath(path)), content)

@@ -33,6 +33,7 @@ Ray = Annotated[
 Picture = Annotated[
     Path | None, typer.Option("--picture", metavar="FILE", help="Save a picture as PNG, SVG or PDF.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite an output file that exists.")]
 
 
 def console(*, stderr: bool = False) -> Console:

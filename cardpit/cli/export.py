@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cardpit.cli.common import Changes, Rules, env_options
+from cardpit.cli.common import Changes, Force, Rules, env_options
+from cardpit.cli.output import writing_to
 from cardpit.support.errors import InputError, needs_extra, printable
-from cardpit.support.files import check_new
 
 
 def export(
@@ -25,13 +25,13 @@ def export(
     trust: Annotated[
         bool, typer.Option("--trust", help="Unpickle the zip, which runs any code in it.")
     ] = False,
+    force: Force = False,
 ) -> None:
     """Convert a Stable-Baselines3 zip into an agent file."""
     if not trust:
         raise InputError(
             f"Reading {model} unpickles it, which can run any code. If it is yours, add --trust."
         )
-    check_new(out)
     from cardpit.agents.files import save_agent
     from cardpit.agents.policies.lens import Lens
     from cardpit.agents.seating import placing
@@ -39,10 +39,11 @@ def export(
 
     kind = setup_class(game)
     options = kind.keywords(env_options(rules, changes))
-    with needs_extra("train", "cardpit export"):
-        from cardpit.train.export import exported, load_zip, with_statistics
-    loaded = load_zip(model)
-    setup = kind(**placing([loaded], kind, options.pop("rules", None), options).options)
-    lens = Lens.plain(setup)
-    save_agent(exported(loaded, with_statistics(lens, statistics) if statistics else lens), out)
-    print(f"Wrote {printable(out)}, for rules {setup.rules.brief()} and observation {setup.form.name}")
+    with writing_to(out, force=force, inputs=[model, statistics, options.get("rules")]):
+        with needs_extra("train", "cardpit export"):
+            from cardpit.train.export import exported, load_zip, with_statistics
+        loaded = load_zip(model)
+        setup = kind(**placing([loaded], kind, options.pop("rules", None), options).options)
+        lens = Lens.plain(setup)
+        save_agent(exported(loaded, with_statistics(lens, statistics) if statistics else lens), out)
+        print(f"Wrote {printable(out)}, for rules {setup.rules.brief()} and observation {setup.form.name}")

@@ -1,16 +1,20 @@
-"""Results as JSON, CSV or pictures."""
+"""Results as JSON, CSV or pictures, and the checks on every file that a command writes."""
 
+import contextlib
 import csv
 import importlib
 import json
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from cardpit.support.errors import InputError, needs_extra, printable
+from cardpit.support.files import check_output, descriptor_of, is_stream
 
 _PICTURE_FORMATS = ("png", "svg", "pdf")
+_STANDARD_OUTPUT = 1
 
 
 def print_json(values: dict[str, Any]) -> None:
@@ -60,12 +64,27 @@ class Output:
             print_table()
 
 
+@contextlib.contextmanager
+def writing_to(*outputs: Path | None, force: bool, inputs: Iterable[object]) -> Iterator[None]:
+    """Check a command's output files before its work. `inputs` are its arguments that may name files.
+
+    If an output is standard output, whatever else the command prints goes to standard error.
+    """
+    given = list(inputs)
+    code_files = [each.rpartition(":")[0] for each in given if isinstance(each, str) and ".py:" in each]
+    paths = [check_output(path, force, [*given, *code_files]) for path in outputs if path]
+    if len({os.path.realpath(path) for path in paths}) < len(paths):
+        raise InputError(f"Two outputs cannot both go to {paths[-1]}.")
+    takes_stdout = _STANDARD_OUTPUT in map(descriptor_of, paths)
+    with contextlib.redirect_stdout(sys.stderr) if takes_stdout else contextlib.nullcontext():
+        yield
+
+
 def picture_format(path: Path) -> str:
     """Checked before the work, so that none is lost to a picture that cannot be drawn."""
-    if (name := path.suffix.lower()[1:]) not in _PICTURE_FORMATS:
+    name = path.suffix.lower()[1:] or ("png" if is_stream(path) else "")
+    if name not in _PICTURE_FORMATS:
         raise InputError(f"--picture needs a name that ends in .png, .svg or .pdf, not {path.name}.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     with needs_extra("train", "Drawing a picture"):
         importlib.import_module("matplotlib")
     return name

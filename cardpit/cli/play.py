@@ -3,13 +3,17 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cardpit.cli.common import Changes, Rules, announce_compiling, env_options, split_names
+from cardpit.cli.common import Changes, Force, Rules, announce_compiling, env_options, split_names
+from cardpit.cli.output import writing_to
 from cardpit.cli.policies import find_policy
 from cardpit.support.errors import InputError, one_of
+
+if TYPE_CHECKING:
+    from cardpit.play.evening import Evening
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -69,6 +73,7 @@ def blackjack(
     games: Annotated[int | None, typer.Option("--games", help="Rounds to watch. [default: 10]")] = None,
     cards: Cards = "french",
     record: Record = None,
+    force: Force = False,
     resume: Resume = None,
     full_screen: FullScreen = False,
     language: Language = "english",
@@ -89,6 +94,7 @@ def blackjack(
         standard=standard.lower() if standard else "chart" if coach else None,
         system=system,
         totals=totals,
+        force=force,
         **_table(rules, changes, seed, record, resume),
     )
 
@@ -117,6 +123,7 @@ def macao(
     games: Annotated[int | None, typer.Option("--games", help="Play this many games without asking.")] = None,
     cards: Cards = "french",
     record: Record = None,
+    force: Force = False,
     resume: Resume = None,
     full_screen: FullScreen = False,
     language: Language = "english",
@@ -142,7 +149,17 @@ def macao(
         raise InputError(f"--names has {len(given)} names for {len(people)} at the keyboard.")
     for number, name in zip(people, given, strict=False):
         seats[number] = seats[number]._replace(name=name)
-    _play(full_screen, fast, language, cards, game="macao", seats=tuple(seats), games=games, **table)
+    _play(
+        full_screen,
+        fast,
+        language,
+        cards,
+        game="macao",
+        seats=tuple(seats),
+        games=games,
+        force=force,
+        **table,
+    )
 
 
 def replay(
@@ -196,10 +213,16 @@ def _has_a_screen() -> bool:
 def _play(full_screen: bool, fast: bool, language: str, cards: str, **choices: Any) -> None:
     from cardpit.play.decks import DECKS
     from cardpit.play.evening import Evening
+
+    evening = Evening(card_style=one_of("card style", cards.lower(), DECKS), **choices)
+    with writing_to(evening.new_recording, force=evening.force, inputs=evening.inputs):
+        _open_view(evening, full_screen, fast, language)
+
+
+def _open_view(evening: "Evening", full_screen: bool, fast: bool, language: str) -> None:
     from cardpit.play.terminal import PAUSE_SECONDS, Terminal
     from cardpit.play.words import LANGUAGES
 
-    evening = Evening(card_style=one_of("card style", cards.lower(), DECKS), **choices)
     language, pause = one_of("language", language.lower(), LANGUAGES), 0 if fast else PAUSE_SECONDS
     if not full_screen:
         from cardpit.play.lines import play_in_lines

@@ -10,6 +10,7 @@ from cardpit.cli.common import (
     AsCsv,
     AsJson,
     Changes,
+    Force,
     Picture,
     Ray,
     Rules,
@@ -18,7 +19,7 @@ from cardpit.cli.common import (
     announce_compiling,
     playing,
 )
-from cardpit.cli.output import Output, picture_format
+from cardpit.cli.output import Output, picture_format, writing_to
 from cardpit.cli.policies import find_policy
 from cardpit.support.errors import InputError, printable
 from cardpit.support.files import write_whole
@@ -42,6 +43,7 @@ def macao(
     workers: WorkerCount = 1,
     ray: Ray = None,
     picture: Picture = None,
+    force: Force = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
@@ -55,17 +57,27 @@ def macao(
     options = evaluate.macao_options(rules, changes, None)
     if players is not None:
         options["num_players"] = players
-    policies = {name: find_policy(name) for name in entrants}
-    with playing(games * len(entrants) * (len(entrants) - 1)) as progress:
-        result = tournament(
-            policies,
-            games=games,
-            seed=seed,
-            workers=workers,
-            ray=ray,
-            progress=progress,
-            **options,
-        )
+    with writing_to(picture, force=force, inputs=[*entrants, options.get("rules")]):
+        policies = {name: find_policy(name) for name in entrants}
+        with playing(games * len(entrants) * (len(entrants) - 1)) as progress:
+            result = tournament(
+                policies,
+                games=games,
+                seed=seed,
+                workers=workers,
+                ray=ray,
+                progress=progress,
+                **options,
+            )
+        _show(result, output)
+        if picture:
+            from cardpit.evaluate.plots import picture_of
+            from cardpit.evaluate.tournament_plot import plot_tournament
+
+            write_whole(picture, picture_of(plot_tournament(result), file_format))
+
+
+def _show(result: "Tournament", output: Output) -> None:
     standings = [standing._asdict() for standing in result.standings]
     rows = [
         row | {f"against {name}": result.win_rates[row["name"]].get(name, "") for name in result.win_rates}
@@ -76,11 +88,6 @@ def macao(
         lambda: _print_table(result),
         rows,
     )
-    if picture:
-        from cardpit.evaluate.plots import picture_of
-        from cardpit.evaluate.tournament_plot import plot_tournament
-
-        write_whole(picture, picture_of(plot_tournament(result), file_format))
 
 
 def _print_table(result: "Tournament") -> None:

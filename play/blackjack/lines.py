@@ -99,7 +99,7 @@ class BlackjackLines:
                 self._terminal.say(f"Coach: {remark}", "yellow" if moment.verdict.is_mistake else "cyan")
             if moment.settled:
                 self._show_ending(moment)
-                session.recording.save(self._evening.record)
+                session.recording.autosave(self._evening.record)
                 return
 
     def _ask(self, same_bet: bool) -> Choice:

@@ -35,7 +35,7 @@ class MacaoLines:
                 session.advance() if session.needs_deal or session.chooser else session.apply(self._ask())
             )
             if session.needs_deal:
-                session.recording.save(self._evening.record)
+                session.recording.autosave(self._evening.record)
                 if session.finished == last or session.has_ended:
                     return
                 self._show_score()

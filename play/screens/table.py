@@ -86,7 +86,7 @@ class TableScreen(Screen[None], Generic[Moment]):
         while True:
             if session.needs_deal or not session.chooser:
                 await self.persons_turn()
-                await self.busy(lambda: session.recording.save(self.evening.record))
+                await self.busy(lambda: session.recording.autosave(self.evening.record))
             else:
                 moment, _ = await asyncio.gather(self.busy(session.advance), asyncio.sleep(self.pause))
                 await self.in_front()
@@ -158,7 +158,7 @@ class TableScreen(Screen[None], Generic[Moment]):
                 return
             self.history.append(await self.busy(session.advance))
             if session.needs_deal:
-                await self.busy(lambda: session.recording.save(self.evening.record))
+                await self.busy(lambda: session.recording.autosave(self.evening.record))
         self.cursor += self.cursor == start  # unless the watcher has stepped back meanwhile
         self.tell("")
 
@@ -264,7 +264,7 @@ class TableScreen(Screen[None], Generic[Moment]):
         try:
             if path == saved_game():
                 make_folder(data_folder())
-            self.session.recording.save(path)
+            self.session.recording.autosave(path)
         except InputError as error:
             if not await self.app.push_screen_wait(
                 Question(str(error), [Offer("n", tr("Stay"), None), Offer("y", tr("Leave"), True)])

@@ -30,7 +30,7 @@ def test_an_output_that_is_a_link_or_a_pipe_stays_one(run, tmp_path):
     target.touch(0o600)
     link.symlink_to(target)
     os.mkfifo(pipe)
-    run("solve", "--csv", link)
+    run("solve", "--csv", link, "--force")
     with ThreadPoolExecutor() as threads:
         read = threads.submit(pipe.read_text)
         run("solve", "--csv", pipe)
