@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+PIN_PYTHONS ?= 3.11.0
 
-.PHONY: demo test test-slow test-rllib lint rllib benchmark docs install
+.PHONY: demo test test-slow test-rllib lint check-pins rllib benchmark docs install
 
-demo: install
+demo: .venv/demo-installed
 	$(BIN)/python -m cardpit.demo
 
 test: install
@@ -16,6 +18,13 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Unlike `pip install --dry-run`, `pip download` holds each wheel's Requires-Python to --python-version.
+check-pins: install
+	wheels=$$(mktemp -d); trap 'rm -r "$$wheels"' EXIT; for version in $(PIN_PYTHONS); do \
+		$(BIN)/pip download --quiet --python-version $$version --only-binary :all: --dest "$$wheels" \
+			--constraint requirements/main.txt '.[train,dev]' || exit 1; \
+	done
 
 docs: install
 	$(BIN)/python docs/tables.py
@@ -43,16 +52,28 @@ define new-venv
 { $(PYTHON) -c '$(NEW_ENOUGH)' || { echo '$(TOO_OLD)' >&2; exit 1; }; $(PYTHON) -m venv --clear $(1); }
 endef
 
+# $(call cpu-torch,VENV,PINS). On Linux, PyPI's torch brings CUDA libraries, which cardpit never uses.
+# Only torch is taken from TORCH_INDEX, and only if the user has not told pip where to look.
+define cpu-torch
+test "$$(uname)" != Linux || $(1)/bin/pip config list | grep -Eq '\.(index-url|extra-index-url|find-links|no-index)=' \
+	|| $(1)/bin/pip install --quiet --no-deps --index-url $(TORCH_INDEX) --constraint requirements/$(2).txt torch \
+	|| echo 'No CPU build of torch came from $(TORCH_INDEX), so pip will fetch the much larger CUDA build.' >&2
+endef
+
 # $(call install-into,VENV,EXTRAS,PINS)
 define install-into
 	@$(1)/bin/python -c '$(NEW_ENOUGH)' 2>/dev/null && test -x $(1)/bin/pip || $(call new-venv,$(1))
+	@$(call cpu-torch,$(1),$(3))
 	$(1)/bin/pip install --quiet --constraint requirements/$(3).txt --editable '.[$(2)]'
 	touch $@
 endef
 comma := ,
 
-.venv/installed: pyproject.toml requirements/main.txt
+.venv/demo-installed: pyproject.toml requirements/main.txt
 	@echo "Installing into .venv; the first time takes a few minutes."
+	$(call install-into,.venv,train,main)
+
+.venv/installed: .venv/demo-installed
 	$(call install-into,.venv,train$(comma)dev,main)
 
 .venv/slow-installed: .venv/installed
