@@ -32,6 +32,16 @@ def test_every_id_draws_frames_of_one_size_that_follow_the_game(env_id):
     assert not np.array_equal(before, env.render())
 
 
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_list_mode_collects_a_frame_at_each_step(env_id, mode):
+    listing, plain = (gymnasium.make(env_id, render_mode=each) for each in (f"{mode}_list", mode))
+    listing.reset(seed=0)
+    action, frames = plain.reset(seed=0)[1]["action_mask"].argmax(), [plain.render()]
+    listing.step(action), plain.step(action)
+    np.testing.assert_equal(listing.render(), [*frames, plain.render()])
+
+
 def test_a_frame_shows_own_cards_by_rank_and_suit_and_no_hidden_one():
     assert np.array_equal(frame_of(Blackjack("10 9 6 5")), frame_of(Blackjack("10 9 6 K")))
     own, other, rivals = (
