@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.chart_text import chart_agent, read_chart
+from cardpit.agents.blackjack.chart_text import chart_agent, chart_rules, read_chart
 from cardpit.agents.bots import is_bot, named_bot, system_bot
 from cardpit.agents.files import read_agent
 from cardpit.agents.policies.adapting import was_trained
@@ -17,6 +17,7 @@ from cardpit.agents.policies.code import names_code, run_code
 from cardpit.agents.policies.models import env_of
 from cardpit.agents.tables import files as table_files
 from cardpit.agents.tables.layout import with_layout
+from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup
 from cardpit.solver.printed_chart import Chart
@@ -96,7 +97,8 @@ def _file(path: Path, layout: str) -> Source:
 
 
 def _chart(text: str, name: str) -> Source:
-    return Source(name, make=functools.partial(chart_agent, text, name), is_fitted=True)
+    setup = BlackjackSetup(rules) if (rules := chart_rules(text, name)) else None
+    return Source(name, functools.partial(chart_agent, text, name), setup=setup, is_fitted=True)
 
 
 def _object(policy: Any, name: str = Source.name) -> Source:

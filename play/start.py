@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from cardpit.agents.bots import bots_of
-from cardpit.agents.loading import agent_path, load_agent
+from cardpit.agents.loading import load_agent
+from cardpit.agents.sources import agent_path, open_source
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
@@ -125,7 +126,10 @@ def _new_macao(evening: Evening, seed: int) -> Session[Any]:
     env = MacaoEnv(**keywords, on_illegal="raise")
     names = _distinct([seat.name or (tr("Player") if _is_human(seat) else seat.source) for seat in seats])
     players = [
-        Player(name, None if _is_human(seat) else Bot(load_agent(_agent_of(seat), env, seed + number)))
+        Player(
+            name,
+            None if _is_human(seat) else Bot(load_agent(open_source(_agent_of(seat)), env, seed + number)),
+        )
         for number, (name, seat) in enumerate(zip(names, seats, strict=True))
     ]
     agents = list(map(_recorded, seats))

@@ -140,7 +140,7 @@ class Situation:
             moves -= self.certain
             moves[self.natural, STAND] = self.split_21_value
         if not self.game.rules.peek:
-            return moves + self.peeked_payoffs[:, None] * (not after_split)
+            return np.asarray(moves + self.peeked_payoffs[:, None] * (not after_split))
         return np.asarray(moves / np.where(self.live > 0, self.live, np.nan)[:, None])
 
     def best_scores(self, after_split: bool) -> FloatArray:

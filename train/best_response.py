@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.bots import bots_of
 from cardpit.agents.files import save_agent
-from cardpit.agents.loading import AgentSource, fitted
+from cardpit.agents.loading import load_for_setup
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.macao.scorer_layers import widths_of
-from cardpit.agents.seating import Where, placing
+from cardpit.agents.sources import AgentSource, open_source
+from cardpit.agents.table_options import RulesOrEnv, resolve_options
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.evaluate.intervals import Interval, with_interval
 from cardpit.evaluate.job import Job
 from cardpit.evaluate.matches import MAX_GAMES, Match, match
+from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
@@ -69,6 +71,8 @@ class Exploit(Result):
     """The budget: decisions that the trained response learned from."""
     curve: tuple[Point, ...]
     """Its win rate after each stage of training, on other deals."""
+    reading: Reading
+    """How the exploited agent was played. Its illegal share is from the games of its own copy."""
     agent: InitVar[Any] = None
     """The trained response itself."""
 
@@ -82,6 +86,7 @@ class Exploit(Result):
             "found by": self.best,
             "decisions": f"{self.steps:,}",
             "unfinished": f"{self.unfinished:,} of {self.games:,}",
+            "read as": str(self.reading),
         }
 
     def _more_html(self) -> str:
@@ -91,7 +96,7 @@ class Exploit(Result):
 
 def exploit(
     agent: AgentSource,
-    rules: Where = None,
+    rules: RulesOrEnv = None,
     *,
     steps: int = 36_000_000,
     start: AgentSource | None = None,
@@ -127,13 +132,15 @@ def exploit(
     Raises:
         InputError: An argument is invalid, the agent does not fit the table, or `out` cannot be written.
     """
-    keywords, env = placing([agent], MacaoSetup, rules, options)
+    source = open_source(agent, runs_code=True)
+    keywords, env = resolve_options([source], MacaoSetup, rules, options)
     setup, final = MacaoSetup(**keywords), Job(seed, workers)
     whole_number("games", games, 1, MAX_GAMES)
     path = None if out is None else check_output(user_path(out), force, [agent, rules, start])
-    rival, begun = fitted(agent, setup, env), None if start is None else scorer_named(start, setup)
+    rival, own_copy = (load_for_setup(source, setup, env, is_scored=True) for _ in range(2))
+    begun = None if start is None else scorer_named(start, setup)
     settings = _settings(whole_number("steps", steps, 1), workers, begun)
-    known = {OWN_COPY: fitted(agent, setup, env)} | ({START: begun} if begun else {}) | _bundled_bots(setup)
+    known = {OWN_COPY: own_copy} | ({START: begun} if begun else {}) | _bundled_bots(setup)
     done, curve = 0, []
 
     def against_rival(challenger: BatchAgent, count: int, job: Job) -> Match:
@@ -170,6 +177,7 @@ def exploit(
         trained_ci95=played[TRAINED].ci95,
         steps=done,
         curve=tuple(curve),
+        reading=played[OWN_COPY].reading,
         agent=response,
         setup=setup,
     )
@@ -179,7 +187,7 @@ def _bundled_bots(setup: MacaoSetup) -> dict[str, BatchAgent]:
     """Each once, under its versioned name. Those that search would take far longer than the training."""
     bots = bots_of(setup.game.name)
     return {
-        name: fitted(name, setup)
+        name: load_for_setup(name, setup)
         for name, bot in bots.items()
         if not bot.takes_budget and not any(other.startswith(f"{name}-v") for other in bots)
     }

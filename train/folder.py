@@ -13,7 +13,7 @@ import filelock
 import numpy as np
 
 from cardpit.agents.files import read_agent, read_arrays, write_arrays
-from cardpit.agents.loading import AGENT_FILE_NAME
+from cardpit.agents.sources import AGENT_FILE_NAME
 from cardpit.agents.stored import Weights
 from cardpit.support.errors import InputError
 from cardpit.support.files import DRAFT_PATTERN, write_whole

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.chart import ChartAgent
-from cardpit.agents.loading import load_agent
+from cardpit.agents.loading import load_for_setup
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.evaluate.blackjack.grading import grade_agent
@@ -56,7 +56,7 @@ def _rate_blackjack(agent: BatchAgent, setup: BlackjackSetup, settings: MethodSe
 
 
 def _rate_macao(agent: BatchAgent, setup: MacaoSetup, settings: MacaoSettings) -> Rating:
-    opponents = [load_agent(settings.rated_against, setup) for _ in range(1, setup.num_players)]
+    opponents = [load_for_setup(settings.rated_against, setup) for _ in range(1, setup.num_players)]
     return Rating("win_rate", match([agent, *opponents], setup, settings.rating_games, Job(RATING_SEED)).mean)
 
 

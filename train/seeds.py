@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import math
 import os
 import tempfile
 import warnings
@@ -11,7 +12,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cardpit.agents.loading import agent_path, load_agent
+from cardpit.agents.loading import load_for_setup
+from cardpit.agents.sources import agent_path
 from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
 from cardpit.evaluate.workers import Workers
 from cardpit.support.display import html_table
@@ -25,6 +27,7 @@ from cardpit.train.run import Run, carry_out, finished_run
 
 MAX_SEEDS = 10_000
 _SUMMARY_VERSION = 1
+_RATING_LIMITS = {"regret": (0.0, math.inf), "win_rate": (0.0, 1.0)}
 
 Files = dict[str, bytes]
 
@@ -163,7 +166,9 @@ def _carry_all_out(
 
 def _sum_up(runs: dict[int, Run], root: RunFolder) -> Runs:
     by_seed = {seed: run.rating.value for seed, run in runs.items()}
-    result = Runs(runs, *mean_interval(list(by_seed.values())))
+    limits = _RATING_LIMITS.get(next(iter(runs.values())).rating.name, (-math.inf, math.inf))
+    mean, (low, high) = mean_interval(list(by_seed.values()))
+    result = Runs(runs, mean, (min(max(low, limits[0]), mean), min(high, limits[1])))
     summary = {
         "format_version": _SUMMARY_VERSION,
         "rating": next(iter(runs.values())).rating.name,
@@ -184,7 +189,7 @@ def _agent_files(recipe: Recipe) -> Files:
     files = {}
     for name in recipe.settings.agent_names():
         if path := agent_path(name):
-            load_agent(name, recipe.setup)  # a bad one is refused here, under its own name
+            load_for_setup(name, recipe.setup)  # a bad one is refused here, under its own name
             files[name] = path.read_bytes()
     return files
 

@@ -184,7 +184,8 @@ def _checked_mask_parameter(function: Callable[..., Any]) -> bool | str:
     for second in list(signature.parameters.values())[1:2]:
         if second.default is None and not goes:
             warnings.warn(
-                f"The policy's parameter {second.name!r} keeps its default. To get the mask, name it action_mask.",
+                f"The policy's parameter {second.name!r} keeps its default. "
+                "To get the mask, name it action_mask.",
                 stacklevel=2,
             )
     try:

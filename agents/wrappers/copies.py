@@ -62,7 +62,12 @@ def bare_copy(env: Any) -> Any:
         kept = {name: value for name, value in vars(each).items() if name not in _replaced_methods(each)}
         return with_attributes(kind, kept | ({"_step_limit": None} if "_step_limit" in kept else {}))
 
-    return _copy(env, reduce)
+    bare = _copy(env, reduce)
+    if not isinstance(envs := vars(bare).get("envs"), list):
+        return bare
+    # A vector's buffers have the shapes that its wrappers gave.
+    mode = {"autoreset_mode": bare.autoreset_mode} if isinstance(bare, gymnasium.vector.VectorEnv) else {}
+    return type(bare)([lambda each=each: each for each in envs], **mode)
 
 
 def pickled_with(holder: Any, env: Any) -> bytes:

@@ -40,7 +40,8 @@ class _Stage:
         self._calls: set[str] = set()
         self._has_masks = not is_blackjack_v1(env)
         if isinstance(env, BatchEnv):
-            env.batch.__dict__.update(reset=self._begin, step=self._step_batch, observe=self._observe_batch)
+            batch: Any = env.batch
+            vars(batch).update(reset=self._begin, step=self._step_batch, observe=self._observe_batch)
         elif isinstance(env, GameEnv):
             vars(env).update(step=self._step, observe=self._observe_seat)
         else:

@@ -17,7 +17,14 @@ from cardpit.support.stopping import INTERRUPTED, stop_soon_after_interrupt
 
 USAGE_ERROR = 2  # the exit code
 
-Rules = Annotated[str | None, typer.Option("--rules", metavar="R", help="A preset's name or a TOML file.")]
+Rules = Annotated[
+    str | None,
+    typer.Option(
+        "--rules",
+        metavar="R",
+        help="A preset's name, a TOML file or, to evaluate or solve, an environment's id.",
+    ),
+]
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one option; may be repeated.")
 ]

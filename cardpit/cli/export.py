@@ -33,8 +33,10 @@ def export(
             f"Reading {model} unpickles it, which can run any code. If it is yours, add --trust."
         )
     from cardpit.agents.files import save_agent
-    from cardpit.agents.policies.lens import Lens
-    from cardpit.agents.seating import placing
+    from cardpit.agents.policies.adapting import adapted_through
+    from cardpit.agents.sources import open_source
+    from cardpit.agents.table_options import resolve_options
+    from cardpit.agents.wrappers.pipeline import Wrappers
     from cardpit.core.games import setup_class
 
     kind = setup_class(game)
@@ -43,7 +45,9 @@ def export(
         with needs_extra("train", "cardpit export"):
             from cardpit.train.export import exported, load_zip, with_statistics
         loaded = load_zip(model)
-        setup = kind(**placing([loaded], kind, options.pop("rules", None), options).options)
-        lens = Lens.plain(setup)
-        save_agent(exported(loaded, with_statistics(lens, statistics) if statistics else lens), out)
+        setup = kind(
+            **resolve_options([open_source(loaded)], kind, options.pop("rules", None), options).options
+        )
+        wrappers = with_statistics(Wrappers.none(setup), statistics) if statistics else Wrappers.none(setup)
+        save_agent(exported(adapted_through(loaded, wrappers)), out)
         print(f"Wrote {printable(out)}, for rules {setup.rules.brief()} and observation {setup.form.name}")

@@ -34,7 +34,9 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
     flat = {}
     for name, value in row.items():
         if name.endswith("ci95"):
-            flat[f"{name}_low"], flat[f"{name}_high"] = value
+            flat[f"{name}_low"], flat[f"{name}_high"] = value or (None, None)
+        elif name == "reading":
+            flat |= {f"{name}_{key}": each for key, each in value.items()}
         elif not isinstance(value, dict | list | tuple):
             flat[name] = value
     return flat

@@ -9,7 +9,6 @@ import typer
 
 from cardpit.cli.common import Changes, Force, Rules, announce_compiling, env_options, split_names
 from cardpit.cli.output import writing_to
-from cardpit.cli.policies import find_policy
 from cardpit.support.errors import InputError, one_of
 
 if TYPE_CHECKING:
@@ -197,9 +196,10 @@ def _table(
 
 
 def _seats(sources: list[str]) -> tuple[Any, ...]:
+    from cardpit.agents.policies.code import names_code, run_code
     from cardpit.play.evening import Seat
 
-    policies = map(find_policy, sources)
+    policies = [run_code(source) if names_code(source) else source for source in sources]
     return tuple(
         Seat(source, policy=None if policy is source else policy)
         for source, policy in zip(sources, policies, strict=True)

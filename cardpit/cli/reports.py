@@ -27,7 +27,7 @@ def score_json(simulation: Simulation) -> dict[str, Any]:
 
 def score_text(simulation: Simulation) -> str:
     score, ci95 = simulation.score, simulation.score_ci95
-    return with_interval(score, ci95, ".1f") if score and ci95 else "none, since it does not win"
+    return with_interval(score, ci95, ".1f") if score and ci95 else "none, since it loses"
 
 
 class BlackjackResults(NamedTuple):

@@ -32,12 +32,18 @@ def solve(
 ) -> None:
     """Work out blackjack's exact house edge and best chart."""
     from cardpit.core.blackjack.rules import BlackjackRules
+    from cardpit.envs.unwrapping import is_env_id
     from cardpit.solver import solution as solver
 
     with writing_to(picture, csv, force=force, inputs=[rules]):
         file_format = picture_format(picture) if picture else ""
         announce_compiling()
-        solution = solver.solve(BlackjackRules.load(rules, **parse_changes(changes)))
+        options = parse_changes(changes)
+        solution = (
+            solver.solve(rules, **options)
+            if is_env_id(rules)
+            else solver.solve(BlackjackRules.load(rules, **options))
+        )
         if picture:
             from cardpit.evaluate.blackjack.plots import plot_chart
             from cardpit.evaluate.plots import picture_of

@@ -1,7 +1,7 @@
 """`cardpit tournament`."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,7 +20,6 @@ from cardpit.cli.common import (
     playing,
 )
 from cardpit.cli.output import Output, picture_format, writing_to
-from cardpit.cli.policies import find_policy
 from cardpit.support.errors import InputError, printable
 from cardpit.support.files import write_whole
 
@@ -58,10 +57,9 @@ def macao(
     if players is not None:
         options["num_players"] = players
     with writing_to(picture, force=force, inputs=[*entrants, options.get("rules")]):
-        policies = {name: find_policy(name) for name in entrants}
         with playing(games * len(entrants) * (len(entrants) - 1)) as progress:
             result = tournament(
-                policies,
+                entrants,
                 games=games,
                 seed=seed,
                 workers=workers,
@@ -78,7 +76,10 @@ def macao(
 
 
 def _show(result: "Tournament", output: Output) -> None:
-    standings = [standing._asdict() for standing in result.standings]
+    standings: list[dict[str, Any]] = [
+        each._asdict() | {"reading": dataclasses.asdict(result.readings[each.name])}
+        for each in result.standings
+    ]
     rows = [
         row | {f"against {name}": result.win_rates[row["name"]].get(name, "") for name in result.win_rates}
         for row in standings
@@ -99,8 +100,11 @@ def _print_table(result: "Tournament") -> None:
         cells = "".join(f"{rates[name]:7.1%}" if name in rates else f"{'-':>7}" for name in result.win_rates)
         interval = f"{standing.ci95[0]:+.0f} to {standing.ci95[1]:+.0f}"
         print(f"{place:<3}{printable(standing.name):{width}}{standing.rating:+8.0f}{interval:>16}{cells}")
+    print()
+    for name, reading in result.readings.items():
+        print(f"{printable(name)} was read as {reading}.")
     illegal = sum(standing.illegal_moves for standing in result.standings)
-    print(f"\nPlayed with {result.terms}.")
+    print(f"Played with {result.terms}.")
     if any(abs(end) == float("inf") for standing in result.standings for end in standing.ci95):
         print("inf: these games set no bound on that side, so the rating itself is only a guide.")
     print(f"Win rates alone against a table of the other; an even share is {result.even_share:.1%}.")

@@ -1,5 +1,7 @@
 """Wrappers, sampling and state: a figure is what the user's own loop would earn, or it is refused."""
 
+# ruff: noqa: NPY002  (users' policies draw from NumPy's global generator)
+
 import collections
 import itertools
 import pickle

@@ -50,7 +50,7 @@ def test_commands_parse(page):
 @every_page
 def test_tables_are_fresh_and_links_resolve(page):
     text = page.read_text(encoding="utf-8")
-    assert runpy.run_path(ROOT / "docs/tables.py")["refreshed"](text) == text, "run `make docs`"
+    assert runpy.run_path(str(ROOT / "docs/tables.py"))["refreshed"](text) == text, "run `make docs`"
     assert [
         link
         for link in re.findall(r"\]\(([^)#]+)", text)
@@ -59,7 +59,7 @@ def test_tables_are_fresh_and_links_resolve(page):
 
 
 def test_every_public_name_and_what_it_returns_is_explained():
-    tables = runpy.run_path(ROOT / "docs/tables.py")
+    tables = runpy.run_path(str(ROOT / "docs/tables.py"))
     named = tables["public_objects"]() | tables["returned_classes"]()
     assert {"Grade", "Chart", "Mistake", "Run", "Turn"} <= {each.__name__ for each in named.values()}
     made_up = re.compile(r"\w+\(")  # what a dataclass or a named tuple has in the place of a docstring

@@ -256,7 +256,7 @@ REPORTS = {
     ),
     f"compare blackjack basic dealer --betting {ROUNDS}": "first second difference ci95",
     f"compare macao heuristic greedy --opponents greedy {MATCH}": "first second difference ci95",
-    f"tournament macao heuristic greedy --players 3 --picture ratings.svg {MATCH}": (
+    f"tournament macao heuristic greedy --players 3 --picture ratings.svg --force {MATCH}": (
         "standings win_rates games unfinished even_share"
     ),
 }

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.loading import load_agent
+from cardpit.agents.loading import load_for_setup
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.players import seated
 from cardpit.agents.stored import Weights
@@ -47,7 +47,7 @@ class SelfPlayPpoLearner(MaskablePpoLearner):
     setup: MacaoSetup
 
     def __init__(self, setup: MacaoSetup, settings: SelfPlayPpoSettings, seed: int) -> None:
-        self.bots = [load_agent(name, setup) for name in settings.bots]
+        self.bots = [load_for_setup(name, setup) for name in settings.bots]
         self.tables = TrainingTables(
             setup, settings.num_envs, settings.skip_forced_moves, settings.step_cost, settings.shaping
         )

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.loading import load_agent
+from cardpit.agents.loading import load_for_setup
 from cardpit.agents.macao.heuristic import SPARRING, ScoreWeights
 from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent, Scoring
 from cardpit.agents.macao.scorer_layers import Layers, parts_of, widths_of
@@ -37,7 +37,7 @@ _TINY = 1e-8
 
 
 def scorer_named(source: Any, setup: MacaoSetup) -> ScorerAgent:
-    if not isinstance(agent := load_agent(source, setup), ScorerAgent):
+    if not isinstance(agent := load_for_setup(source, setup), ScorerAgent):
         raise InputError(f"start must be a scorer, such as champion or a run of one, not {quoted(source)}.")
     return agent
 
@@ -73,7 +73,7 @@ class SelfPlayScorerLearner(Learner):
             "adam": torch.optim.Adam([each for each in parameters if each.ndim < 2 or len(each) == 1]),
         }
         self.average, self.pool = self.scorer.weights(), [self.scorer.weights()]
-        self.rival = rival or (load_agent(settings.rival, setup) if settings.rival else None)
+        self.rival = rival or (load_for_setup(settings.rival, setup) if settings.rival else None)
         scorers = [self.rival.scoring.layers] if isinstance(self.rival, ScorerAgent) else []
         shards = min(max(settings.rollout // _SMALLEST_SHARD, 1), _MOST_SHARDS)
         self.shards = [
