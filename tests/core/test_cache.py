@@ -8,16 +8,23 @@ from pathlib import Path
 
 import pytest
 
-import cardpit
-
+ROOT = Path(__file__).parents[2]
 KEY = "from cardpit.core import rng; print(rng.table_keys(0, 1)[0], len(rng._derive_all.stats.cache_hits))"
 
 
 @pytest.fixture
 def copy(tmp_path):
+    """Laid out as an installed package. Git may have checked the links in `cardpit/` out as text."""
+    layers = [
+        path.name for path in (ROOT / "cardpit").iterdir() if (ROOT / path.name / "__init__.py").is_file()
+    ]
     shutil.copytree(
-        Path(cardpit.__file__).parent, tmp_path / "cardpit", ignore=shutil.ignore_patterns("__pycache__")
+        ROOT / "cardpit", tmp_path / "cardpit", ignore=shutil.ignore_patterns("__pycache__", *layers)
     )
+    for layer in layers:
+        shutil.copytree(
+            ROOT / layer, tmp_path / "cardpit" / layer, ignore=shutil.ignore_patterns("__pycache__")
+        )
     return tmp_path
 
 
@@ -36,11 +43,12 @@ def test_a_change_in_any_source_file_is_never_hidden_by_the_cache(copy):
     code = "from cardpit.core.probe import probe; print(probe(), len(probe.stats.cache_hits))"
     assert [python(copy, code) for _ in range(2)] == [["1", "0"], ["1", "1"]]
     callee = copy / "cardpit/core/cards.py"
-    callee.write_text(callee.read_text().replace("card % RANKS", "card % RANKS + 1"))
+    callee.write_bytes(callee.read_bytes().replace(b"card % RANKS", b"card % RANKS + 1"))
     assert python(copy, code) == ["2", "0"]
     assert len(list(copy.rglob("*probe*.nbi"))) == 1
 
 
+@pytest.mark.skipif(os.name != "posix", reason="moves the user's cache folder by way of HOME")
 def test_it_runs_where_no_cache_can_be_written(copy):
     (copy / "cardpit/core/__pycache__").write_text("a file in the way, which stops root too")
     blocked = str(copy / "cardpit/core/__pycache__/home")

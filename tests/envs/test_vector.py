@@ -109,7 +109,7 @@ def test_threads_take_every_table_once(tables, count):
     assert sorted(taken) == list(range(tables))
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
 def test_threads_work_in_a_child_process(method):
     envs = gymnasium.make_vec("SixDeckBlackjack-v0", num_envs=8, threads=2)
     envs.reset(seed=0)  # so that this process has threads when it forks

@@ -32,7 +32,7 @@ def win_rate(monkeypatch, capsys):
 
 @pytest.mark.parametrize("name", BRIEF)
 def test_it_runs_on_public_names_alone(name, win_rate):
-    tree = ast.parse(source := (EXAMPLES / name).read_text())
+    tree = ast.parse(source := (EXAMPLES / name).read_text(encoding="utf-8"))
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("cardpit"):
             assert node.module == "cardpit.evaluate"

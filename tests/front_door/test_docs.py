@@ -28,7 +28,7 @@ def test_examples_run_and_print_what_their_comments_say(page, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.stdin", io.StringIO("2\n" * 20))
     for text in blocks(page, "toml"):  # each begins with its file's name
-        Path(text.split()[1]).write_text(text)
+        Path(text.split()[1]).write_text(text, encoding="utf-8")
     names = {}
     for code in blocks(page, "python"):
         exec(code, names)

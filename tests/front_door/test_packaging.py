@@ -100,7 +100,7 @@ def test_the_wheel_holds_the_whole_tree_and_nothing_but_cardpit(checkout):
         path.relative_to(checkout)
         for layer in [*LAYERS, "cardpit"]
         for path in (checkout / layer).rglob("*")
-        if path.is_file()
+        if path.is_file() and path.name not in LAYERS  # git may check a link out as a text file
     ]
     assert packed == {f"cardpit/{path.as_posix().removeprefix('cardpit/')}" for path in sources}
 
@@ -109,7 +109,7 @@ def test_the_wheel_holds_the_whole_tree_and_nothing_but_cardpit(checkout):
 @pytest.mark.parametrize("source", [built_wheel, git_url])
 def test_installed_outside_the_checkout_it_runs_the_main_job(source, checkout, tmp_path):
     subprocess.run([*PIP, "install", *OFFLINE, "--target", tmp_path / "site", source(checkout)], check=True)
-    shutil.rmtree(checkout)
+    checkout.rename(tmp_path / "gone")  # Windows cannot delete git's read-only files
     where = {
         "cwd": tmp_path,
         "env": os.environ | {"PYTHONPATH": str(tmp_path / "site"), "NUMBA_BOUNDSCHECK": "0"},
@@ -117,7 +117,7 @@ def test_installed_outside_the_checkout_it_runs_the_main_job(source, checkout, t
     assert str(tmp_path / "site") in python(
         "-c", "import cardpit.core.cards as cards; print(cards.__file__)", **where
     )
-    command = tmp_path / "site/bin/cardpit"
+    (command,) = (tmp_path / "site").glob("bin/cardpit*")  # on Windows an .exe, which Python runs as a zip
     python(
         command,
         "train",
@@ -157,10 +157,9 @@ def test_the_lowest_declared_versions_work(checkout, tmp_path):
 
 
 def test_a_checkout_without_symbolic_links_works_from_its_root(checkout):
-    for link in filter(Path.is_symlink, list((checkout / "cardpit").iterdir())):
-        target = link.readlink()
-        link.unlink()
-        link.write_text(str(target))  # as git writes it
+    for layer in LAYERS:
+        (checkout / "cardpit" / layer).unlink()
+        (checkout / "cardpit" / layer).write_text(f"../{layer}")  # as git writes it
     code = "from cardpit import configs, core; print(core.__file__, configs.bundled('macao'))"
     printed = python("-c", code, cwd=checkout)
     assert str(checkout / "core") in printed
@@ -168,7 +167,7 @@ def test_a_checkout_without_symbolic_links_works_from_its_root(checkout):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("make"), reason="runs make")
+@pytest.mark.skipif(os.name != "posix" or not shutil.which("make"), reason="runs make and a POSIX shell")
 def test_make_says_that_a_python_is_too_old_and_replaces_its_venv_with_a_good_one(checkout):
     old = checkout / ".venv/bin/python"
     old.parent.mkdir(parents=True)

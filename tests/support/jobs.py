@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import signal
 import sys
 import time
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import psutil
 import pytest
 
 from cardpit import InputError, load_agent
@@ -24,7 +24,7 @@ def dying_once(marker):
     def policy(observation, mask):
         if os.getpid() != home and not marker.exists():
             marker.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         return mask / np.sum(mask)
 
     return policy
