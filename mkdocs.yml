@@ -33,4 +33,4 @@ nav:
   - Games: [blackjack.md, from-blackjack-v1.md, counting.md, macao.md, playing.md]
   - Agents: [training.md, your-policy.md, self-play-and-search.md, evaluation.md]
   - Figures: [results.md, speed.md]
-  - Reference: [api.md, files.md, architecture.md, CONTRIBUTING.md]
+  - Reference: [api.md, files.md, CHANGELOG.md, architecture.md, CONTRIBUTING.md]

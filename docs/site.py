@@ -12,7 +12,7 @@ _LINK_OUT_OR_IN = re.compile(r"\]\((?:\.\./|docs/)")
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
-    linked = {*re.findall(r"\]\(\.\./([^)#]+)", pages), "CONTRIBUTING.md", "LICENSE"}
+    linked = {*re.findall(r"\]\(\.\./([^)#]+)", pages), "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE"}
     for address, name in ({name: name for name in linked} | {"index.md": "README.md"}).items():
         source = str(ROOT / name)
         files.append(File.generated(config, address, abs_src_path=source, inclusion=InclusionLevel.INCLUDED))
