@@ -16,6 +16,8 @@ from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup, setup_of
 from cardpit.support.errors import InputError, quoted
 
+_NOT_OF_A_CHART = ("betting", "chips", "min_bet", "max_bet", "reshuffle_at", "burn_cards")
+
 
 def load_agent(agent: AgentSource, env: Any = None, seed: int | None = None) -> BatchAgent:
     """Make an agent of a bot's name, a file or a policy of your own.
@@ -92,7 +94,7 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
 
 def _free_options(source: Source, setup: Setup) -> dict[str, Any]:
     """Those in which a table may differ from the agent's own with no warning."""
-    free = setup.options().keys() - setup.rules_class.model_fields.keys() if source.make else {"observation"}
+    free = {"observation", *(_NOT_OF_A_CHART if source.make else ())}
     return {name: value for name, value in setup.options().items() if name in free}
 
 

@@ -2,12 +2,13 @@
 
 import json
 import time
+import warnings
 
 import numpy as np
 import pytest
 
-from cardpit import InputError
-from cardpit.evaluate import grade
+from cardpit import InputError, solve
+from cardpit.evaluate import evaluate_blackjack, grade
 
 STATES = [(total, up, soft) for total in range(4, 22) for up in range(1, 11) for soft in (False, True)]
 HITS_BELOW_17 = pytest.approx(0.0334859, abs=1e-7)
@@ -76,3 +77,14 @@ def test_a_huge_array_is_refused_by_its_shape_before_it_is_read(tmp_path):
     with pytest.raises(InputError, match="does not fit the layout"):
         grade(tmp_path / "q.npy", "six-deck")
     assert time.process_time() - began < 1
+
+
+def test_other_options_do_not_silence_the_guess_and_a_solved_chart_needs_none(tmp_path):
+    (tmp_path / "q.csv").write_text(FILES["wide.csv"])
+    with pytest.warns(UserWarning, match="is a guess"):
+        grade(tmp_path / "q.csv", decks=2)
+    (tmp_path / "chart.csv").write_text(solve("casino", decks=2).chart.as_csv())
+    with warnings.catch_warnings(action="error"):
+        played = evaluate_blackjack(tmp_path / "chart.csv", betting=True, chips=200, rounds=10)
+        assert grade(tmp_path / "chart.csv").rules == solve("casino", decks=2).rules
+    assert (played.rules.decks, played.rules.chips) == (2, 200)
