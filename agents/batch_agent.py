@@ -12,8 +12,8 @@ from cardpit.agents.agent import Agent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.policies.answers import drawn_actions, one_hot
 from cardpit.core.cards import NONE
+from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.setup import Setup
-from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations

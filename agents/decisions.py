@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from cardpit.core.pit import Pit
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.setup import Setup
 from cardpit.support.records import IntArray, Masks, Observations, Tables
 
@@ -32,15 +32,15 @@ class Decisions:
 
 
 class DecisionsAtTables(Decisions):
-    """Straight from a pit's tables. Only what the agent asks for is built."""
+    """Straight from a batch's tables. Only what the agent asks for is built."""
 
-    def __init__(self, setup: Setup, pit: Pit, which: IntArray) -> None:
-        self._setup, self._pit, self._which = setup, pit, which
-        self.seats, self.masks = pit.movers(which)
+    def __init__(self, setup: Setup, batch: TableBatch, which: IntArray) -> None:
+        self._setup, self._batch, self._which = setup, batch, which
+        self.seats, self.masks = batch.movers(which)
 
     @functools.cached_property
     def rows(self) -> Observations:
-        return self._pit.observe_seats(self._which, self.seats, self._setup.form)
+        return self._batch.observe_seats(self._which, self.seats, self._setup.form)
 
     def knowledge(self) -> Tables:
-        return self._pit.know(self._which, self.seats)
+        return self._batch.know(self._which, self.seats)

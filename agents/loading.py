@@ -6,10 +6,10 @@ from typing import Any
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
-from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.charts.agent import ChartAgent
 from cardpit.agents.policies.adapting import adapted, is_built_in
 from cardpit.agents.sources import AgentSource, Source, open_source
-from cardpit.agents.stored import StoredAgent, warn_of_changes
+from cardpit.agents.storage.stored import StoredAgent, warn_of_changes
 from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.setup import Setup

@@ -8,8 +8,8 @@ import numpy as np
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions, DecisionsAtTables
 from cardpit.agents.memory import Memories
-from cardpit.core.pit import Pit
-from cardpit.core.turns import Player, next_fraction
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import Player, next_fraction
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Tables
 
@@ -25,22 +25,22 @@ class AgentPlayer:
     def __init__(self, agent: BatchAgent) -> None:
         self.agent, self._memories = agent, Memories(agent._blank_memory)
 
-    def ask(self, question: Callable[[Decisions], Answer], pit: Pit, which: IntArray) -> Answer:
-        decisions = DecisionsAtTables(self.agent.setup, pit, which)
+    def ask(self, question: Callable[[Decisions], Answer], batch: TableBatch, which: IntArray) -> Answer:
+        decisions = DecisionsAtTables(self.agent.setup, batch, which)
         if self.agent._blank_memory is None:
             return question(decisions)
-        seats = pit.setup.num_players
-        slots, episodes = which * seats + decisions.seats, pit.tables["episodes"][which]
-        with self._memories.lent(decisions, slots, episodes, pit.size * seats):
+        seats = batch.setup.num_players
+        slots, episodes = which * seats + decisions.seats, batch.tables["episodes"][which]
+        with self._memories.lent(decisions, slots, episodes, batch.size * seats):
             return question(decisions)
 
 
 class SeatedAgent(AgentPlayer):
-    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
-        probabilities = np.ascontiguousarray(self.ask(self.agent._probabilities, pit, which), np.float64)
-        actions = np.full_like(which, pit.setup.game.idle_action)
-        _draw_actions(pit.tables, which, probabilities, actions)
-        pit.move(which, actions)
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        probabilities = np.ascontiguousarray(self.ask(self.agent._probabilities, batch, which), np.float64)
+        actions = np.full_like(which, batch.setup.game.idle_action)
+        _draw_actions(batch.tables, which, probabilities, actions)
+        batch.move(which, actions)
 
 
 @entry_point
@@ -65,12 +65,12 @@ class Contestant(AgentPlayer):
             (2, tables), np.int64
         )  # with more than one legal action
 
-    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
         if compiled := self.agent._compiled_act:
-            compiled.move_once(pit, which, self.agent._generator.random(len(which)))
+            compiled.move_once(batch, which, self.agent._generator.random(len(which)))
         else:
-            actions, had_choice = self.ask(self._choose, pit, which)
-            illegal = pit.move(which, actions)
+            actions, had_choice = self.ask(self._choose, batch, which)
+            illegal = batch.move(which, actions)
             self.illegal_moves[which] += illegal
             self.choices[which] += had_choice
             self.illegal_choices[which] += illegal & had_choice

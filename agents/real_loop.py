@@ -17,7 +17,7 @@ from cardpit.agents.policies.models import is_model
 from cardpit.agents.policies.randomness import Generators, fingerprint
 from cardpit.agents.wrappers.copies import is_bare
 from cardpit.agents.wrappers.loops import Loop, loop_over
-from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.wrappers.pipeline import ObservationPipeline
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import base_envs, is_blackjack_v1
 from cardpit.support.errors import InputError
@@ -96,7 +96,7 @@ class PolicyMover(Mover):
         loop = loop_over(env, reads_info=not is_model(source))
         if not hasattr(loop.action_space, "n"):
             raise InputError(f"This environment's actions are {loop.action_space}, and not whole numbers.")
-        outside = Wrappers(
+        outside = ObservationPipeline(
             setup, loop.observation_space, int(loop.action_space.n), changes_observations=not is_bare(env)
         )
         self._policy, self._setup = policy_of(source, outside), setup

@@ -9,18 +9,19 @@ from typing import Any, TypeAlias
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.chart_text import chart_agent, chart_rules, read_chart
-from cardpit.agents.bots import is_bot, named_bot, system_bot
-from cardpit.agents.files import read_agent
+from cardpit.agents.blackjack.bots import system_bot
+from cardpit.agents.blackjack.charts.reading import chart_agent, chart_rules, read_chart
+from cardpit.agents.bots import is_bot, named_bot
 from cardpit.agents.policies.adapting import was_trained
 from cardpit.agents.policies.code import names_code, run_code
 from cardpit.agents.policies.models import env_of
-from cardpit.agents.tables import files as table_files
-from cardpit.agents.tables.layout import with_layout
+from cardpit.agents.q_tables import files as table_files
+from cardpit.agents.q_tables.layout import with_layout
+from cardpit.agents.storage.files import read_agent
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup
-from cardpit.solver.printed_chart import Chart
+from cardpit.solver.blackjack.printed_chart import Chart
 from cardpit.support.errors import InputError
 from cardpit.support.files import user_path
 from cardpit.support.settings import names_a_file

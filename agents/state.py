@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from cardpit.agents.loading import load_for_setup
 from cardpit.agents.players import seated
 from cardpit.agents.sources import AgentSource
-from cardpit.core import state_steps, steps
 from cardpit.core.cards import NONE
-from cardpit.core.moves import MOVE_ENTRIES, WHO, History
-from cardpit.core.pit import Pit
+from cardpit.core.engine import state_steps, steps
+from cardpit.core.engine.history import MOVE_ENTRIES, WHO, History
+from cardpit.core.engine.state_steps import REFUSED, Bytes
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import new_seatings, play_turns
 from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
-from cardpit.core.state_steps import REFUSED, Bytes
-from cardpit.core.turns import new_seatings, play_turns
 from cardpit.envs import checks
-from cardpit.envs.texts import text_of
+from cardpit.envs.rendering.text import text_of
 from cardpit.envs.unwrapping import setup_of
 from cardpit.support.compiled.jit import DirectCall
 from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
@@ -38,7 +38,7 @@ class _Calls:
     """What all the states of one search share."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.bets, self.actions = setup, setup.bet_sizes, len(setup.action_names)
+        self.setup, self.constants, self.actions = setup, setup.constants, len(setup.action_names)
         self.apply = _direct(setup.compiled(state_steps.try_move))
         self.mover = _direct(setup.compiled(state_steps.seat_to_move))
 
@@ -67,13 +67,13 @@ class State:
     def of(cls, env: Any, index: int | None = None) -> Self:
         """A copy of an environment's position as it really is. For a batch, `index` says which table's."""
         inner = getattr(env, "unwrapped", env)
-        if not hasattr(inner, "current_pit"):
+        if not hasattr(inner, "current_batch"):
             raise InputError(f"{quoted(env)} is not a cardpit environment.")
-        pit: Pit = inner.current_pit()
-        if index is None and pit.size > 1:
-            raise InputError(f"This batch has {pit.size:,} tables, so say which: State.of(envs, index).")
-        table = whole_number("index", 0 if index is None else index, 0, pit.size - 1)
-        return cls._at(_Calls(pit.setup), pit.tables[table : table + 1], pit.histories[table])
+        batch: TableBatch = inner.current_batch()
+        if index is None and batch.size > 1:
+            raise InputError(f"This batch has {batch.size:,} tables, so say which: State.of(envs, index).")
+        table = whole_number("index", 0 if index is None else index, 0, batch.size - 1)
+        return cls._at(_Calls(batch.setup), batch.tables[table : table + 1], batch.histories[table])
 
     @classmethod
     def from_observation(
@@ -138,11 +138,13 @@ class State:
         calls = self._calls
         if type(action) is not int or not 0 <= action < calls.actions:  # the usual case saves a call
             action = checks.checked_action(action, calls.actions)
-        count = calls.apply.call(self._table, self._history, calls.bets, action, self._legal)
+        count = calls.apply.call(self._table, self._history, calls.constants, action, self._legal)
         if count == REFUSED:
             if self.is_over:
                 raise InputError("The game is over, so no action is legal.")
-            raise checks.illegal_action(calls.setup, action, self._pit().movers(np.zeros(1, np.int64))[1][0])
+            raise checks.illegal_action(
+                calls.setup, action, self._batch().movers(np.zeros(1, np.int64))[1][0]
+            )
         self._count = count
 
     def clone(self) -> Self:
@@ -189,11 +191,11 @@ class State:
         for first in range(0, games, _ROLLOUTS_AT_ONCE):
             keys = _keys(seed, min(_ROLLOUTS_AT_ONCE, games - first), first)
             tables = self._futures(keys) if seat is None else _worlds(setup, self._known(seat), keys, infer)
-            pit = Pit(setup, tables, np.tile(self._history, (len(keys), 1, 1)))
+            batch = TableBatch(setup, tables, np.tile(self._history, (len(keys), 1, 1)))
             players = list(map(seated, agents))  # anew, so that no memory outlasts its games
             numbers = [players.index(players[each % len(players)]) for each in range(setup.num_players)]
-            play_turns(pit, pit.every_table, new_seatings(len(keys), numbers), players)
-            total += pit.results().rewards.sum(axis=0)
+            play_turns(batch, batch.every_table, new_seatings(len(keys), numbers), players)
+            total += batch.results().rewards.sum(axis=0)
         return total / games
 
     def __repr__(self) -> str:
@@ -202,31 +204,31 @@ class State:
 
     def __str__(self) -> str:
         """The position as the mover sees it or, at the end, seat 0."""
-        return text_of(self._pit(), 0, self.player or 0)
+        return text_of(self._batch(), 0, self.player or 0)
 
     @classmethod
     def _at(cls, calls: _Calls, tables: Tables, history: History) -> Self:
         state = object.__new__(cls)
         state._calls, state._table, state._history = calls, tables.view(np.uint8).copy(), history.copy()
         state._legal = np.empty(calls.actions, np.int64)
-        state._count = calls.apply.call(state._table, state._history, calls.bets, NONE, state._legal)
+        state._count = calls.apply.call(state._table, state._history, calls.constants, NONE, state._legal)
         return state
 
-    def _pit(self) -> Pit:
+    def _batch(self) -> TableBatch:
         setup = self._calls.setup
-        return Pit(setup, self._table.view(setup.game.table), self._history[None])
+        return TableBatch(setup, self._table.view(setup.game.table), self._history[None])
 
     def _row(self, seat: int) -> NDArray[np.float32]:
         setup = self._calls.setup
         row = np.empty(setup.form.size, np.float32)
         _direct(setup.compiled(state_steps.observe_seat)).call(
-            self._table, self._history, setup.bet_sizes, seat, row
+            self._table, self._history, setup.constants, seat, row
         )
         return row
 
     def _known(self, seat: int) -> Tables:
-        pit = self._pit()
-        return pit.know(pit.every_table, np.array([_checked_seat(seat, pit.setup)], np.int64))
+        batch = self._batch()
+        return batch.know(batch.every_table, np.array([_checked_seat(seat, batch.setup)], np.int64))
 
     def _futures(self, keys: NDArray[np.uint64]) -> Tables:
         tables = np.tile(self._table, len(keys)).view(self._calls.setup.game.table)

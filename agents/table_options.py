@@ -9,17 +9,14 @@ from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.loading import load_for_setup
 from cardpit.agents.policies.observation import reads_tuples
 from cardpit.agents.sources import AgentSource, Source
-from cardpit.core.forms import Form, TupleForm
-from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.macao.table import MAX_PLAYERS
+from cardpit.core.engine.forms import Form, TupleForm
+from cardpit.core.registry import GAMES, entry_of, setup_class
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
-from cardpit.envs.unwrapping import env_named, setup_of
+from cardpit.envs.unwrapping import env_named, find_setup, setup_of
 from cardpit.support.errors import InputError, a_list, quoted, whole_number
 
 RulesOrEnv: TypeAlias = RulesSource | Any  # rules in any form, an environment, or an environment's id
-
-DEFAULT_OPPONENTS = ("greedy",)
 
 
 class ResolvedOptions(NamedTuple):
@@ -70,18 +67,32 @@ def observation_of(sources: Sequence[Source], kind: type[Setup], keywords: Mappi
     return Form.name
 
 
+def game_at(sources: Sequence[Source], rules: RulesOrEnv) -> tuple[type[Setup], RulesOrEnv]:
+    """The game of an environment, of a game's name in the place of rules, of the agents, or Macao."""
+    if isinstance(rules, str) and rules in GAMES:
+        return setup_class(rules), None
+    rules = env_named(rules, {})[0]
+    known = [
+        find_setup(rules),
+        *(each.setup for each in sources if each.setup and each.setup.num_players > 1),
+    ]
+    name = next((each.game.name for each in known if each), "macao")
+    return setup_class(name), rules
+
+
 def seat_opponents(
-    opponents: Sequence[AgentSource] | None, options: Mapping[str, Any]
-) -> tuple[MacaoSetup, list[BatchAgent]]:
-    """A Macao setup for one player and these opponents, and the opponents as agents."""
+    kind: type[Setup], opponents: Sequence[AgentSource] | None, options: Mapping[str, Any]
+) -> tuple[Setup, list[BatchAgent]]:
+    """A setup for one player and these opponents, and the opponents as agents."""
+    fewest, most = kind.player_counts[0], kind.player_counts[-1]
     if opponents is None:
-        players = whole_number("num_players", options.get("num_players", 2), 2, MAX_PLAYERS)
-        opponents = DEFAULT_OPPONENTS * (players - 1)
+        players = whole_number("num_players", options.get("num_players", fewest), fewest, most)
+        opponents = [entry_of(kind.game.name).default_opponent] * (players - 1)
     listed = a_list("opponents", opponents, "['greedy', 'heuristic']")
-    players = 1 + whole_number("The number of opponents", len(listed), 1, MAX_PLAYERS - 1)
+    players = 1 + whole_number("The number of opponents", len(listed), fewest - 1, most - 1)
     if options.get("num_players", players) != players:
         raise InputError(
             f"num_players={quoted(options['num_players'])}, but opponents makes a table of {players}."
         )
-    setup = MacaoSetup(**{**options, "num_players": players})
+    setup = kind(**{**options, "num_players": players} if most > 1 else options)
     return setup, [load_for_setup(opponent, setup) for opponent in listed]

@@ -5,17 +5,17 @@ import numpy as np
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.contract import game
-from cardpit.core.turns import CompiledPlayer, Player, count_legal, next_fraction
+from cardpit.core.engine.turns import CompiledPlayer, Player, count_legal, next_fraction
 from cardpit.support.compiled.generics import generic
 from cardpit.support.records import FloatArray, IntArray, Tables
 
 
 @generic
-def _choose(tables: Tables, index: int, bets: IntArray, actions: int) -> int:
+def _choose(tables: Tables, index: int, constants: IntArray, actions: int) -> int:
     table, action = tables[index], -1
-    for _ in range(1 + int(next_fraction(table) * count_legal(table, bets, actions))):
+    for _ in range(1 + int(next_fraction(table) * count_legal(table, constants, actions))):
         action += 1
-        while not game.is_legal(table, bets, action):
+        while not game.is_legal(table, constants, action):
             action += 1
     return action
 

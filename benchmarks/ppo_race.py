@@ -11,8 +11,8 @@ from stable_baselines3.common.env_util import make_vec_env
 import cardpit
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.evaluate import grade
-from cardpit.train.methods.ppo import PpoLearner
 from cardpit.train.recipe import load_recipe
+from cardpit.train.sb3.ppo import PpoLearner
 
 TARGET = 0.001
 

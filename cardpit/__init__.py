@@ -6,7 +6,7 @@ from cardpit import starting
 
 starting.prepare(__path__)
 
-from cardpit.registration import register_environments
+from cardpit.registration import register_bundled_games
 from cardpit.support.errors import InputError
 from cardpit.support.lazy import lazy_names
 from cardpit.support.versions import VERSION
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
     from cardpit.agents.loading import load_agent
     from cardpit.agents.policies.policy import batched, recurrent
+    from cardpit.agents.q_tables.layout import q_table
     from cardpit.agents.state import State
-    from cardpit.agents.tables.layout import q_table
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
-    from cardpit.envs.games import make_games
+    from cardpit.envs.all_seats import make_games
     from cardpit.evaluate.blackjack.record_regret import RecordRegret
-    from cardpit.solver.solution import solve
+    from cardpit.solving import solve
 
 __version__ = VERSION
 """The release, such as "0.2.0"."""
@@ -47,13 +47,13 @@ __getattr__, __dir__ = lazy_names(
     BlackjackRules="cardpit.core.blackjack.rules",
     MacaoRules="cardpit.core.macao.rules",
     State="cardpit.agents.state",
-    make_games="cardpit.envs.games",
+    make_games="cardpit.envs.all_seats",
     batched="cardpit.agents.policies.policy",
     recurrent="cardpit.agents.policies.policy",
-    q_table="cardpit.agents.tables.layout",
+    q_table="cardpit.agents.q_tables.layout",
     RecordRegret="cardpit.evaluate.blackjack.record_regret",
     load_agent="cardpit.agents.loading",
-    solve="cardpit.solver.solution",
+    solve="cardpit.solving",
 )
 
-register_environments()
+register_bundled_games()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cardpit.cli.common import announce_compiling, progress_bar, run_app
 from cardpit.evaluate import evaluate_blackjack, grade
-from cardpit.train.run import train
+from cardpit.train.run_folders.run import train
 
 RECIPE = "blackjack-ppo"
 ROUNDS = 2_000_000

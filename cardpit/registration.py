@@ -1,9 +1,40 @@
-"""The environment ids."""
+"""The entries of the two bundled games, and the environment ids."""
 
 from typing import Any
 
 import gymnasium
 import pettingzoo
+
+from cardpit.core.registry import GAMES, Entry
+
+BLACKJACK = Entry(
+    "blackjack",
+    setup="cardpit.core.blackjack.setup:BlackjackSetup",
+    text="cardpit.envs.blackjack.text:table_text",
+    picture="cardpit.envs.blackjack.picture:draw_table",
+    bots="cardpit.agents.blackjack.bots:BOTS",
+    rating="cardpit.train.rating:rate_blackjack",
+    prompt="cardpit.play.human:blackjack_prompt",
+    sessions="cardpit.play.sessions.blackjack.start",
+    line_view="cardpit.play.line_view.blackjack_loop:BlackjackLines",
+    full_screen="cardpit.play.full_screen.blackjack:BlackjackTable",
+    lobby="cardpit.play.full_screen.lobby_choices:BLACKJACK",
+)
+MACAO = Entry(
+    "macao",
+    setup="cardpit.core.macao.setup:MacaoSetup",
+    text="cardpit.envs.macao.text:table_text",
+    picture="cardpit.envs.macao.picture:draw_table",
+    bots="cardpit.agents.macao.bots:BOTS",
+    default_opponent="greedy",
+    self_play="cardpit.train.self_play.macao_ppo:MacaoPpoLearner",
+    exploiter="cardpit.train.self_play.macao_exploiter:scorer_exploiter",
+    prompt="cardpit.play.human:macao_prompt",
+    sessions="cardpit.play.sessions.macao.start",
+    line_view="cardpit.play.line_view.macao_loop:MacaoLines",
+    full_screen="cardpit.play.full_screen.macao:MacaoTable",
+    lobby="cardpit.play.full_screen.lobby_choices:MACAO",
+)
 
 BLACKJACK_IDS: dict[str, dict[str, Any]] = {
     "SixDeckBlackjack-v0": {"rules": "six-deck"},
@@ -15,7 +46,8 @@ BLACKJACK_IDS: dict[str, dict[str, Any]] = {
 _UNWRAPPED: dict[str, Any] = {"order_enforce": False, "disable_env_checker": True}
 
 
-def register_environments() -> None:
+def register_bundled_games() -> None:
+    GAMES.update(blackjack=BLACKJACK, macao=MACAO)
     for env_id, options in BLACKJACK_IDS.items():
         gymnasium.register(
             env_id,
@@ -33,15 +65,15 @@ def register_environments() -> None:
     )
     gymnasium.register(
         "CasinoBetting-v0",
-        entry_point="cardpit.seating:make_betting",
-        vector_entry_point="cardpit.seating:make_bettings",
+        entry_point="cardpit.env_factories:make_betting_env",
+        vector_entry_point="cardpit.env_factories:make_betting_vector_env",
         kwargs={"rules": "casino", "player": "counter-v1"},
         **_UNWRAPPED,
     )
     gymnasium.register(
         "Macao-v0",
-        entry_point="cardpit.seating:make_seat",
-        vector_entry_point="cardpit.seating:make_seats",
+        entry_point="cardpit.env_factories:make_macao_env",
+        vector_entry_point="cardpit.env_factories:make_macao_vector_env",
         **_UNWRAPPED,
     )
     pettingzoo.register("aec", "cardpit/macao-v0", entry_point="cardpit.envs.macao_v0:env")

@@ -1,9 +1,10 @@
 """What a game provides, so that every environment, match and search can play it.
 
-Its rules are kernels over one record, the table. `bets` is the amounts behind a game's bet actions,
-which may be too many for a record; it is empty in a game without them. Every action is public.
+Its rules are kernels over one record, the table. Every action is public. A game of one's own is written
+with `cardpit.game`, which builds all of this from a few plain functions.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -13,7 +14,7 @@ import numpy as np
 from cardpit.core.cards import NONE
 from cardpit.core.shoe import Shoe
 from cardpit.support.compiled.generics import generic
-from cardpit.support.compiled.jit import kernel
+from cardpit.support.compiled.jit import Function, kernel
 from cardpit.support.records import Int8, Int32, IntArray, Masks, UInt64
 
 MAX_SEATS = 8
@@ -30,25 +31,58 @@ class AnyTable(Shoe):
 game = cast("Game", None)  # in generic code: the game that it is compiled for
 
 
+def reads_constants(function: Function) -> Function:
+    """Mark a kernel that also takes its setup's `constants`, an array too large for a table's record.
+
+    It comes before the kernel's last argument, or after the table if that is the only one.
+    """
+    vars(function)["reads_constants"] = True
+    return function
+
+
+@functools.cache
+def taking_constants(function: Any) -> Any:
+    """The kernel as the engine calls it, which is always with the constants."""
+    if hasattr(function, "reads_constants"):
+        return function
+
+    def of_one(table: Any, constants: IntArray) -> Any:
+        return function(table)
+
+    def of_two(table: Any, constants: IntArray, last: Any) -> Any:
+        return function(table, last)
+
+    def of_three(table: Any, seat: int, constants: IntArray, last: Any) -> Any:
+        return function(table, seat, last)
+
+    adapter: Any = (of_one, of_two, of_three)[function.__code__.co_argcount - 1]
+    # The cache of compiled code goes by these names.
+    adapter.__module__, adapter.__qualname__ = function.__module__, f"{function.__qualname__}_adapted"
+    return reads_constants(kernel(adapter))
+
+
 @generic
-def _write_mask(table: Any, bets: IntArray, mask: Masks) -> None:
+@reads_constants
+def _write_mask(table: Any, constants: IntArray, mask: Masks) -> None:
     for action in range(len(mask)):
-        mask[action] = game.is_legal(table, bets, action)
+        mask[action] = game.is_legal(table, constants, action)
 
 
 @generic
-def _list_legal(table: Any, bets: IntArray, legal: IntArray) -> int:
+@reads_constants
+def _list_legal(table: Any, constants: IntArray, legal: IntArray) -> int:
     count = 0
     for action in range(len(legal)):
         legal[count] = action
-        count += game.is_legal(table, bets, action)
+        count += game.is_legal(table, constants, action)
     return count
 
 
 @generic
-def _lowest_legal(table: Any, bets: IntArray) -> int:
+@reads_constants
+def _lowest_legal(table: Any, constants: IntArray) -> int:
     action = 0
-    while not game.is_legal(table, bets, action):
+    while not game.is_legal(table, constants, action):
         action += 1
     return action
 
@@ -86,10 +120,10 @@ class Game:
     """(table, cards, fresh): begin a game. If `fresh`, from a new shoe that has `cards` at its front."""
     mover: Callable[[Any], int]
     """(table): the seat to move, or NONE once the game is over."""
-    is_legal: Callable[[Any, IntArray, int], bool]
-    """(table, bets, action): asked only while there is a mover."""
-    apply: Callable[[Any, IntArray, int], None]
-    """(table, bets, action): make a legal move."""
+    is_legal: Callable[..., bool]
+    """(table, action): asked only while there is a mover."""
+    apply: Callable[..., None]
+    """(table, action): make a legal move."""
     result: Callable[[Any, int], float]
     """(table, seat): all that the seat has won so far, in the setup's `reward_parts`."""
     know: Callable[[Any, int, Any], None]
@@ -99,12 +133,12 @@ class Game:
 
     It is uniform among those, unless `infer` asks it to go by how the others have played.
     """
-    write_mask: Callable[[Any, IntArray, Masks], None] = _write_mask
-    """(table, bets, mask): `is_legal` for every action."""
-    list_legal: Callable[[Any, IntArray, IntArray], int] = _list_legal
-    """(table, bets, legal): the same as a rising list, in room for every action. Returns its length."""
-    fallback: Callable[[Any, IntArray], int] = _lowest_legal
-    """(table, bets): the legal action that stands in for an illegal one."""
+    write_mask: Callable[..., None] = _write_mask
+    """(table, mask): `is_legal` for every action."""
+    list_legal: Callable[..., int] = _list_legal
+    """(table, legal): the same as a rising list, in room for every action. Returns its length."""
+    fallback: Callable[..., int] = _lowest_legal
+    """(table): the legal action that stands in for an illegal one."""
     is_truncated: Callable[[Any], bool] = _never
     """(table): a limit has ended the game, and not the rules."""
     has_result: Callable[[Any, int], bool] = _ended_by_the_rules
@@ -118,6 +152,8 @@ class Game:
     cards_offset: int = field(init=False)
 
     def __post_init__(self) -> None:
+        for name in ("is_legal", "apply", "write_mask", "list_legal", "fallback"):
+            object.__setattr__(self, name, taking_constants(getattr(self, name)))
         object.__setattr__(self, "cards_offset", cast(Any, self.table.fields)["cards"][1])
 
 

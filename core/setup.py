@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
 from cardpit.core.cards import DECK_SIZE, parse_stack
-from cardpit.core.contract import Game
-from cardpit.core.forms import Form, Writer
-from cardpit.core.layout import Layout
+from cardpit.core.contract import Game, taking_constants
+from cardpit.core.engine.forms import Form, Writer
+from cardpit.core.engine.layout import Layout
+from cardpit.core.registry import entry_of
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.support.compiled.generics import specialised
 from cardpit.support.compiled.jit import Arguments, DirectCall, Function, Result
@@ -29,6 +30,7 @@ class Setup:
     """Everything about a table that stays the same from game to game. Each game has a subclass."""
 
     game: ClassVar[Game]
+    player_counts: ClassVar[range] = range(1, 2)
     observation_version: ClassVar[int] = 0  # the N of the environments' -vN
     rules_class: ClassVar[type[Rules]] = Rules
     keyword_types: ClassVar[dict[str, Any]] = {}  # of the keywords that are not rule options
@@ -37,7 +39,9 @@ class Setup:
     form: Form
     action_names: tuple[str, ...]
     num_players: int = 1
-    bet_sizes: IntArray = np.empty(0, np.int64)
+    constants: IntArray = np.empty(0, np.int64)  # for kernels that are marked `reads_constants`
+    is_scored_by_payoff = True  # as opposed to by the share of games won
+    max_payoff: float = 1  # of a game, won or lost
     reward_parts: int = 1  # in a reward of 1; whole parts keep the difference of two results exact
 
     def __init__(self, rules: RulesSource = None, **options: Any) -> None:
@@ -52,6 +56,10 @@ class Setup:
     @property
     def layout(self) -> Layout:
         return self.form.layout
+
+    def part(self, name: str) -> Any:
+        """Of this game's entry in the registry."""
+        return entry_of(self.game.name).part(name)
 
     @classmethod
     def option_names(cls) -> list[str]:
@@ -84,7 +92,7 @@ class Setup:
 
     def compiled(self, function: Function, **parts: Any) -> Function:
         """A generic function's entry point, for this game and form."""
-        return _compiled(function, self.game, self.form.write, **parts)  # type: ignore[no-any-return]
+        return _compiled(function, self.game, taking_constants(self.form.write), **parts)  # type: ignore[no-any-return]
 
     def table_fields(self) -> dict[str, Any]:
         """The fields of a table that the rules fix."""

@@ -12,19 +12,19 @@ from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from cardpit import BlackjackRules, MacaoRules, configs
-from cardpit.agents.bots import BOTS
+from cardpit.agents.bots import bots_of
 from cardpit.core.blackjack import observation as blackjack
 from cardpit.core.blackjack.betting import SHOE
-from cardpit.core.layout import Layout
+from cardpit.core.engine.layout import Layout
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.macao import observation as macao
-from cardpit.core.pit import Pit
 from cardpit.core.rules import Rules
 from cardpit.core.setup import Setup
 from cardpit.train.recipe import load_recipe
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
 PUBLIC_MODULES = ("cardpit", "cardpit.envs.macao_v0", "cardpit.evaluate", "cardpit.train", "cardpit.play")
-INTERNAL = (Setup, Pit)  # classes that public objects hold for the package's own use
+INTERNAL = (Setup, TableBatch)  # classes that public objects hold for the package's own use
 
 
 def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -138,7 +138,11 @@ TABLES = {
     ),
     "bots": lambda: table(
         ("game", "bot", "what it is"),
-        ((game, f"`{name}`", bot.summary) for game in BOTS for name, bot in BOTS[game].items()),
+        (
+            (game, f"`{name}`", bot.summary)
+            for game in ("blackjack", "macao")
+            for name, bot in bots_of(game).items()
+        ),
     ),
     "recipes": lambda: table(
         ("recipe", "method", "what it trains"),

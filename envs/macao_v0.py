@@ -6,7 +6,7 @@ They are the same, since the environment checks its own input and needs no wrapp
 from typing import Any
 
 from cardpit.core.macao.setup import MacaoSetup
-from cardpit.envs.aec import GameEnv
+from cardpit.envs.pettingzoo_env import GameEnv
 
 
 class MacaoEnv(GameEnv):

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.vector.utils import batch_space
 
 from cardpit.core.cards import NONE
-from cardpit.core.forms import Form, HistoryForm, TupleForm
+from cardpit.core.engine.forms import Form, HistoryForm, TupleForm
 from cardpit.core.setup import Setup
 
 

@@ -1,21 +1,16 @@
 """How good an agent is: exact grades, simulated matches, and their statistics."""
 
+from cardpit.evaluate.blackjack.functions import compare_blackjack, evaluate_blackjack, grade, measure_regret
 from cardpit.evaluate.blackjack.plots import plot_card_weights, plot_chart, plot_values
-from cardpit.evaluate.functions import (
-    compare_blackjack,
-    compare_macao,
-    evaluate_blackjack,
-    evaluate_macao,
-    grade,
-    measure_regret,
-    tournament,
-)
+from cardpit.evaluate.functions import compare_game, compare_macao, evaluate_game, evaluate_macao, tournament
 from cardpit.evaluate.tournament_plot import plot_tournament
 
 __all__ = [
     "compare_blackjack",
+    "compare_game",
     "compare_macao",
     "evaluate_blackjack",
+    "evaluate_game",
     "evaluate_macao",
     "grade",
     "measure_regret",

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.players import Contestant
-from cardpit.core.pit import Pit
+from cardpit.core.engine.steps import NO_CARDS
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import new_seatings, play_turns
 from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
-from cardpit.core.steps import NO_CARDS
-from cardpit.core.turns import new_seatings, play_turns
 from cardpit.evaluate.intervals import SMALL_SAMPLE, Interval, mean_interval, share_interval, with_interval
 from cardpit.evaluate.job import Job, Progress, seeded_agents
 from cardpit.evaluate.reading import Reading
@@ -24,6 +24,7 @@ from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray
 
 MAX_GAMES = 10**8
+FORMATS = {"win rate": ".1%", "payoff": "+.3f"}
 _GAMES_A_PART = 1000
 _ROUNDING = 1e-12
 
@@ -40,6 +41,10 @@ class Outcomes(NamedTuple):
     choices: IntArray  # decisions with more than one legal action; not counted for a compiled bot
     illegal_choices: IntArray
 
+    def scores(self, setup: Setup) -> FloatArray:
+        """What each game counts for: its payoff, or 1 for a win in a game that is scored by wins."""
+        return self.reward if setup.is_scored_by_payoff else self.won.astype(np.float64)
+
     def reading(self, agent: BatchAgent) -> Reading:
         return Reading.of(agent, self.illegal_choices.sum(), self.choices.sum())
 
@@ -51,7 +56,7 @@ class Match(Result):
     games: int
     """How many were played."""
     mean: float
-    """The share of games won. An unfinished game is not won."""
+    """The mean payoff or, in Macao, the share of games won. `measure` says which."""
     ci95: Interval
     """Its 95% interval."""
     even_share: float
@@ -62,10 +67,16 @@ class Match(Result):
     """Each was replaced by the environment's fallback."""
     mean_steps: float
     """Of all seats, in a game."""
+    measure: str
+    """What `mean`, `ci95` and `by_seat` hold: "payoff" or "win rate"."""
+    win_rate: float
+    """The share of games won. An unfinished game is not won."""
+    payoff: float
+    """The mean payoff of a game."""
     reading: Reading
     """How the agent was played."""
     by_seat: tuple[float | None, ...] = ()
-    """The share won from each seat, or None for one that it never had. Seat 0 starts."""
+    """The mean from each seat, or None for one that it never had. Seat 0 starts."""
     outcomes: InitVar[Any] = None
     """Arrays by game: `seat`, `won`, `reward`, `unfinished`, `steps` and `illegal_moves`."""
 
@@ -79,12 +90,16 @@ class Match(Result):
             "unfinished": f"{self.unfinished:,}",
             "read as": str(self.reading),
         }
-        return {"win rate": with_interval(self.mean, self.ci95, ".1%")} | counts
+        return {self.measure: with_interval(self.mean, self.ci95, FORMATS[self.measure])} | counts
 
     def _more_html(self) -> str:
         return html_table(
-            "Win rate by seat",
-            [(seat, f"{share:.1%}") for seat, share in enumerate(self.by_seat) if share is not None],
+            f"{self.measure.capitalize()} by seat",
+            [
+                (seat, format(mean, FORMATS[self.measure]))
+                for seat, mean in enumerate(self.by_seat)
+                if mean is not None
+            ],
         )
 
 
@@ -100,29 +115,43 @@ def by_deal(results: ArrayLike, setup: Setup) -> tuple[FloatArray, IntArray]:
     return np.asarray(np.bincount(deals, values), np.float64), np.bincount(deals)
 
 
+def measure_of(setup: Setup) -> str:
+    return "payoff" if setup.is_scored_by_payoff else "win rate"
+
+
 def summary(played: Outcomes, agent: BatchAgent, setup: Setup) -> Match:
-    games, wins = len(played.won), int(played.won.sum())
-    ci95 = share_interval(wins, games)
-    if games >= SMALL_SAMPLE * setup.num_players:
-        low, high = mean_interval(*by_deal(played.won, setup))[1]
-        if high - low > _ROUNDING:  # where every deal ends alike, the plain interval stands
-            ci95 = max(low, 0.0), min(high, 1.0)
+    games, scores, seats = len(played.won), played.scores(setup), setup.num_players
     return Match(
-        games,
-        wins / games,
-        ci95,
-        1 / setup.num_players,
-        int(played.unfinished.sum()),
-        int(played.illegal_moves.sum()),
-        int(played.steps.sum()) / games,
-        played.reading(agent),
-        tuple(
-            float(played.won[seat :: setup.num_players].mean()) if seat < games else None
-            for seat in range(setup.num_players)
-        ),
-        played,
+        games=games,
+        mean=float(scores.mean()),
+        ci95=_payoff_interval(scores, setup)
+        if setup.is_scored_by_payoff
+        else _win_rate_interval(scores, setup),
+        even_share=1 / seats,
+        unfinished=int(played.unfinished.sum()),
+        illegal_moves=int(played.illegal_moves.sum()),
+        mean_steps=int(played.steps.sum()) / games,
+        measure=measure_of(setup),
+        win_rate=float(played.won.mean()),
+        payoff=float(played.reward.mean()),
+        reading=played.reading(agent),
+        by_seat=tuple(float(scores[seat::seats].mean()) if seat < games else None for seat in range(seats)),
+        outcomes=played,
         setup=setup,
     )
+
+
+def _payoff_interval(payoffs: FloatArray, setup: Setup) -> Interval:
+    limits = (-setup.max_payoff, setup.max_payoff)
+    return mean_interval(*by_deal(payoffs, setup), limits)[1] if len(payoffs) > setup.num_players else limits
+
+
+def _win_rate_interval(won: FloatArray, setup: Setup) -> Interval:
+    if len(won) >= SMALL_SAMPLE * setup.num_players:
+        low, high = mean_interval(*by_deal(won, setup), (0.0, 1.0))[1]
+        if high - low > _ROUNDING:  # where every deal ends alike, the plain interval stands
+            return low, high
+    return share_interval(int(won.sum()), len(won))
 
 
 def play_games(agents: Sequence[BatchAgent], setup: Setup, games: int, job: Job) -> Outcomes:
@@ -137,14 +166,17 @@ def _play_part(
     agents: Sequence[BatchAgent], setup: Setup, seed: int, progress: Progress, games: range
 ) -> Outcomes:
     deals, seats = np.divmod(np.array(games), setup.num_players)
-    pit, seatings = Pit(setup, setup.new_tables(len(games))), new_seatings(len(games), range(len(agents)))
+    batch, seatings = (
+        TableBatch(setup, setup.new_tables(len(games))),
+        new_seatings(len(games), range(len(agents))),
+    )
     seatings["first"] = seats
-    pit.seed(pit.every_table, table_keys(seed, len(games), int(deals[0]))[deals - deals[0]])
-    pit.deal(pit.every_table, NO_CARDS)
+    batch.seed(batch.every_table, table_keys(seed, len(games), int(deals[0]))[deals - deals[0]])
+    batch.deal(batch.every_table, NO_CARDS)
     players = [Contestant(agent, len(games)) for agent in agents]
     with seeded_agents(agents, seed, games.start):
-        play_turns(pit, pit.every_table, seatings, players, progress=progress)
-    results, own = pit.results(), (pit.every_table, seats)
+        play_turns(batch, batch.every_table, seatings, players, progress=progress)
+    results, own = batch.results(), (batch.every_table, seats)
     steps = np.sum([player.moves for player in players], axis=0)
     counts = players[0].illegal_moves, players[0].choices, players[0].illegal_choices
     return Outcomes(seats, results.won[own], results.rewards[own], results.truncated, steps, *counts)

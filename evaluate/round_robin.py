@@ -1,7 +1,8 @@
 """A round robin: each entrant alone against a table of each other one, and ratings from that.
 
-Ratings follow the Bradley–Terry model (Luce's, beyond two seats): a seat wins in proportion to its
-strength. They are on Elo's scale, 400 points for ten times the strength, and average 0.
+Where payoffs vary in size, an entrant's rating is its mean payoff. In a game that is scored by wins, ratings
+follow the Bradley–Terry model (Luce's, beyond two seats): a seat wins in proportion to its strength. They are
+then on Elo's scale, 400 points for ten times the strength, and average 0.
 """
 
 import itertools
@@ -15,9 +16,9 @@ import numpy as np
 from cardpit.agents.loading import load_for_setup
 from cardpit.agents.sources import AgentSource
 from cardpit.core.setup import Setup
-from cardpit.evaluate.intervals import SMALL_SAMPLE, Interval, with_interval
+from cardpit.evaluate.intervals import SMALL_SAMPLE, Interval, mean_interval, with_interval
 from cardpit.evaluate.job import Job
-from cardpit.evaluate.matches import by_deal, play_games
+from cardpit.evaluate.matches import FORMATS, by_deal, measure_of, play_games
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
@@ -36,7 +37,7 @@ class Standing(NamedTuple):
     name: str
     """The entrant's."""
     rating: float
-    """Bradley–Terry, on Elo's scale."""
+    """Its mean payoff against the others or, in Macao, its Bradley–Terry rating on Elo's scale."""
     ci95: Interval
     """An end is infinite where the games set no bound, as for an entrant that never won."""
     illegal_moves: int
@@ -57,6 +58,10 @@ class Tournament(Result):
     """In all. They count as lost in `win_rates`, and are left out of the ratings."""
     even_share: float
     """One over the number of players."""
+    measure: str
+    """What the ratings come from: "payoff" or "win rate"."""
+    payoffs: dict[str, dict[str, float]]
+    """`payoffs[a][b]` is a's mean payoff at a table where b has every other seat."""
     readings: dict[str, Reading]
     """How each entrant was played."""
 
@@ -68,18 +73,22 @@ class Tournament(Result):
         }
 
     def _more_html(self) -> str:
+        by_payoff = self.measure == "payoff"
+        means, form = self.payoffs if by_payoff else self.win_rates, FORMATS[self.measure]
         rows = [
             (
                 each.name,
-                with_interval(each.rating, each.ci95, "+.0f"),
+                with_interval(each.rating, each.ci95, form if by_payoff else "+.0f"),
                 *(
-                    f"{self.win_rates[each.name][name]:.1%}" if name != each.name else ""
+                    format(means[each.name][name], form) if name != each.name else ""
                     for name in self.win_rates
                 ),
             )
             for each in self.standings
         ]
-        return html_table("Ratings, and win rates against each", rows, ("", "rating", *self.win_rates))
+        return html_table(
+            f"Ratings, and the {self.measure} against each", rows, ("", "rating", *self.win_rates)
+        )
 
 
 def named_entrants(entrants: Sequence[AgentSource] | Mapping[str, AgentSource]) -> dict[str, AgentSource]:
@@ -108,35 +117,44 @@ def round_robin(
         for entrant in entrants.values()
     ]
     groups = min(whole_number("games", games, 2 * setup.num_players) // setup.num_players, _DEAL_GROUPS)
-    wins, finished = np.zeros((2, groups, size, size))
+    wins, finished, payoffs, counts = np.zeros((4, groups, size, size))
     illegal, unfinished, choices = [0] * size, 0, np.zeros((size, 2))
     with job.workers.kept_ready():
         for alone, others in itertools.permutations(range(size), 2):
             played = play_games([agents[alone][0], *agents[others]], setup, games, job)
-            for totals, results in ((wins, played.won), (finished, ~played.unfinished)):
+            columns = played.won, ~played.unfinished, played.reward, np.ones(games)
+            for totals, results in zip((wins, finished, payoffs, counts), columns, strict=True):
                 sums = by_deal(results, setup)[0]
                 totals[:, alone, others] = np.bincount(np.arange(len(sums)) % groups, sums)
             illegal[alone] += int(played.illegal_moves.sum())
             choices[alone] += played.illegal_choices.sum(), played.choices.sum()
             unfinished += int(played.unfinished.sum())
 
-    ratings = _ratings(wins.sum(axis=0), finished.sum(axis=0), rivals)
-    lows, highs = _intervals(wins, finished, rivals, np.random.default_rng(job.seed))
-    order = np.argsort(-ratings, kind="stable").tolist()
+    if setup.is_scored_by_payoff:
+        limits = (-setup.max_payoff, setup.max_payoff)
+        rated = [
+            mean_interval(payoffs[:, each].sum(axis=1), counts[:, each].sum(axis=1), limits)
+            for each in range(size)
+        ]
+    else:
+        ratings = _ratings(wins.sum(axis=0), finished.sum(axis=0), rivals).tolist()
+        ends = _intervals(wins, finished, rivals, np.random.default_rng(job.seed))
+        rated = list(zip(ratings, zip(*ends, strict=True), strict=True))
+    order = sorted(range(size), key=lambda each: -rated[each][0])
+
+    def by_name(sums: FloatArray) -> dict[str, dict[str, float]]:
+        means = sums.sum(axis=0) / games
+        return {
+            names[one]: {names[other]: float(means[one, other]) for other in order if other != one}
+            for one in order
+        }
+
     return Tournament(
         setup=setup,
-        standings=tuple(
-            Standing(names[each], float(ratings[each]), (lows[each], highs[each]), illegal[each])
-            for each in order
-        ),
-        win_rates={
-            names[alone]: {
-                names[others]: float(wins[:, alone, others].sum() / games)
-                for others in order
-                if others != alone
-            }
-            for alone in order
-        },
+        standings=tuple(Standing(names[each], *rated[each], illegal[each]) for each in order),
+        win_rates=by_name(wins),
+        measure=measure_of(setup),
+        payoffs=by_name(payoffs),
         games=games,
         unfinished=unfinished,
         even_share=1 / setup.num_players,

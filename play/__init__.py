@@ -1,6 +1,6 @@
 """A person at the table."""
 
 from cardpit.play.human import Human
-from cardpit.play.terminal import PlayerLeft
+from cardpit.play.line_view.terminal import PlayerLeft
 
 __all__ = ["Human", "PlayerLeft"]

@@ -1,1 +1,1 @@
-"""Exact expected values for any blackjack rule set and shoe, by enumeration."""
+"""Exact values of games, from their rules alone."""

@@ -6,19 +6,19 @@ from cardpit.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from cardpit.train.best_response import exploit
-    from cardpit.train.export import export_model
-    from cardpit.train.run import plot_curve, train
-    from cardpit.train.seeds import train_seeds
-    from cardpit.train.vec_env import SB3VecEnv
+    from cardpit.train.run_folders.run import plot_curve, train
+    from cardpit.train.run_folders.seeds import train_seeds
+    from cardpit.train.sb3.export import export_model
+    from cardpit.train.sb3.vec_env import SB3VecEnv
 
 __all__ = ["SB3VecEnv", "exploit", "export_model", "plot_curve", "train", "train_seeds"]
 
 __getattr__, __dir__ = lazy_names(
     __name__,
-    SB3VecEnv="cardpit.train.vec_env",
+    SB3VecEnv="cardpit.train.sb3.vec_env",
     exploit="cardpit.train.best_response",
-    export_model="cardpit.train.export",
-    plot_curve="cardpit.train.run",
-    train="cardpit.train.run",
-    train_seeds="cardpit.train.seeds",
+    export_model="cardpit.train.sb3.export",
+    plot_curve="cardpit.train.run_folders.run",
+    train="cardpit.train.run_folders.run",
+    train_seeds="cardpit.train.run_folders.seeds",
 )

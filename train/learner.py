@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from cardpit.agents.stored import StoredAgent, Weights
+from cardpit.agents.storage.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
 from cardpit.evaluate.plots import Figure
 from cardpit.support.settings import Real, Settings, Whole
@@ -41,7 +41,7 @@ class MethodSettings(Settings):
         return self.model_copy(update={key: new(getattr(self, key)) for key in self.names_agents})
 
 
-class MacaoSettings(MethodSettings):
+class MatchSettings(MethodSettings):
     names_agents: ClassVar[tuple[str, ...]] = ("rated_against",)
 
     rated_against: str = "heuristic"
@@ -55,7 +55,7 @@ class Learner(ABC):
     one.
     """
 
-    games: ClassVar[tuple[str, ...]]
+    games: ClassVar[tuple[str, ...]]  # empty for any
     settings_class: ClassVar[type[MethodSettings]]
 
     def __init__(self, setup: Setup, settings: Any, seed: int) -> None:

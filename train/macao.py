@@ -3,6 +3,6 @@
 IS_CARDPIT_COMMAND = True  # so that Ctrl-C stops it as it stops `cardpit`
 
 if __name__ == "__main__":
-    from cardpit.cli.train import run_script
+    from cardpit.cli.commands.train import run_script
 
     run_script("macao-ppo")

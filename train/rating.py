@@ -1,19 +1,17 @@
 """The figure that a run's learning curve follows."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.charts.agent import ChartAgent
 from cardpit.agents.loading import load_for_setup
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.macao.setup import MacaoSetup
 from cardpit.evaluate.blackjack.grading import grade_agent
 from cardpit.evaluate.blackjack.simulation import simulate
 from cardpit.evaluate.job import Job
 from cardpit.evaluate.matches import match
 from cardpit.support.records import FloatArray
-from cardpit.train.learner import MacaoSettings, MethodSettings
+from cardpit.train.learner import MatchSettings, MethodSettings
 
 _BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 500_000, 20_000_000
 RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evaluation is likely to use
@@ -23,7 +21,7 @@ class Rating(NamedTuple):
     """How good a run's agent is."""
 
     name: str
-    """One of "regret", "chips_per_round" and "win_rate"."""
+    """One of "regret", "chips_per_round", "win_rate" and "payoff"."""
     value: float
     """The figure."""
 
@@ -43,10 +41,12 @@ class Rating(NamedTuple):
 
 
 def rate(agent: BatchAgent, settings: MethodSettings) -> Rating:
-    return _RATINGS[agent.setup.game.name](agent, agent.setup, settings)
+    return agent.setup.part("rating")(agent, settings)  # type: ignore[no-any-return]
 
 
-def _rate_blackjack(agent: BatchAgent, setup: BlackjackSetup, settings: MethodSettings) -> Rating:
+def rate_blackjack(agent: BatchAgent, settings: MethodSettings) -> Rating:
+    setup = agent.setup
+    assert isinstance(setup, BlackjackSetup)
     if not setup.betting:
         return Rating("regret", grade_agent(agent, setup).regret)
     rounds = min(
@@ -55,12 +55,8 @@ def _rate_blackjack(agent: BatchAgent, setup: BlackjackSetup, settings: MethodSe
     return Rating("chips_per_round", simulate(agent, setup, max(rounds, 2), Job(RATING_SEED)).mean)
 
 
-def _rate_macao(agent: BatchAgent, setup: MacaoSetup, settings: MacaoSettings) -> Rating:
+def rate_by_match(agent: BatchAgent, settings: MatchSettings) -> Rating:
+    setup = agent.setup
     opponents = [load_for_setup(settings.rated_against, setup) for _ in range(1, setup.num_players)]
-    return Rating("win_rate", match([agent, *opponents], setup, settings.rating_games, Job(RATING_SEED)).mean)
-
-
-_RATINGS: dict[str, Callable[[BatchAgent, Any, Any], Rating]] = {
-    "blackjack": _rate_blackjack,
-    "macao": _rate_macao,
-}
+    played = match([agent, *opponents], setup, settings.rating_games, Job(RATING_SEED))
+    return Rating("payoff" if setup.is_scored_by_payoff else "win_rate", played.mean)

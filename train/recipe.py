@@ -1,12 +1,12 @@
 """Recipes: a learning method, its settings and the table to train at, as data."""
 
-import importlib
 import json
+import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cardpit.core.games import SETUPS
+from cardpit.core.registry import GAMES, entry_of
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, needs_extra, one_of, unknown
 from cardpit.support.settings import FORMAT_VERSION, Source, as_choice, find_file, plain_keys, read_settings
@@ -14,15 +14,15 @@ from cardpit.train.learner import Learner, MethodSettings
 
 # Imported on demand, since some need torch and others do not.
 _METHODS = {
-    "ppo": "ppo:PpoLearner",
-    "maskable-ppo": "ppo:MaskablePpoLearner",
-    "betting-ppo": "betting_ppo:BettingLearner",
-    "dqn": "dqn:DqnLearner",
-    "monte-carlo": "tabular:MonteCarloLearner",
-    "q-learning": "tabular:QLearner",
-    "linear-count": "linear_count:LinearCountLearner",
-    "self-play-ppo": "self_play_ppo:SelfPlayPpoLearner",
-    "self-play-scorer": "self_play_scorer:SelfPlayScorerLearner",
+    "ppo": "cardpit.train.sb3.ppo:PpoLearner",
+    "maskable-ppo": "cardpit.train.sb3.ppo:MaskablePpoLearner",
+    "betting-ppo": "cardpit.train.sb3.betting_ppo:BettingLearner",
+    "dqn": "cardpit.train.sb3.dqn:DqnLearner",
+    "monte-carlo": "cardpit.train.blackjack_learners.tabular:MonteCarloLearner",
+    "q-learning": "cardpit.train.blackjack_learners.tabular:QLearner",
+    "linear-count": "cardpit.train.blackjack_learners.linear_count:LinearCountLearner",
+    "self-play-ppo": "",  # each game's entry names its own
+    "self-play-scorer": "cardpit.train.self_play.scorer_learner:SelfPlayScorerLearner",
 }
 
 
@@ -58,9 +58,13 @@ def load_recipe(source: Source, changes: Mapping[str, Any] | None = None) -> Rec
 def recipe_from(values: Mapping[str, Any]) -> Recipe:
     values = dict(values)
     method = _choice(values, "method", _METHODS)
-    setup_class = SETUPS[_choice(values, "game", SETUPS)]
-    learner = _learner_class(method)
-    if setup_class.game.name not in learner.games:
+    entry = entry_of(_choice(values, "game", GAMES))
+    setup_class = entry.part("setup")
+    with needs_extra("train", f"The method {method}"):
+        learner: type[Learner] = (
+            pkgutil.resolve_name(_METHODS[method]) if _METHODS[method] else entry.part("self_play")
+        )
+    if learner.games and entry.name not in learner.games:
         raise InputError(
             f"method={method!r} cannot go with game={setup_class.game.name!r}: it trains {learner.games[0]}."
         )
@@ -82,10 +86,3 @@ def _choice(values: dict[str, Any], key: str, choices: Mapping[str, object]) -> 
     if key not in values:
         raise InputError(f"A recipe needs a {key}, one of: {', '.join(choices)}.")
     return one_of(key, as_choice(values.pop(key)), choices)
-
-
-def _learner_class(method: str) -> type[Learner]:
-    module, _, name = _METHODS[method].partition(":")
-    with needs_extra("train", f"The method {method}"):
-        learner: type[Learner] = getattr(importlib.import_module(f"cardpit.train.methods.{module}"), name)
-    return learner

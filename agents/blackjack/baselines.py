@@ -3,14 +3,14 @@
 import numpy as np
 
 from cardpit.agents.batch_agent import DeterministicAgent, best_legal
-from cardpit.agents.blackjack.chart import ChartAgent, plain_chart, seen_columns
+from cardpit.agents.blackjack.charts.agent import ChartAgent, plain_chart, seen_columns
 from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.hands import dealer_draws
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, INSURING, MOVES, SPLIT, STAND, TWENTY_ONE, VALUES
-from cardpit.solver.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, row_of
-from cardpit.solver.graphs import player_hands
-from cardpit.solver.solution import chart_scores, situations, solve
+from cardpit.solver.blackjack.cells import COLUMNS, LOWEST_SOFT, blank_chart, column_of, row_of
+from cardpit.solver.blackjack.graphs import player_hands
+from cardpit.solver.blackjack.solution import chart_scores, situations, solve
 from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, snapshot
 

@@ -5,10 +5,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.chart import ChartAgent
+from cardpit.agents.blackjack.charts.agent import ChartAgent
 from cardpit.agents.decisions import Decisions
-from cardpit.agents.network import NetworkAgent, ReluNetwork, TanhNetwork
-from cardpit.agents.stored import StoredAgent, Weights
+from cardpit.agents.storage.network import NetworkAgent, ReluNetwork, TanhNetwork
+from cardpit.agents.storage.stored import StoredAgent, Weights
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.observation import FEATURES
 from cardpit.core.blackjack.setup import BlackjackSetup

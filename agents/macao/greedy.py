@@ -5,10 +5,10 @@ import numpy as np
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.bits import action_set, holds, nth_bit
+from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.macao.knowledge import own_actions
 from cardpit.core.macao.legal import ALL_CARDS
 from cardpit.core.macao.table import ACTIONS, Knowledge
-from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.intrinsics import count_bits
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import FloatArray, IntArray, Masks
@@ -26,7 +26,7 @@ def _drawn(legal: int, fraction: float) -> int:
 
 
 @kernel
-def _decide(known: Knowledge, bets: IntArray, settings: int, fraction: float) -> int:
+def _decide(known: Knowledge, settings: int, fraction: float) -> int:
     return _drawn(own_actions(known), fraction)
 
 

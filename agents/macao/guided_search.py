@@ -14,10 +14,10 @@ from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent
 from cardpit.agents.macao.search import MAX_ROLLOUTS, ROLLOUT_STEPS
 from cardpit.agents.players import seated
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.pit import Pit
+from cardpit.core.engine.steps import resample_tables
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import new_seatings, play_turns
 from cardpit.core.rng import table_keys
-from cardpit.core.steps import resample_tables
-from cardpit.core.turns import new_seatings, play_turns
 from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Tables
 
@@ -77,16 +77,16 @@ class GuidedSearchAgent(DeterministicAgent):
     ) -> FloatArray:
         """The mover's rewards by position, move and deal, from deal number `first` on."""
         setup, (rows, _) = self.setup, np.nonzero(running)
-        pit = Pit(setup, setup.new_tables(len(rows) * deals))
-        for row, tables in zip(rows, np.split(pit.tables, len(rows)), strict=True):
+        batch = TableBatch(setup, setup.new_tables(len(rows) * deals))
+        for row, tables in zip(rows, np.split(batch.tables, len(rows)), strict=True):
             keys = table_keys(self._seed_of(known[row]), deals, first)
             setup.compiled(resample_tables)(known[row : row + 1], tables, keys, True)
-        seatings = new_seatings(pit.size, [0] + [1] * (setup.num_players - 1))
+        seatings = new_seatings(batch.size, [0] + [1] * (setup.num_players - 1))
         seatings["first"] = seats = known["seat"][rows].repeat(deals)
-        pit.move(pit.every_table, moves[running].repeat(deals))
-        play_turns(pit, pit.every_table, seatings, self._players)
-        results, rewards = pit.results(), np.zeros((*moves.shape, deals))
-        own = np.where(results.has_result, results.rewards, _UNFINISHED)[pit.every_table, seats]
+        batch.move(batch.every_table, moves[running].repeat(deals))
+        play_turns(batch, batch.every_table, seatings, self._players)
+        results, rewards = batch.results(), np.zeros((*moves.shape, deals))
+        own = np.where(results.has_result, results.rewards, _UNFINISHED)[batch.every_table, seats]
         rewards[running] = own.reshape(-1, deals)
         return rewards
 

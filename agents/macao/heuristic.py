@@ -9,6 +9,7 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.macao.positions import positions_of
 from cardpit.core.bits import holds
 from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
+from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.macao.game import neighbour
 from cardpit.core.macao.knowledge import own_actions
 from cardpit.core.macao.legal import (
@@ -32,7 +33,6 @@ from cardpit.core.macao.table import (
     Knowledge,
     Public,
 )
-from cardpit.core.turns import CompiledPlayer, Player
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import IntArray, Tables
@@ -180,16 +180,16 @@ def _choose(known: Tables, legal: IntArray, actions: IntArray) -> None:
 
 
 @kernel
-def _decide(known: Knowledge, bets: IntArray, settings: int, fraction: float) -> int:
+def _decide(known: Knowledge, settings: int, fraction: float) -> int:
     # Not cut down to the observation's caps: `Macao-v0` was released so, and a seed keeps its games.
     # That can break a tie another way, once the next seat holds over half the deck.
     return heuristic_action(known, HEURISTIC, own_actions(known))
 
 
 @kernel
-def _decide_as_observed(known: Knowledge, bets: IntArray, settings: int, fraction: float) -> int:
+def _decide_as_observed(known: Knowledge, settings: int, fraction: float) -> int:
     as_observed(known)
-    return _decide(known, bets, settings, fraction)
+    return _decide(known, settings, fraction)
 
 
 class HeuristicAgent(DeterministicAgent):

@@ -16,16 +16,16 @@ from cardpit.agents.macao.scorer_layers import (
     score_group,
     widths_of,
 )
-from cardpit.agents.stored import StoredAgent, Weights, check_shapes
+from cardpit.agents.storage.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import GroupPlayer, Player, next_fraction
 from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import KNOWLEDGE, Table
-from cardpit.core.pit import Pit
 from cardpit.core.setup import Setup
-from cardpit.core.turns import GroupPlayer, Player, next_fraction
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
@@ -92,7 +92,7 @@ def put_mover(work: Workspace, slot: int, owner: int, table: Table, legal: int) 
 
 @kernel
 def _choose_together(
-    tables: Tables, which: IntArray, bets: IntArray, settings: tuple[Scoring, Workspace], actions: IntArray
+    tables: Tables, which: IntArray, settings: tuple[Scoring, Workspace], actions: IntArray
 ) -> bool:
     (scorer, work), count = settings, 0
     for row, index in enumerate(which):
@@ -171,9 +171,9 @@ class ScorerAgent(StoredAgent):
     def _compiled_player(self) -> Player:
         return self
 
-    def take_turns(self, pit: Pit, which: IntArray, seatings: Tables, number: int) -> None:
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
         work = self._workspace()
-        GroupPlayer(_choose_together, (self.scoring, work), GROUP).take_turns(pit, which, seatings, number)
+        GroupPlayer(_choose_together, (self.scoring, work), GROUP).take_turns(batch, which, seatings, number)
         self._idle.append(work)
 
     def _workspace(self) -> Workspace:

@@ -19,7 +19,7 @@ from cardpit.agents.macao.features import (
     estimate_hands,
     position_features,
 )
-from cardpit.agents.stored import Weights
+from cardpit.agents.storage.stored import Weights
 from cardpit.core.macao.table import ACTIONS, Knowledge
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.compiled.layers import apply, in_blocks

@@ -10,9 +10,9 @@ from cardpit.agents.policies.functions import FunctionAgent, RecurrentAgent
 from cardpit.agents.policies.models import ModelPolicy, env_of, is_model
 from cardpit.agents.policies.modules import ModulePolicy, is_module
 from cardpit.agents.policies.policy import Policy, batched
-from cardpit.agents.tables.lookup import LookupPolicy, is_table
+from cardpit.agents.q_tables.lookup import LookupPolicy, is_table
 from cardpit.agents.wrappers.copies import is_bare
-from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.wrappers.pipeline import ObservationPipeline
 from cardpit.agents.wrappers.replay import ENDING, MASK, OBSERVATION, REWARD, Replay, read_wrappers
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import setup_of
@@ -57,7 +57,7 @@ def adapted(source: Any, setup: Setup, env: Any = None, *, compares_rewards: boo
 
 
 def adapted_through(
-    source: Any, wrappers: Wrappers, env: Any = None, compares_rewards: bool = False
+    source: Any, wrappers: ObservationPipeline, env: Any = None, compares_rewards: bool = False
 ) -> FunctionAgent:
     """The same, once the wrappers of `env` have been read."""
     setup, reads_info = wrappers.setup, not is_model(source)
@@ -67,7 +67,7 @@ def adapted_through(
     return verified_agent(policy_of(source, wrappers), wrappers, replay)
 
 
-def policy_of(source: Any, wrappers: Wrappers) -> Policy:
+def policy_of(source: Any, wrappers: ObservationPipeline) -> Policy:
     """`source` as a function of what `wrappers` show."""
     if is_table(source):
         return Policy.of(LookupPolicy(source, wrappers), wrappers.actions)

@@ -14,7 +14,7 @@ from cardpit.agents.policies.answers import drawn_actions
 from cardpit.agents.policies.functions import FunctionAgent, RecurrentAgent
 from cardpit.agents.policies.policy import Policy
 from cardpit.agents.policies.randomness import Generators, fingerprint
-from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.wrappers.pipeline import ObservationPipeline
 from cardpit.agents.wrappers.replay import SEED, Question, Replay, decisions_of, what_to_do
 from cardpit.support.errors import CannotReproduce, quoted
 from cardpit.support.records import FloatArray
@@ -29,7 +29,7 @@ class _Answer(NamedTuple):
     probabilities: FloatArray
 
 
-def verified_agent(policy: Policy, wrappers: Wrappers, replay: Replay) -> FunctionAgent:
+def verified_agent(policy: Policy, wrappers: ObservationPipeline, replay: Replay) -> FunctionAgent:
     """The agent that plays `policy` as it played in `replay`. Raises `CannotReproduce` if there is none."""
     generators = Generators(policy)
     with generators.borrowed(SEED):
@@ -60,7 +60,7 @@ def _overrides_reset(agent: Agent) -> bool:
 
 
 class _Trial:
-    def __init__(self, policy: Policy, wrappers: Wrappers, generators: Generators) -> None:
+    def __init__(self, policy: Policy, wrappers: ObservationPipeline, generators: Generators) -> None:
         self._policy, self._wrappers, self._generators = policy, wrappers, generators
         self._states, self._has_drawn = generators.save(), False
         self._own_draws = np.random.default_rng(SEED)

@@ -13,7 +13,7 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.memory import Memories
 from cardpit.agents.policies.policy import Policy
 from cardpit.agents.policies.randomness import Generators
-from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.wrappers.pipeline import ObservationPipeline
 from cardpit.agents.wrappers.replay import what_to_do
 from cardpit.agents.wrappers.staged import WrapperFailed
 from cardpit.support.copying import Snapshot
@@ -24,7 +24,7 @@ from cardpit.support.records import FloatArray, Observations
 class FunctionAgent(BatchAgent):
     """What it chooses is passed on even if it is illegal, so that the table can count or refuse it."""
 
-    def __init__(self, policy: Policy, wrappers: Wrappers) -> None:
+    def __init__(self, policy: Policy, wrappers: ObservationPipeline) -> None:
         self.policy, self.wrappers = policy, wrappers
         super().__init__(wrappers.setup)
         self._is_masked, self._samples = policy.is_masked, False
@@ -68,7 +68,7 @@ class RecurrentAgent(FunctionAgent):
     A policy that declares no memory keeps its state inside, so its memory is a whole copy of it.
     """
 
-    def __init__(self, policy: Policy, wrappers: Wrappers) -> None:
+    def __init__(self, policy: Policy, wrappers: ObservationPipeline) -> None:
         super().__init__(policy, wrappers)
         self._blank_memory = np.array(None) if policy.blank_memory is None else policy.blank_memory
         self._memories, self._episodes = Memories(self._blank_memory), np.zeros(0, np.int64)

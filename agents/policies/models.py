@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cardpit.agents.wrappers.pipeline import OneHot, Wrappers
+from cardpit.agents.wrappers.pipeline import ObservationPipeline, OneHot
 from cardpit.core.setup import Setup
 from cardpit.envs.spaces import space_of
 from cardpit.envs.unwrapping import find_setup
@@ -37,7 +37,7 @@ class ModelPolicy:
 
     is_batched = True
 
-    def __init__(self, model: Any, wrappers: Wrappers) -> None:
+    def __init__(self, model: Any, wrappers: ObservationPipeline) -> None:
         self.model, self.flatten = model, _checked_input(model, wrappers)
         self.is_masked = "action_masks" in inspect.signature(model.predict).parameters
         if lstm := getattr(getattr(model, "policy", model), "lstm_actor", None):
@@ -63,7 +63,7 @@ class ModelPolicy:
         return actions, np.stack(state).transpose(2, 0, 1, 3)
 
 
-def _checked_input(model: Any, wrappers: Wrappers) -> OneHot | None:
+def _checked_input(model: Any, wrappers: ObservationPipeline) -> OneHot | None:
     """How a tuple must be flattened for the model, if at all. Raises if it cannot take these observations."""
     given, theirs = wrappers.observation_space, model.observation_space
     if (actions := getattr(model.action_space, "n", None)) != wrappers.actions:

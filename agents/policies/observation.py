@@ -11,8 +11,8 @@ from cardpit.agents.policies.adapting import policy_of
 from cardpit.agents.policies.behaviour import is_same
 from cardpit.agents.policies.models import is_model
 from cardpit.agents.policies.randomness import Generators
-from cardpit.agents.tables.lookup import is_table
-from cardpit.agents.wrappers.pipeline import Wrappers
+from cardpit.agents.q_tables.lookup import is_table
+from cardpit.agents.wrappers.pipeline import ObservationPipeline
 from cardpit.agents.wrappers.replay import SEED, Replay, decisions_of, random_chooser
 from cardpit.core.setup import Setup
 
@@ -44,7 +44,7 @@ def reads_tuples(source: Any, features: Setup, tuples: Setup) -> bool:
 
 def _depends_on(source: Any, setup: Setup, entries: slice) -> bool | None:
     """Whether its answers change when these entries come from other decisions. None if it raises."""
-    wrappers = Wrappers.none(setup)
+    wrappers = ObservationPipeline.none(setup)
     asked = Replay(None, wrappers, ()).play(random_chooser(wrappers), _DECISIONS)
     decisions = decisions_of(setup, [each for each in asked if each.mask.sum() > 1])
     mixed = decisions.rows.copy()

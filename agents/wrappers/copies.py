@@ -66,7 +66,7 @@ def bare_copy(env: Any) -> Any:
     if not isinstance(envs := vars(bare).get("envs"), list):
         return bare
     # A vector's buffers have the shapes that its wrappers gave.
-    mode = {"autoreset_mode": bare.autoreset_mode} if isinstance(bare, gymnasium.vector.VectorEnv) else {}
+    mode = {"autoreset_mode": bare.autoreset_mode} if hasattr(bare, "autoreset_mode") else {}
     return type(bare)([lambda each=each: each for each in envs], **mode)
 
 

@@ -84,10 +84,10 @@ class Normalise:
 
 
 @dataclass(frozen=True, eq=False)
-class Wrappers:
+class ObservationPipeline:
     """What a policy is shown for a decision at a table, and what becomes of its move.
 
-    This class applies `steps` to whole batches, and leaves masks and moves alone. `StagedWrappers` runs any
+    This class applies `steps` to whole batches, and leaves masks and moves alone. `StagedPipeline` runs any
     other wrappers.
     """
 
@@ -100,8 +100,8 @@ class Wrappers:
     changes_moves: bool = False  # or masks
 
     @classmethod
-    def none(cls, setup: Setup) -> "Wrappers":
-        return Wrappers(setup, space_of(setup.form), len(setup.action_names))
+    def none(cls, setup: Setup) -> "ObservationPipeline":
+        return ObservationPipeline(setup, space_of(setup.form), len(setup.action_names))
 
     def show(self, decisions: Decisions, batched: bool) -> tuple[Any, Masks]:
         """The observations, as a batch or else as a list, and their masks."""
@@ -129,9 +129,9 @@ class Wrappers:
         return replace(self, observation_space=flat, steps=(*self.steps, step))
 
 
-def library_steps(env: Any, setup: Setup) -> Wrappers:
+def library_steps(env: Any, setup: Setup) -> ObservationPipeline:
     """The flattening and normalising that `env`'s library wrappers do. It ignores any other wrapper."""
-    wrappers = Wrappers.none(setup)
+    wrappers = ObservationPipeline.none(setup)
     for layer in reversed(layers_of(env)):
         if library_name(layer) in _NORMALISERS:
             wrappers = wrappers.normalised(layer)

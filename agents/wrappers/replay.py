@@ -15,15 +15,15 @@ from cardpit.agents.uniform import RandomAgent
 from cardpit.agents.wrappers.copies import VECTORS, bare_copy, copy_env, is_bare
 from cardpit.agents.wrappers.differences import difference_of
 from cardpit.agents.wrappers.loops import Loop, Outcome, loop_over
-from cardpit.agents.wrappers.pipeline import PASSIVE, Wrappers, library_steps, other_wrappers
-from cardpit.agents.wrappers.staged import StagedWrappers, Staging, WrapperFailed
+from cardpit.agents.wrappers.pipeline import PASSIVE, ObservationPipeline, library_steps, other_wrappers
+from cardpit.agents.wrappers.staged import StagedPipeline, Staging, WrapperFailed
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
-from cardpit.envs.aec import GameEnv
 from cardpit.envs.blackjack.betting import BettingBatch
-from cardpit.envs.single import SingleEnv
-from cardpit.envs.solo import SoloEnv
+from cardpit.envs.gym.one_player import OnePlayerEnv
+from cardpit.envs.gym.single_env import SingleEnv
+from cardpit.envs.pettingzoo_env import GameEnv
 from cardpit.envs.unwrapping import base_envs, layers_of, setup_of
 from cardpit.support.errors import CannotReproduce
 from cardpit.support.records import Masks, Observations
@@ -66,7 +66,7 @@ class Replay:
     """
 
     def __init__(
-        self, env: Any, wrappers: Wrappers, compared: Collection[str], reads_info: bool = True
+        self, env: Any, wrappers: ObservationPipeline, compared: Collection[str], reads_info: bool = True
     ) -> None:
         self._env, self._wrappers, self._compared = env, wrappers, compared
         self._real = None if env is None else loop_over(copy_env(env), reads_info)
@@ -159,13 +159,13 @@ class Replay:
             raise WrapperFailed(f"a copy of it raised {error!r} when it was played") from error
 
 
-def read_wrappers(env: Any, setup: Setup, *, compares_rewards: bool, reads_info: bool) -> Wrappers:
+def read_wrappers(env: Any, setup: Setup, *, compares_rewards: bool, reads_info: bool) -> ObservationPipeline:
     """What the wrappers of `env` do to a decision at a table of `setup`, verified with random moves.
 
     Raises `CannotReproduce` if that is more than a function of the decision.
     """
     if env is None or is_bare(env):
-        return Wrappers.none(setup)
+        return ObservationPipeline.none(setup)
     with Generators().borrowed(SEED):
         loop = loop_over(copy_env(env, without=PASSIVE), reads_info)
         own, outside = _checked_setup(loop.env), loop_over(copy_env(env), reads_info)
@@ -174,7 +174,7 @@ def read_wrappers(env: Any, setup: Setup, *, compares_rewards: bool, reads_info:
         wrappers = replace(library_steps(loop.env, own), observation_space=outside.observation_space)
         if other_wrappers(loop.env, own):
             fields: dict[str, Any] = vars(wrappers) | {"actions": int(space.n)}
-            wrappers = StagedWrappers(**fields, staging=Staging(loop, own.form))
+            wrappers = StagedPipeline(**fields, staging=Staging(loop, own.form))
         compared = {OBSERVATION, MASK, ENDING, *[REWARD] * compares_rewards}
         asked = Replay(env, wrappers, compared, reads_info).play(random_chooser(wrappers), _RANDOM_DECISIONS)
     wrappers = _with_changes(wrappers, asked)
@@ -186,14 +186,14 @@ def read_wrappers(env: Any, setup: Setup, *, compares_rewards: bool, reads_info:
         return replace(wrappers, setup=setup)
     if wrappers.changes_observations or wrappers.changes_moves:
         raise refusal(env, "the options that you gave change the observations or actions that it works on")
-    return Wrappers.none(setup)
+    return ObservationPipeline.none(setup)
 
 
 def check_unchanged(env: Any, compared: Collection[str]) -> None:
     """Raises `CannotReproduce` unless `env`'s wrappers pass every move on, and leave these things alone."""
     if not is_bare(env):
         with Generators().borrowed(SEED):
-            wrappers = Wrappers.none(_checked_setup(copy_env(env)))
+            wrappers = ObservationPipeline.none(_checked_setup(copy_env(env)))
             Replay(env, wrappers, compared).play(random_chooser(wrappers), _RANDOM_DECISIONS)
 
 
@@ -222,11 +222,11 @@ def own_env(setup: Setup) -> Any:
     if isinstance(setup, BettingSetup):
         return SingleEnv(BettingBatch(setup, 1, seated(RandomAgent(setup.rounds))), "fallback", None)
     if setup.num_players == 1:
-        return SoloEnv(setup, "fallback", None)
+        return OnePlayerEnv(setup, "fallback", None)
     return GameEnv(setup.game.name, on_illegal="fallback", **setup.options())
 
 
-def random_chooser(wrappers: Wrappers) -> Chooser:
+def random_chooser(wrappers: ObservationPipeline) -> Chooser:
     generator = np.random.default_rng(SEED)
 
     def choose(question: Question) -> int:
@@ -258,7 +258,7 @@ def _checked_setup(copy: Any) -> Setup:
     return first
 
 
-def _with_changes(wrappers: Wrappers, asked: list[Question]) -> Wrappers:
+def _with_changes(wrappers: ObservationPipeline, asked: list[Question]) -> ObservationPipeline:
     """With a note of what the wrappers were seen to change."""
     decisions, choose = decisions_of(wrappers.setup, asked), random_chooser(wrappers)
     chosen = one_hot(np.array(list(map(choose, asked))), wrappers.actions)

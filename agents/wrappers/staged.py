@@ -15,13 +15,13 @@ import numpy as np
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.wrappers.copies import pickled_with
 from cardpit.agents.wrappers.loops import Loop, stacked
-from cardpit.agents.wrappers.pipeline import Wrappers
-from cardpit.core.forms import Form, TupleForm
-from cardpit.envs.aec import GameEnv
-from cardpit.envs.batch import Step
+from cardpit.agents.wrappers.pipeline import ObservationPipeline
+from cardpit.core.engine.forms import Form, TupleForm
 from cardpit.envs.checks import checked_action
+from cardpit.envs.gym.learner_batch import Step
+from cardpit.envs.gym.vector_env import BatchEnv
+from cardpit.envs.pettingzoo_env import GameEnv
 from cardpit.envs.unwrapping import base_envs, is_blackjack_v1
-from cardpit.envs.vector import BatchEnv
 from cardpit.support.compiled.threads import one_at_a_time
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations
 
@@ -32,6 +32,10 @@ class WrapperFailed(Exception):
     """The wrappers cannot be run on a single decision."""
 
 
+def _replace(owner: Any, **methods: Any) -> None:
+    vars(owner).update(methods)
+
+
 class _Stage:
     """Takes over the methods of a copied environment, whose other attributes stay there for the wrappers."""
 
@@ -40,13 +44,13 @@ class _Stage:
         self._calls: set[str] = set()
         self._has_masks = not is_blackjack_v1(env)
         if isinstance(env, BatchEnv):
-            batch: Any = env.batch
-            vars(batch).update(reset=self._begin, step=self._step_batch, observe=self._observe_batch)
+            _replace(env.batch, reset=self._begin, step=self._step_batch, observe=self._observe_batch)
         elif isinstance(env, GameEnv):
-            vars(env).update(step=self._step, observe=self._observe_seat)
+            _replace(env, step=self._step, observe=self._observe_seat)
         else:
-            vars(env).update(reset=self._reset, step=self._step)
-            vars(env).update({"action_masks": self._action_masks} if self._has_masks else {})
+            _replace(env, reset=self._reset, step=self._step)
+            if self._has_masks:
+                _replace(env, action_masks=self._action_masks)
 
     def set(self, rows: Observations, masks: Masks) -> None:
         self._rows, self._masks, self._calls = rows, masks, set()
@@ -164,7 +168,7 @@ class Staging:
 
 
 @dataclass(frozen=True, eq=False)
-class StagedWrappers(Wrappers):
+class StagedPipeline(ObservationPipeline):
     staging: Staging = field(kw_only=True)
 
     def show(self, decisions: Decisions, batched: bool) -> tuple[Any, Masks]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cardpit.cli import (
+from cardpit.cli.commands import (
     compare,
     counts,
     drill,

@@ -9,12 +9,12 @@ from cardpit.core.blackjack.observation import FEATURES
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, VALUES, Knowledge
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.forms import Form
-from cardpit.core.layout import Field, Layout
+from cardpit.core.engine.forms import Form
+from cardpit.core.engine.layout import Field, Layout
 from cardpit.core.rules import RulesSource
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.errors import InputError
-from cardpit.support.records import Floats, IntArray, Observations
+from cardpit.support.records import Floats, Observations
 
 
 class Shoe:
@@ -37,7 +37,7 @@ SHOE = Layout.of(Shoe)
 
 
 @kernel
-def write_shoe(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
+def write_shoe(table: Knowledge, seat: int, row: Observations) -> None:
     for place in range(VALUES):
         row[place] = table.unseen[place] * DECK_SIZE / max(table.unseen_count, 1) - DECK_BY_VALUE[place]
     row[VALUES] = 2 * table.unseen_count / (table.decks * DECK_SIZE) - 1

@@ -12,7 +12,7 @@ from cardpit.core.blackjack.game import (
 from cardpit.core.blackjack.knowledge import know, resample
 from cardpit.core.blackjack.table import BETTING, KNOWLEDGE, MOVES, OVER, STAND, TABLE, Table
 from cardpit.core.cards import NONE
-from cardpit.core.contract import Game
+from cardpit.core.contract import Game, reads_constants
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import IntArray, Masks
 
@@ -30,6 +30,7 @@ def mover(table: Table) -> int:
 
 
 @kernel
+@reads_constants
 def is_legal(table: Table, bets: IntArray, action: int) -> bool:
     if action < table.moves:
         return (legal_moves(table) >> action) & 1 != 0
@@ -37,6 +38,7 @@ def is_legal(table: Table, bets: IntArray, action: int) -> bool:
 
 
 @kernel
+@reads_constants
 def write_mask(table: Table, bets: IntArray, mask: Masks) -> None:
     moves = legal_moves(table)
     for move in range(MOVES):  # a fixed count, so that the loop is unrolled
@@ -47,6 +49,7 @@ def write_mask(table: Table, bets: IntArray, mask: Masks) -> None:
 
 
 @kernel
+@reads_constants
 def fallback(table: Table, bets: IntArray) -> int:
     """Stand, which also declines insurance, or bet the least."""
     if table.phase != BETTING:
@@ -58,6 +61,7 @@ def fallback(table: Table, bets: IntArray) -> int:
 
 
 @kernel
+@reads_constants
 def apply(table: Table, bets: IntArray, action: int) -> None:
     if table.phase == BETTING:
         deal_round(table, bets[action - table.moves])

@@ -11,7 +11,7 @@ from cardpit.core.blackjack.observation import BASE_ENTRIES
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
-from cardpit.core.forms import TupleForm
+from cardpit.core.engine.forms import TupleForm
 from cardpit.support.errors import InputError
 from cardpit.support.records import snapshot
 

@@ -20,7 +20,8 @@ from cardpit.core.blackjack.table import (
     VALUES,
     Knowledge,
 )
-from cardpit.core.layout import Field, Layout
+from cardpit.core.contract import reads_constants
+from cardpit.core.engine.layout import Field, Layout
 from cardpit.support.compiled.intrinsics import as_record
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Floats, IntArray, Observations
@@ -109,7 +110,7 @@ _BASE_ENTRY_SET = (1 << BASE_ENTRIES) - 1
 
 
 @kernel
-def write_features(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
+def write_features(table: Knowledge, seat: int, row: Observations) -> None:
     moves = legal_moves(table)
     for entry in range(len(row)):
         row[entry] = 0
@@ -153,6 +154,7 @@ def write_features(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observ
 
 
 @kernel
+@reads_constants
 def write_tuple(table: Knowledge, seat: int, bet_sizes: IntArray, row: Observations) -> None:
     dealt = table.phase != BETTING
     row[0] = min(table.totals[table.hand], HIGHEST_TOTAL) if dealt else 0

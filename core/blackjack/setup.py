@@ -28,8 +28,8 @@ from cardpit.core.blackjack.table import (
 )
 from cardpit.core.cards import parse_stack
 from cardpit.core.contract import Game
-from cardpit.core.forms import Form, TupleForm
-from cardpit.core.layout import Layout
+from cardpit.core.engine.forms import Form, TupleForm
+from cardpit.core.engine.layout import Layout
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, UnknownKeyword, a_list, one_of, quoted, whole_number, yes_or_no
@@ -82,11 +82,14 @@ class BlackjackSetup(Setup):
         self.max_rounds = whole_number(
             "max_rounds", DEFAULT_MAX_ROUNDS if max_rounds is None else max_rounds, 1, MAX_ROUNDS
         )
-        self.bet_sizes = np.array(self._checked_bets(bet_sizes) if self.betting else [], np.int64)
+        self.bet_sizes = self.constants = np.array(
+            self._checked_bets(bet_sizes) if self.betting else [], np.int64
+        )
         self.moves = HIT + 1 if self.rules.hit_or_stand_only else MOVES
         self.action_names = (*MOVE_NAMES[: self.moves], *(f"bet {size}" for size in self.bet_sizes))
         self.reward_parts = math.lcm(2, self.rules.natural_ratio.denominator)  # halves for surrender
         self.form = make_form()
+        self.max_payoff = max(map(abs, self.round_limits)) * (self.max_rounds if self.betting else 1)
 
     @property
     def decks(self) -> int:

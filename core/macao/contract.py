@@ -27,17 +27,17 @@ def mover(table: Table) -> int:
 
 
 @kernel
-def is_legal(table: Table, bets: IntArray, action: int) -> bool:
+def is_legal(table: Table, action: int) -> bool:
     return holds(legal_actions(table), action)
 
 
 @kernel
-def write_mask(table: Table, bets: IntArray, mask: Masks) -> None:
+def write_mask(table: Table, mask: Masks) -> None:
     bits.write_mask(legal_actions(table), mask)
 
 
 @kernel
-def list_legal(table: Table, bets: IntArray, legal: IntArray) -> int:
+def list_legal(table: Table, legal: IntArray) -> int:
     actions, count = legal_actions(table), 0
     while actions:
         legal[count] = lowest_bit(actions)
@@ -46,14 +46,14 @@ def list_legal(table: Table, bets: IntArray, legal: IntArray) -> int:
 
 
 @kernel
-def fallback(table: Table, bets: IntArray) -> int:
+def fallback(table: Table) -> int:
     """The draw or, where that is barred, the lowest legal action."""
     legal = legal_actions(table)
     return DRAW if holds(legal, DRAW) else lowest_bit(legal)
 
 
 @kernel
-def apply(table: Table, bets: IntArray, action: int) -> None:
+def apply(table: Table, action: int) -> None:
     take_action(table, action)
 
 

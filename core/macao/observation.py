@@ -6,7 +6,7 @@ import numpy as np
 
 from cardpit.core.cards import DECK_SIZE, FIVE, NONE, RANKS, SUITS, rank_of, suit_of
 from cardpit.core.contract import seats_after
-from cardpit.core.layout import Field, Layout
+from cardpit.core.engine.layout import Field, Layout
 from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.table import (
     ACTIONS,
@@ -29,7 +29,7 @@ from cardpit.support.compiled.intrinsics import (
     spread_bits,
 )
 from cardpit.support.compiled.jit import kernel
-from cardpit.support.records import Floats, IntArray, Observations
+from cardpit.support.records import Floats, Observations
 
 # Counts are stored over a power of two, so that they are near 1 and decode exactly.
 CARD_UNIT, STOCK_UNIT, SMALL_UNIT, RANK_UNIT = 8, 32, 4, 16
@@ -105,7 +105,7 @@ FEATURES_RECORD = FEATURES.record_dtype()
 
 
 @kernel
-def observe(table: Table, seat: int, bets: IntArray, row: Observations) -> None:
+def observe(table: Table, seat: int, row: Observations) -> None:
     known: Knowledge = local_record(KNOWLEDGE)
     know(table, seat, known)
     for entry in range(len(row)):

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from cardpit.core.contract import Game
-from cardpit.core.forms import Form
+from cardpit.core.engine.forms import Form
 from cardpit.core.macao.contract import MACAO
 from cardpit.core.macao.observation import FEATURES, observe
 from cardpit.core.macao.recall import recall
@@ -20,9 +20,11 @@ MAX_STEPS = 10**8
 
 class MacaoSetup(Setup):
     game: ClassVar[Game] = MACAO
+    player_counts: ClassVar[range] = range(MIN_PLAYERS, MAX_PLAYERS + 1)
     rules_class: ClassVar[type[Rules]] = MacaoRules
     keyword_types: ClassVar[dict[str, Any]] = {"num_players": Whole, "max_steps": Whole, "history": Whole}
     rules: MacaoRules
+    is_scored_by_payoff = False
 
     def __init__(
         self,

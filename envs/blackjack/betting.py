@@ -4,15 +4,15 @@ import numpy as np
 
 from cardpit.core.blackjack.betting import BettingSetup, write_shoe
 from cardpit.core.blackjack.dealing import open_shoe, reshuffle_is_due
-from cardpit.core.pit import Pit
-from cardpit.core.steps import NO_CARDS
-from cardpit.core.turns import Player, new_seatings, play_turns
-from cardpit.envs.batch import Batch, Step
+from cardpit.core.engine.steps import NO_CARDS
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import Player, new_seatings, play_turns
+from cardpit.envs.gym.learner_batch import LearnerBatch, Step
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 
 
-class BettingBatch(Batch):
+class BettingBatch(LearnerBatch):
     setup: BettingSetup
 
     def __init__(self, setup: BettingSetup, size: int, player: Player, threads: int = 1) -> None:
@@ -26,7 +26,7 @@ class BettingBatch(Batch):
         self._over[which] = False
 
     def step(self, actions: IntArray) -> Step:
-        rounds, stakes = Pit(self.setup.rounds, self.tables), self._stakes[actions]
+        rounds, stakes = TableBatch(self.setup.rounds, self.tables), self._stakes[actions]
         rewards, ended = np.zeros(self.size), np.zeros(self.size, np.bool_)
 
         def play(part: slice) -> None:
@@ -42,7 +42,7 @@ class BettingBatch(Batch):
 
     def observe(self) -> tuple[Observations, Masks]:
         rows, masks = self.empty_observations()
-        _observe(self.tables, self.setup.bet_sizes, rows)
+        _observe(self.tables, rows)
         masks[:] = 1
         return rows, masks
 
@@ -68,6 +68,6 @@ def _pay(tables: Tables, which: IntArray, stakes: FloatArray, rewards: FloatArra
 
 
 @entry_point
-def _observe(tables: Tables, bet_sizes: IntArray, rows: Observations) -> None:
+def _observe(tables: Tables, rows: Observations) -> None:
     for index in range(len(tables)):
-        write_shoe(tables[index], 0, bet_sizes, rows[index])
+        write_shoe(tables[index], 0, rows[index])

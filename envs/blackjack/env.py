@@ -10,11 +10,11 @@ from cardpit.core.blackjack.hands import CARD_VALUES
 from cardpit.core.blackjack.markov import Markov, NotMarkov, State, Transition
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import DEALER
-from cardpit.core.forms import TupleForm
-from cardpit.core.pit import Pit
+from cardpit.core.engine.forms import TupleForm
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.envs.checks import OnIllegal
-from cardpit.envs.solo import SoloBatch, SoloEnv
-from cardpit.envs.vector import BatchEnv
+from cardpit.envs.gym.one_player import OnePlayerBatch, OnePlayerEnv
+from cardpit.envs.gym.vector_env import BatchEnv
 from cardpit.support.errors import ReadOnly
 from cardpit.support.records import Tables
 
@@ -30,10 +30,10 @@ class _Model:
     """What dynamic programming needs, under the names of FrozenLake and `Blackjack-v1`."""
 
     setup: BlackjackSetup
-    current_pit: Callable[[], Pit]
+    current_batch: Callable[[], TableBatch]
 
     def current_tables(self) -> Tables:
-        return self.current_pit().tables
+        return self.current_batch().tables
 
     def _values(self, is_dealers: bool) -> Any:
         """A tuple, since changing a list in place could not change the hand. A vector has one a table."""
@@ -66,7 +66,7 @@ class _Model:
         return markov
 
 
-class BlackjackEnv(_Model, SoloEnv):
+class BlackjackEnv(_Model, OnePlayerEnv):
     """One table."""
 
     setup: BlackjackSetup
@@ -93,5 +93,5 @@ class BlackjackVectorEnv(_Model, BatchEnv):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        batch = SoloBatch(BlackjackSetup(**options), num_envs, threads)
+        batch = OnePlayerBatch(BlackjackSetup(**options), num_envs, threads)
         super().__init__(batch, autoreset_mode, on_illegal, render_mode, max_episode_steps)

@@ -1,15 +1,15 @@
 """A blackjack table as a picture."""
 
 from cardpit.core.blackjack.view import view_table
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.envs.blackjack.text import notes_of, total_text
-from cardpit.envs.canvas import CARD_HEIGHT, GOLD, HEIGHT, WHITE, WIDTH, Canvas
-from cardpit.support.records import Tables
+from cardpit.envs.rendering.canvas import CARD_HEIGHT, GOLD, HEIGHT, WHITE, WIDTH, Canvas
 
 _DEALER_TOP, _NOTES_TOP, _PLAYER_TOP, _MARGIN = 44, 170, 230, 12
 
 
-def draw_table(canvas: Canvas, tables: Tables, index: int, seat: int) -> None:
-    view = view_table(tables, index)
+def draw_table(canvas: Canvas, batch: TableBatch, index: int, seat: int) -> None:
+    view = view_table(batch.tables, index)
     if view.hands:
         canvas.write(f"Dealer: {total_text(view.dealer)}", WIDTH / 2, _MARGIN)
         canvas.lay(
@@ -27,5 +27,5 @@ def draw_table(canvas: Canvas, tables: Tables, index: int, seat: int) -> None:
         canvas.write(
             total_text(hand) + stake, x, _PLAYER_TOP + CARD_HEIGHT + _MARGIN, GOLD if playing else WHITE
         )
-    if not tables["infinite"][index]:
+    if not batch.tables["infinite"][index]:
         canvas.write(f"{sum(view.unseen)} cards unseen", _MARGIN, HEIGHT - _MARGIN, size=14, anchor="ld")

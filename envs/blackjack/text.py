@@ -3,11 +3,11 @@
 from cardpit.core.blackjack.table import INSURE, TWENTY_ONE
 from cardpit.core.blackjack.view import BlackjackView, Hand, view_table
 from cardpit.core.cards import names_of
-from cardpit.support.records import Tables
+from cardpit.core.engine.table_batch import TableBatch
 
 
-def table_text(tables: Tables, index: int, seat: int) -> str:
-    view = view_table(tables, index)
+def table_text(batch: TableBatch, index: int, seat: int) -> str:
+    view = view_table(batch.tables, index)
     lines = []
     if view.hands:
         hole = " ??" if view.hole_hidden else ""

@@ -1,17 +1,17 @@
 """A Macao table as a picture, as one seat sees it."""
 
 from cardpit.core.contract import seat_name
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.macao.view import view_table
-from cardpit.envs.canvas import CARD_HEIGHT, CARD_WIDTH, GOLD, HEIGHT, WHITE, WIDTH, Canvas
 from cardpit.envs.macao.text import pending_text, seat_text
-from cardpit.support.records import Tables
+from cardpit.envs.rendering.canvas import CARD_HEIGHT, CARD_WIDTH, GOLD, HEIGHT, WHITE, WIDTH, Canvas
 
 _RIVALS_TOP, _PILE_TOP, _HAND_TOP, _MARGIN = 28, 140, 250, 6
 _CARDS_A_ROW, _ROW_STEP = 28, 36  # so that every card's corner shows
 
 
-def draw_table(canvas: Canvas, tables: Tables, index: int, seat: int) -> None:
-    view = view_table(tables, index, seat)
+def draw_table(canvas: Canvas, batch: TableBatch, index: int, seat: int) -> None:
+    view = view_table(batch.tables, index, seat)
     players = len(view.card_counts)
 
     def label(other: int, x: float, y: float) -> None:

@@ -2,12 +2,12 @@
 
 from cardpit.core.cards import CARD_NAMES, RANK_NAMES, SUIT_NAMES, names_of
 from cardpit.core.contract import seat_name
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.macao.view import MacaoView, view_table
-from cardpit.support.records import Tables
 
 
-def table_text(tables: Tables, index: int, seat: int) -> str:
-    view = view_table(tables, index, seat)
+def table_text(batch: TableBatch, index: int, seat: int) -> str:
+    view = view_table(batch.tables, index, seat)
     lines = [f"Top card: {CARD_NAMES[view.top]}   Pending: {pending_text(view)}   Stock: {view.stock}"]
     lines += [f"{seat_name(other)}: {seat_text(view, other)}" for other in range(len(view.card_counts))]
     lines.append(f"Hand of {seat_name(view.seat)}: {names_of(view.hand) or 'empty'}")

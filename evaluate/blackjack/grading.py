@@ -18,14 +18,14 @@ from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND
 from cardpit.evaluate.blackjack.questions import questioned
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
-from cardpit.solver.best_chart import hand_rows
-from cardpit.solver.cells import cards_name, row_name, value_name
-from cardpit.solver.game import UNSPLIT
-from cardpit.solver.graphs import Hands
-from cardpit.solver.printed_chart import LETTERS, Chart, chart_of
-from cardpit.solver.situation import Situation
-from cardpit.solver.solution import situations, solve
-from cardpit.solver.staging import staged
+from cardpit.solver.blackjack.best_chart import hand_rows
+from cardpit.solver.blackjack.cells import cards_name, row_name, value_name
+from cardpit.solver.blackjack.game import UNSPLIT
+from cardpit.solver.blackjack.graphs import Hands
+from cardpit.solver.blackjack.printed_chart import LETTERS, Chart, chart_of
+from cardpit.solver.blackjack.situation import Situation
+from cardpit.solver.blackjack.solution import situations, solve
+from cardpit.solver.blackjack.staging import staged
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray

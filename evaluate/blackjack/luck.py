@@ -10,10 +10,10 @@ import numpy as np
 
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import HIT, MOVES, STAND
-from cardpit.solver.cells import COLUMNS, column_of
-from cardpit.solver.game import UNSPLIT
-from cardpit.solver.situation import Situation
-from cardpit.solver.solution import situations, solve
+from cardpit.solver.blackjack.cells import COLUMNS, column_of
+from cardpit.solver.blackjack.game import UNSPLIT
+from cardpit.solver.blackjack.situation import Situation
+from cardpit.solver.blackjack.solution import situations, solve
 from cardpit.support.records import FloatArray
 
 _STANDS_FROM = (0, 12, 15, 17, 19, 22)

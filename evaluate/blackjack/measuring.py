@@ -21,9 +21,9 @@ from cardpit.agents.sources import Source
 from cardpit.agents.wrappers.copies import copy_env, is_bare
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, OVER
-from cardpit.envs.solo import SoloBatch, SoloEnv
+from cardpit.envs.gym.one_player import OnePlayerBatch, OnePlayerEnv
+from cardpit.envs.gym.vector_env import BatchEnv
 from cardpit.envs.unwrapping import base_envs, setup_of
-from cardpit.envs.vector import BatchEnv
 from cardpit.evaluate.blackjack.luck import POLICIES, luck_by_deal, without_luck
 from cardpit.evaluate.blackjack.record_regret import Prices, regrets_of
 from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
@@ -84,7 +84,7 @@ class _Ledger:
 
     def watch(self, env: Any, first: int) -> None:
         """Have an unwrapped environment, whose tables are numbered from `first`, report its moves."""
-        is_batch, is_own = isinstance(env, BatchEnv), hasattr(env, "current_pit")
+        is_batch, is_own = isinstance(env, BatchEnv), hasattr(env, "current_batch")
         tables = first + np.arange(env.num_envs if is_batch else 1)
         name = "advance" if is_batch else "step"
         step: Callable[[Any], Any] = getattr(env, name)
@@ -173,11 +173,11 @@ def _mover(source: Source, setup: BlackjackSetup, env: Any, rounds: int) -> Move
                 "This policy can play only in its own wrapped environment, so leave out the other rules and "
                 "options. To change them, make that environment with them."
             ) from None
-        played = copy_env(wrapped) if wrapped else SoloEnv(setup, "fallback", None)
+        played = copy_env(wrapped) if wrapped else OnePlayerEnv(setup, "fallback", None)
         if source.make or is_built_in(source.policy):
             return AgentMover(load_for_setup(source, setup), played)
         return PolicyMover(source.policy, setup, played)
     # State that a policy keeps by itself may run on from round to round, so it gets a single table.
     keeps_state = agent._blank_memory is not None and agent._blank_memory.dtype == object
-    batch = SoloBatch(setup, 1 if keeps_state else min(rounds, _MOST_TABLES))
+    batch = OnePlayerBatch(setup, 1 if keeps_state else min(rounds, _MOST_TABLES))
     return AgentMover(agent, BatchEnv(batch, AutoresetMode.SAME_STEP, "fallback", None))

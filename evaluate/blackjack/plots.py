@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.chart import SHARE_TERMS, ChartAgent
-from cardpit.agents.blackjack.hi_lo import TAGS
+from cardpit.agents.blackjack.charts.agent import SHARE_TERMS, ChartAgent
+from cardpit.agents.blackjack.counting.hi_lo import TAGS
 from cardpit.agents.loading import load_agent
 from cardpit.agents.sources import AgentSource, open_source
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
 from cardpit.evaluate.plots import Figure, new_figure
-from cardpit.solver.cells import column_of, row_of, value_name
-from cardpit.solver.game import ALL_VALUES
-from cardpit.solver.printed_chart import COLOURS, LEGEND, Chart
+from cardpit.solver.blackjack.cells import column_of, row_of, value_name
+from cardpit.solver.blackjack.game import ALL_VALUES
+from cardpit.solver.blackjack.printed_chart import COLOURS, LEGEND, Chart
 from cardpit.support.errors import InputError, quoted
 
 _CELL_INCHES = 0.45, 0.24

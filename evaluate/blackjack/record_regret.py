@@ -11,7 +11,7 @@ from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import STAND
 from cardpit.envs.unwrapping import base_envs, is_in_processes, setup_of
-from cardpit.solver.action_values import ActionValues
+from cardpit.solver.blackjack.action_values import ActionValues
 from cardpit.support.errors import CannotReproduce, InputError, quoted
 from cardpit.support.records import BoolArray, FloatArray
 
@@ -30,8 +30,8 @@ class Prices:
             if not env.call("has_wrapper_attr", "current_tables")[0]:
                 return self._of_hands(env.get_attr("player"), env.get_attr("dealer"))
             return np.vstack(list(map(self.values.at_tables, env.call("current_tables"))))
-        if hasattr(env, "current_pit"):
-            return self.values.at_tables(env.current_pit().tables)
+        if hasattr(env, "current_batch"):
+            return self.values.at_tables(env.current_batch().tables)
         if hasattr(env, "envs"):
             return np.vstack(list(map(self.now, base_envs(env))))
         return self._of_hands([env.player], [env.dealer])

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
-from cardpit.agents.blackjack.chart import Ramp, chart_action, listed_move
-from cardpit.agents.blackjack.hi_lo import true_count
+from cardpit.agents.blackjack.charts.agent import Ramp, chart_action, listed_move
+from cardpit.agents.blackjack.counting.hi_lo import true_count
 from cardpit.core.blackjack.contract import BLACKJACK, apply, write_mask
 from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
 from cardpit.core.blackjack.table import BETTING, OVER, Table
-from cardpit.core.steps import allowed, write_row
+from cardpit.core.engine.steps import allowed, write_row
 from cardpit.support.compiled.generics import generic, specialised_kernel
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import (

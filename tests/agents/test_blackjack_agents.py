@@ -6,7 +6,7 @@ from tables import Blackjack, random_blackjack_rules
 
 import cardpit
 from cardpit import InputError, load_agent
-from cardpit.agents.blackjack.hi_lo import best_threshold
+from cardpit.agents.blackjack.counting.hi_lo import best_threshold
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.evaluate import evaluate_blackjack
 

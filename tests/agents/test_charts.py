@@ -7,8 +7,8 @@ import pytest
 
 import cardpit
 from cardpit import InputError, load_agent
-from cardpit.agents.blackjack.chart import ChartAgent
-from cardpit.agents.blackjack.chart_text import MAX_FILE_BYTES, chart_rules
+from cardpit.agents.blackjack.charts.agent import ChartAgent
+from cardpit.agents.blackjack.charts.reading import MAX_FILE_BYTES, chart_rules
 from cardpit.evaluate import grade
 
 UP_CARDS = [2, 3, 4, 5, 6, 7, 8, 9, 10, 1]
@@ -142,7 +142,7 @@ def read(tmp_path):
 
 
 def moves(agent):
-    from cardpit.agents.blackjack.chart import listed_moves
+    from cardpit.agents.blackjack.charts.agent import listed_moves
 
     can_stand_and_hit = [legal for legal in range(32) if legal & 3 == 3]
     return listed_moves(agent.plays)[..., can_stand_and_hit].tolist()

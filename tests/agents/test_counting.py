@@ -8,15 +8,15 @@ import pytest
 from tables import Blackjack
 
 from cardpit import BlackjackRules, InputError, configs, load_agent
-from cardpit.agents.blackjack import hi_lo
-from cardpit.agents.blackjack.counting import counting
-from cardpit.agents.blackjack.ramps import Count, best_ramp
-from cardpit.agents.blackjack.systems import System
+from cardpit.agents.blackjack.counting import hi_lo
+from cardpit.agents.blackjack.counting.ramps import Count, best_ramp
+from cardpit.agents.blackjack.counting.strategy import counting
+from cardpit.agents.blackjack.counting.systems import System
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, STAND
 from cardpit.evaluate import evaluate_blackjack, grade
-from cardpit.solver.cells import column_of, row_of
-from cardpit.solver.removal import removal
+from cardpit.solver.blackjack.cells import column_of, row_of
+from cardpit.solver.blackjack.removal import removal
 
 CASINO = BlackjackRules.load("casino")
 HI_LO = "[tags]\n2 = 1\n3 = 1\n4 = 1\n5 = 1\n6 = 1\n7 = 0\n8 = 0\n9 = 0\n10 = -1\nA = -1\n"

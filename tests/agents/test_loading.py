@@ -11,9 +11,9 @@ import pytest
 import safetensors.numpy
 
 from cardpit import InputError, load_agent
-from cardpit.agents import files
-from cardpit.agents.bots import BOTS
-from cardpit.agents.network import TanhNetwork
+from cardpit.agents.bots import bots_of
+from cardpit.agents.storage import files
+from cardpit.agents.storage.network import TanhNetwork
 
 
 def network_file(path, env):
@@ -39,7 +39,8 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("game", "name"), [(game, name) for game in BOTS for name in BOTS[game] if name not in SIMILAR]
+    ("game", "name"),
+    [(game, name) for game in ("blackjack", "macao") for name in bots_of(game) if name not in SIMILAR],
 )
 def test_every_bot_acts_legally_alone_and_in_a_batch_to_the_last_observation(game, name):
     env_id, options = {

@@ -7,11 +7,11 @@ from tables import Macao, random_macao_rules, seeds
 
 from cardpit import InputError, MacaoRules, load_agent
 from cardpit.agents.bots import BUNDLED
-from cardpit.agents.files import read_agent
 from cardpit.agents.macao import features
 from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.agents.storage.files import read_agent
 from cardpit.core.cards import parse_card
-from cardpit.core.turns import CompiledPlayer
+from cardpit.core.engine.turns import CompiledPlayer
 from cardpit.evaluate import evaluate_macao
 from cardpit.support.compiled.jit import entry_point
 
@@ -147,7 +147,7 @@ def test_every_bundled_agent_is_the_last_stage_of_a_bundled_recipe(path):
 
 def test_the_bots_infer_that_a_seat_which_drew_lacks_what_it_drew_on():
     game = Macao("5S 6S 7C 8C 10C", "2D 3D 4D 6D 7D", top="9S", stock="KC").play("5S", "draw")
-    pit, odds = game.env.pit, np.zeros(features.ODDS_SHAPE, np.float32)
-    estimate_hands(pit.know(pit.every_table, np.array([0])), odds)
+    batch, odds = game.env.batch, np.zeros(features.ODDS_SHAPE, np.float32)
+    estimate_hands(batch.know(batch.every_table, np.array([0])), odds)
     spade, heart = (odds[1, parse_card(name)] for name in ("KS", "KH"))
     assert 0 < spade < heart / 3

@@ -7,8 +7,8 @@ from tables import random_blackjack_rules
 import cardpit
 from cardpit import InputError, solve
 from cardpit.evaluate import evaluate_blackjack, grade
-from cardpit.solver.graphs import DEALER_NATURAL, EMPTY_HAND
-from cardpit.solver.solution import situations
+from cardpit.solver.blackjack.graphs import DEALER_NATURAL, EMPTY_HAND
+from cardpit.solver.blackjack.solution import situations
 
 
 @pytest.mark.parametrize("preset", reference.BEST_PLAY)

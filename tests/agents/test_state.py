@@ -103,7 +103,7 @@ def test_a_macao_world_fits_all_that_the_seat_knows_for_certain(seed, players, i
             assert (world.observe(seat) == seen).all()
             assert (world.player, world.rewards.tolist()) == (state.player, state.rewards.tolist())
             assert state.player != seat or world.legal_actions() == state.legal_actions()
-            hands, table = [cards(world, each) for each in range(players)], world._pit().tables[0]
+            hands, table = [cards(world, each) for each in range(players)], world._batch().tables[0]
             stock = table["cards"][table["dealt"] : table["shoe_size"]].tolist()
             assert sorted(
                 [*stock, *cards(world, seat, PILE), *(card for hand in hands for card in hand)]
@@ -292,7 +292,7 @@ def test_bots_know_the_same_from_the_table_as_from_the_observation(seed, players
     env, generator = macao(seed, players, max_steps=200), np.random.default_rng(seed)
     state, setup = State.of(env), env.setup
     while not state.is_over:
-        at_table = DecisionsAtTables(setup, state._pit(), np.zeros(1, np.int64))
+        at_table = DecisionsAtTables(setup, state._batch(), np.zeros(1, np.int64))
         assert not differing_fields(
             positions_of(at_table)[0], recall(setup, at_table.rows, state.player), players
         )

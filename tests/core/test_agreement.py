@@ -106,11 +106,11 @@ def test_macao_agrees_with_the_plain_rules(case, players):
                 env.step(None)
                 continue
             assert (seat, legal_names(env, observed["action_mask"])) == expected
-            view = view_macao(env.pit.tables, 0, seat)
+            view = view_macao(env.batch.tables, 0, seat)
             assert sorted(names(view.hand)) == sorted(plain.hands[seat])
             assert (DECK[view.top], view.war, view.fours) == (plain.pile[-1], plain.war, plain.fours)
             assert (list(view.waits), view.stock) == (plain.waits, len(plain.stock))
-            table = env.pit.tables[0]
+            table = env.batch.tables[0]
             stock = sum(1 << int(card) for card in table["cards"][table["dealt"] : table["shoe_size"]])
             assert stock + int(table["pile"]) + int(table["hands"].sum()) == 2**52 - 1
             assert view.stock + int(table["pile"]).bit_count() + sum(view.card_counts) == 52
@@ -120,5 +120,5 @@ def test_macao_agrees_with_the_plain_rules(case, players):
                 expected = game.send(env.setup.action_names[action])
             except StopIteration:
                 expected = None
-        assert expected is None or env.pit.tables["steps"][0] == 250
+        assert expected is None or env.batch.tables["steps"][0] == 250
         assert paid == pytest.approx(plain.rewards(finished=expected is None))

@@ -57,13 +57,13 @@ def test_it_runs_where_no_cache_can_be_written(copy):
 
 
 def test_the_tests_run_with_bounds_checks():
+    from cardpit.core.engine.table_batch import TableBatch
     from cardpit.core.macao.setup import MacaoSetup
-    from cardpit.core.pit import Pit
 
-    pit = Pit(setup := MacaoSetup(), setup.new_tables(1))
-    pit.tables["players"] = 9  # a fault that only a kernel's own indexing meets
+    batch = TableBatch(setup := MacaoSetup(), setup.new_tables(1))
+    batch.tables["players"] = 9  # a fault that only a kernel's own indexing meets
     with pytest.raises(IndexError):
-        pit.deal(pit.every_table)
+        batch.deal(batch.every_table)
 
 
 @pytest.mark.parametrize("version", ["numba.__version__", "'99.0.0'"], ids=["internals", "public"])

@@ -1,11 +1,15 @@
 """Each route to compiled code plays the release's games."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
+
+from cardpit.support.compiled import jit
 
 PLAY = """
 import runpy, sys, numba
@@ -30,10 +34,11 @@ def played(version, *names, **variables):
     return done.stdout.split()
 
 
-def test_the_installed_numba_is_among_those_tested():
-    from cardpit.support.compiled import jit
-
-    assert jit.route.__name__.endswith("internals")
+def test_the_pinned_numba_takes_the_quick_route():
+    pinned = re.search(r"(?m)^numba==(\d+\.\d+)", (GAMES.parents[2] / "requirements/main.txt").read_text())[1]
+    assert pinned in jit.TESTED_NUMBA
+    is_tested = numba.__version__.startswith(tuple(f"{each}." for each in jit.TESTED_NUMBA))
+    assert jit.route.__name__.endswith("internals" if is_tested else "public")
 
 
 def test_an_untested_numba_takes_the_public_route(tmp_path):

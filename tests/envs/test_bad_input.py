@@ -29,7 +29,7 @@ def env(request):
 
 
 def refused(env, call, message):
-    tables = (getattr(env, "batch", None) or env.pit).tables
+    tables = (getattr(env, "batch", None) or env.batch).tables
     before = tables.tobytes()
     with pytest.raises(InputError, match=message):
         call()

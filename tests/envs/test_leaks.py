@@ -14,7 +14,7 @@ from cardpit import State, make_games
 
 def whole(state):
     """Every field of a position, with its hidden cards and its future. The padding between them is noise."""
-    table = state._pit().tables
+    table = state._batch().tables
     return [table[name].tobytes() for name in table.dtype.names], state._history.tobytes()
 
 
@@ -112,13 +112,13 @@ def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, playe
     )
     env.reset(seed=seed)
     for mover in env.agent_iter():
-        real = env.pit.tables.copy()
+        real = env.batch.tables.copy()
         for seat, agent in enumerate(env.possible_agents):
             sight = macao_sight(env, agent)
             assert agent == mover or not any(sight[1]) or env.terminations[mover]
-            redeal_hidden_cards(env.pit.tables[0], seat, generator)
+            redeal_hidden_cards(env.batch.tables[0], seat, generator)
             assert macao_sight(env, agent) == sight
-            env.pit.tables[:] = real
+            env.batch.tables[:] = real
         observed, _, terminated, truncated, _ = env.last()
         env.step(None if terminated or truncated else eager_action(generator, observed["action_mask"]))
 
@@ -137,12 +137,12 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
     )
     env.reset(seed=seed)
     for _ in range(25):
-        mover, real = env.agent_selection, env.pit.tables.copy()
+        mover, real = env.agent_selection, env.batch.tables.copy()
         action = eager_action(generator, env.observe(mover)["action_mask"])
         watcher = next(seat for seat, agent in enumerate(env.possible_agents) if agent != mover)
         twin = copy.copy(env)
-        twin.pit = copy.deepcopy(env.pit)
-        redeal_hidden_cards(twin.pit.tables[0], watcher, generator)
+        twin.batch = copy.deepcopy(env.batch)
+        redeal_hidden_cards(twin.batch.tables[0], watcher, generator)
         twin_can = twin.observe(mover)["action_mask"][action]
         env.step(action)
         if any(env.terminations.values()):
@@ -150,7 +150,7 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
         if (
             twin_can
             and twin.step(action) is None
-            and env.pit.tables["hands"][0, watcher] == real["hands"][0, watcher]
+            and env.batch.tables["hands"][0, watcher] == real["hands"][0, watcher]
         ):
             assert macao_sight(twin, f"player_{watcher}") == macao_sight(env, f"player_{watcher}")
 
@@ -162,7 +162,7 @@ def test_a_turn_of_many_games_shows_its_mover_nothing_hidden(seed, players):
     turn, generator = games.reset(seed=seed), np.random.default_rng(seed)
     for _ in range(40):
         twin = copy.deepcopy(games)
-        for table, seat in zip(twin.current_pit().tables, turn.player, strict=True):
+        for table, seat in zip(twin.current_batch().tables, turn.player, strict=True):
             redeal_hidden_cards(table, seat, generator)
         again = twin._advance(np.full(4, -1))  # the same turn, shown again with no move
         for name in ("player", "observation", "action_mask", "history"):

@@ -10,7 +10,7 @@ import gymnasium
 import pytest
 
 from cardpit import BlackjackRules, InputError, load_agent
-from cardpit.agents.files import save_agent
+from cardpit.agents.storage.files import save_agent
 from cardpit.core.blackjack.table import FULLEST_PURSE
 from cardpit.evaluate import grade
 from cardpit.train import train

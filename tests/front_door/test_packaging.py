@@ -44,6 +44,7 @@ def test_a_layer_imports_only_from_those_above_it(layer):
     packages = {name.split(".")[0] for name in names}
     assert layer == "train" or not packages & {"torch", "stable_baselines3", "sb3_contrib"}
     assert layer != "core" or not packages & {"gymnasium", "pettingzoo"}
+    assert layer != "solver" or not any(name.startswith("cardpit.envs") for name in names)
 
 
 def test_numba_and_threads_are_kept_to_one_folder_and_numbas_internals_to_one_module():

@@ -11,12 +11,12 @@ from tables import Blackjack
 from cardpit import BlackjackRules, load_agent
 from cardpit.core.blackjack.table import MOVE_NAMES
 from cardpit.core.blackjack.view import view_table
-from cardpit.play.blackjack.coach import Coach
-from cardpit.play.blackjack.drills import Cells
-from cardpit.play.blackjack.progress import Record
-from cardpit.play.choices import Choice
-from cardpit.play.evening import Evening, Seat
-from cardpit.play.start import open_session
+from cardpit.play.line_view.drills import Cells
+from cardpit.play.sessions.blackjack.coach import Coach
+from cardpit.play.sessions.blackjack.drill_progress import Record
+from cardpit.play.sessions.choices import Choice
+from cardpit.play.sessions.session_options import Seat, SessionOptions
+from cardpit.play.sessions.start import open_session
 
 
 def verdict_on(game, move, standard="chart"):
@@ -42,7 +42,7 @@ def test_following_a_standard_makes_no_mistake_by_it_and_random_play_makes_many(
     shares = []
     for player in (bot, "random"):
         session = open_session(
-            Evening("blackjack", options | {"betting": False}, (Seat("human"),), 0, standard=standard)
+            SessionOptions("blackjack", options | {"betting": False}, (Seat("human"),), 0, standard=standard)
         )
         agent = load_agent(player, session.rounds.env, 0)
         while session.coach.decisions < 300:

@@ -6,17 +6,17 @@ import re
 import threading
 
 import pytest
-from full_screen import awaited, evening, opened
+from full_screen import awaited, opened, session_options
 
 from cardpit import BlackjackRules
 from cardpit.core.cards import CARD_NAMES, parse_card
 from cardpit.core.macao.table import DRAW
-from cardpit.envs.aec import GameEnv
-from cardpit.envs.single import SingleEnv
-from cardpit.play.evening import Evening, Seat
-from cardpit.play.screens.dialogs import Question
-from cardpit.play.screens.house_rules import HouseRules
-from cardpit.play.screens.lobby import Lobby
+from cardpit.envs.gym.single_env import SingleEnv
+from cardpit.envs.pettingzoo_env import GameEnv
+from cardpit.play.full_screen.dialogs import Question
+from cardpit.play.full_screen.house_rules import HouseRules
+from cardpit.play.full_screen.lobby import Lobby
+from cardpit.play.sessions.session_options import Seat, SessionOptions
 
 CASINO = {"rules": "casino"}
 
@@ -50,7 +50,8 @@ def shown_cards(table):
 async def test_a_whole_game_of_macao(by, rules, language, stack):
     stack("AC 5D 5H 6D 6H 6S 7D 7H 7S 8D 8H 8S 10D 10H 10S 9C")
     async with opened(
-        evening("macao", "human", "easy", "normal", seed=6, options={"rules": rules}), language=language
+        session_options("macao", "human", "easy", "normal", seed=6, options={"rules": rules}),
+        language=language,
     ) as table:
         session, requests = table.screen.session, 0
         while not session.finished:
@@ -80,7 +81,9 @@ async def test_a_whole_game_of_macao(by, rules, language, stack):
 @awaited
 async def test_several_of_a_rank_are_chosen_together_and_a_refused_card_is_explained(by, stack):
     stack("7C 5D 7H 6D 7S 8D 2D 9D KS 10D 9C")
-    async with opened(evening("macao", "human", "human", options={"several_of_a_rank": True})) as table:
+    async with opened(
+        session_options("macao", "human", "human", options={"several_of_a_rank": True})
+    ) as table:
         session = table.screen.session
         await table.press("enter")
         assert "2♦ does not go on 9♣" in (await table.click(parse_card("2D"))).text
@@ -95,7 +98,7 @@ async def test_several_of_a_rank_are_chosen_together_and_a_refused_card_is_expla
 
 @awaited
 async def test_people_who_share_a_keyboard_never_see_each_others_hands():
-    async with opened(evening("macao", Seat("human", "Ola"), Seat("human", "[b]Jan"))) as table:
+    async with opened(session_options("macao", Seat("human", "Ola"), Seat("human", "[b]Jan"))) as table:
         views = table.screen.moment.views
         for seat, name in enumerate(("Ola", "[b]Jan")):
             assert f"{name}, go on when only you" in table.text
@@ -107,7 +110,7 @@ async def test_people_who_share_a_keyboard_never_see_each_others_hands():
 
 @awaited
 async def test_forty_cards_fit_and_follow_a_resize():
-    async with opened(evening("macao", "human", "random", seed=2)) as table:
+    async with opened(session_options("macao", "human", "random", seed=2)) as table:
         while len(hand := table.screen.session.view.hand) < 40:
             await table.press("d")
         for size in ((80, 24), (160, 50), (100, 30), (50, 24)):
@@ -126,7 +129,7 @@ async def test_forty_cards_fit_and_follow_a_resize():
 @awaited
 async def test_an_evening_of_blackjack_offers_only_the_legal_moves(by):
     async with opened(
-        evening("blackjack", "human", "basic", seed=5, options=CASINO, standard="chart")
+        session_options("blackjack", "human", "basic", seed=5, options=CASINO, standard="chart")
     ) as table:
         session = table.screen.session
         await (table.press("3", "5") if by == "keys" else table.click("more"))
@@ -148,7 +151,7 @@ async def test_an_evening_of_blackjack_offers_only_the_legal_moves(by):
 @awaited
 async def test_four_split_hands_fit_beside_the_dealer_and_the_coach_speaks_at_once(stack):
     stack("8S 10H 8C 7D 8H 8D 2S 3C 2D AS 10S 3D 9C")
-    async with opened(evening("blackjack", "human", options=CASINO, standard="chart")) as table:
+    async with opened(session_options("blackjack", "human", options=CASINO, standard="chart")) as table:
         await table.press("9", "9", "9", "enter")
         assert "Bet from 10 to 120." in table.text
         await table.press("enter", "p", "p", "p", "h", "h", "s")
@@ -162,11 +165,11 @@ async def test_four_split_hands_fit_beside_the_dealer_and_the_coach_speaks_at_on
 
 @awaited
 async def test_a_watcher_sees_open_hands_and_probabilities_and_steps_back_and_forth(tmp_path):
-    watched = evening(
+    watched = session_options(
         "macao", "random", "greedy", games=1, options={"max_steps": 9}, record=tmp_path / "game.json"
     )
     seen = []
-    for chosen in (watched, Evening(earlier=watched.record, replays=True)):
+    for chosen in (watched, SessionOptions(earlier=watched.record, replays=True)):
         async with opened(chosen) as table:
             await table.until(lambda table=table: "That is the end." in table.text)
             await table.press("home")
@@ -182,7 +185,7 @@ async def test_a_watcher_sees_open_hands_and_probabilities_and_steps_back_and_fo
 
 @awaited
 async def test_a_watcher_can_read_the_whole_of_a_seats_standing():
-    async with opened(evening("macao", "greedy", "greedy", games=1)) as table:
+    async with opened(session_options("macao", "greedy", "greedy", games=1)) as table:
         await table.until(lambda: "That is the end." in table.text)
         assert "in place 1" in "".join(table.lines[-11:])
 
@@ -196,7 +199,7 @@ async def test_the_screen_answers_while_a_bot_thinks():
         done.wait(60)
         return DRAW
 
-    async with opened(evening("macao", "human", Seat("mine", policy=slow))) as table:
+    async with opened(session_options("macao", "human", Seat("mine", policy=slow))) as table:
         await table.pilot.press("d")
         await table.until(lambda: thinking.is_set() and "Thinking…" in table.text)
         assert "Be the first with no cards" in (await table.press("r")).text

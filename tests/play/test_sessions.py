@@ -13,10 +13,10 @@ from cardpit import InputError
 from cardpit.core.blackjack.view import view_table as view_blackjack
 from cardpit.core.macao.view import view_table
 from cardpit.play import Human, PlayerLeft
-from cardpit.play.blackjack.screen import BlackjackScreen
-from cardpit.play.decks import DECKS
-from cardpit.play.macao.story import Story
-from cardpit.play.terminal import Terminal
+from cardpit.play.card_styles import DECKS
+from cardpit.play.line_view.blackjack_display import BlackjackScreen
+from cardpit.play.line_view.terminal import Terminal
+from cardpit.play.sessions.macao.narration import Story
 
 JUNK = ["help", "x", "9" * 5000, "[bold]2[/bold]", "[/", "-5", "2.5", "²", "\x1b[2J"]
 
@@ -140,11 +140,11 @@ def test_each_move_is_told_in_a_plain_line():
     told = []
     for move in ("4S", "4D", "4C", "draw", "2C", "AC", "request H", "draw"):
         seat = game.turn
-        before = view_table(game.env.pit.tables, 0, seat)
+        before = view_table(game.env.batch.tables, 0, seat)
         told += story.narrate(
             before,
             game.env.setup.action_names.index(move),
-            view_table(game.play(move).env.pit.tables, 0, seat),
+            view_table(game.play(move).env.batch.tables, 0, seat),
         )
     assert told[3:] == [
         "Jan accepts the fours and loses 3 turns.",

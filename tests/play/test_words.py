@@ -6,10 +6,10 @@ from typing import Literal, get_args, get_origin
 
 from cardpit import BlackjackRules, MacaoRules
 from cardpit.core.blackjack.table import MOVE_NAMES
-from cardpit.play import words
-from cardpit.play.decks import DECKS
-from cardpit.play.macao.story import RANK_WORDS
-from cardpit.play.screens.house_rules import option_label
+from cardpit.play import translation as words
+from cardpit.play.card_styles import DECKS
+from cardpit.play.full_screen.house_rules import option_label
+from cardpit.play.sessions.macao.narration import RANK_WORDS
 
 PLAY = Path(words.__file__).parent
 POLISH = tomllib.loads((PLAY / "polish.toml").read_text(encoding="utf-8"))

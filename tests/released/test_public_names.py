@@ -205,7 +205,7 @@ def test_training(tmp_path):
         progress=lambda share, rating: told.append((share, rating.name)),
     )
     assert told[-1] == (1, "regret")
-    assert run.seconds >= 0
+    assert run.seconds == float([*csv.DictReader((tmp_path / "one/metrics.csv").open())][-1]["seconds"])
     assert run.rating.value == pytest.approx(evaluate.grade(run.agent).regret)
     runs = train.train_seeds(
         recipe="blackjack-q-learning",

@@ -5,12 +5,12 @@ import contextlib
 import functools
 import time
 
-from cardpit.play.evening import Evening, Seat
-from cardpit.play.screens import patience
-from cardpit.play.screens.app import TableApp
-from cardpit.play.screens.sheet import Painted
-from cardpit.play.screens.table import TableScreen
-from cardpit.play.words import use_language
+from cardpit.play.full_screen import background
+from cardpit.play.full_screen.app import TableApp
+from cardpit.play.full_screen.sheet import Painted
+from cardpit.play.full_screen.table import TableScreen
+from cardpit.play.sessions.session_options import Seat, SessionOptions
+from cardpit.play.translation import use_language
 
 
 def awaited(test):
@@ -21,14 +21,14 @@ def awaited(test):
     return run
 
 
-def evening(game, *seats, seed=1, options=None, **choices):
+def session_options(game, *seats, seed=1, options=None, **choices):
     seated = tuple(seat if isinstance(seat, Seat) else Seat(seat) for seat in seats)
-    return Evening(game, options or {}, seated, seed, **choices)
+    return SessionOptions(game, options or {}, seated, seed, **choices)
 
 
 @contextlib.asynccontextmanager
 async def opened(chosen=None, size=(80, 24), **keywords):
-    app = TableApp(chosen or Evening(), **keywords)
+    app = TableApp(chosen or SessionOptions(), **keywords)
     try:
         async with app.run_test(size=size) as pilot:
             yield await Driver(app, pilot).settled()
@@ -69,7 +69,7 @@ class Driver:
             screen = self.screen
             if isinstance(screen, TableScreen):
                 return screen.session.is_watched or (
-                    screen.offers and screen._answers.empty() and not patience.unfinished
+                    screen.offers and screen._answers.empty() and not background.unfinished
                 )
             return type(screen).__name__ not in ("Waiting", "Screen")
 

@@ -32,11 +32,13 @@ def base_install():
 
 
 def train_extra():
+    from cardpit.evaluate import grade
     from cardpit.train import train
 
     short = {"steps": 2048, "stages": 1}
     for recipe in ("blackjack-ppo", "blackjack-dqn", "casino-ppo"):
-        assert train(recipe, recipe, changes=short | {"num_envs": 32}).rating.value > 0
+        run = train(recipe, recipe, changes=short | {"num_envs": 32})
+        assert run.rating.value == grade(run.agent).regret
     run = train("champion", "champion", changes=short | {"rollout": 1024, "rating_games": 8})
     assert run.agent.with_name("curve.png").exists()
 

@@ -21,7 +21,7 @@ JOBS = {
 
 @pytest.fixture(autouse=True)
 def with_three_threads_and_no_pictures(monkeypatch):
-    monkeypatch.setattr("cardpit.train.run._write_pictures", lambda *_: None)
+    monkeypatch.setattr("cardpit.train.run_folders.run._write_pictures", lambda *_: None)
     before = torch.get_num_threads()
     torch.set_num_threads(3)
     yield

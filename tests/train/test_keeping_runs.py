@@ -18,7 +18,7 @@ SEED = 1  # whose best stage is not its last
 @pytest.fixture(autouse=True)
 def in_a_folder_with_a_recipe(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("cardpit.train.run._write_pictures", lambda *_: None)
+    monkeypatch.setattr("cardpit.train.run_folders.run._write_pictures", lambda *_: None)
     Path("mine.toml").write_text(RECIPE)
     Path("house.toml").write_text("decks = 2")
 
@@ -43,9 +43,9 @@ def test_a_second_command_on_a_folder_is_refused(resume):
 
 
 def test_of_two_commands_that_both_found_the_folder_free_the_later_is_refused():
-    from cardpit.train.folder import RunFolder
-    from cardpit.train.plans import planned
-    from cardpit.train.run import carry_out
+    from cardpit.train.run_folders.folder import RunFolder
+    from cardpit.train.run_folders.plans import planned
+    from cardpit.train.run_folders.run import carry_out
 
     later = planned("mine.toml", folder := RunFolder(Path("run")), 1, None, resume=True)
     train("mine.toml", "run")

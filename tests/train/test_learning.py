@@ -43,9 +43,9 @@ def test_the_counter_learns_to_bet_on_the_better_shoes():
     counter = before_and_after("counter", {"steps": 8_000_000, "stages": 2, "forget_stages": 1})[1]
     tens, fives = counter.weights["edge"][[10, 5]]
     assert tens > 0 > fives
-    played = evaluate_blackjack(counter, rounds=100_000)
-    assert played.standard_deviation > 20  # it raises its bet at times
-    assert played.ci95[1] > 0
+    played = evaluate_blackjack(counter, rounds=20_000_000)
+    assert played.ci95[0] > 0
+    assert played.by_true_count[-1].mean_bet > 10 * played.by_true_count[0].mean_bet
 
 
 def test_ppo_learns_to_bet_more_when_the_count_is_high():

@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from cardpit import InputError, configs, load_agent, solve
 from cardpit.core.blackjack.table import HIT, SPLIT
 from cardpit.evaluate import grade
-from cardpit.solver.cells import PAIR_ROWS, column_of, row_of
+from cardpit.solver.blackjack.cells import PAIR_ROWS, column_of, row_of
 from cardpit.train import train
 from cardpit.train.recipe import load_recipe, recipe_from
 
@@ -48,7 +48,7 @@ def weights(folder):
 
 @pytest.fixture
 def no_pictures(monkeypatch):
-    monkeypatch.setattr("cardpit.train.run._write_pictures", lambda *_: None)
+    monkeypatch.setattr("cardpit.train.run_folders.run._write_pictures", lambda *_: None)
 
 
 @pytest.mark.parametrize("recipe", TINY)
@@ -159,7 +159,7 @@ def test_every_bundled_recipe_loads_and_documents_its_settings(name):
 @pytest.mark.parametrize("bot", ["champion", "counter"])
 def test_each_bundled_bot_came_from_its_recipe_as_it_stands(bot):
     from cardpit.agents.bots import BUNDLED
-    from cardpit.agents.files import read_agent
+    from cardpit.agents.storage.files import read_agent
 
     recipe = load_recipe(bot)
     stored = read_agent(BUNDLED / f"{bot}-v0.safetensors").recipe

@@ -7,10 +7,10 @@ import torch
 from cardpit import load_agent, make_games
 from cardpit.agents.macao.features import ACTION_FEATURES, POSITION_FEATURES
 from cardpit.agents.macao.scorer import ScorerAgent
-from cardpit.train.methods.muon import Muon
-from cardpit.train.methods.scorer_gradient import Pulls
-from cardpit.train.methods.self_play_games import CRITIC_FEATURES
 from cardpit.train.recipe import load_recipe
+from cardpit.train.self_play.muon import Muon
+from cardpit.train.self_play.scorer_games import CRITIC_FEATURES
+from cardpit.train.self_play.scorer_gradient import Regularisers
 
 SELF_PLAY = {"rollout": 4096, "max_steps": 200, "heuristic_share": 0, "past_share": 0}
 
@@ -42,7 +42,7 @@ def test_the_compiled_scorer_and_torchs_agree_and_every_feature_is_written():
 @pytest.mark.parametrize("widths", [{}, {"position_width": 40, "action_width": 70}])
 def test_the_gradient_is_autograds_of_ppos_loss(widths):
     learner, generator, ent_coef, kl_coef = learner_of(**widths), np.random.default_rng(0), 0.3, 0.7
-    magnet = learner_of(seed=1, **widths)
+    reference_policy = learner_of(seed=1, **widths)
     learner._play(generator)
     batch, losses, diagnostics, clipped = [np.arange(3, 48), np.arange(100, 130)], [], [], 0
     for shard, decisions in zip(learner.shards, batch, strict=True):
@@ -57,14 +57,14 @@ def test_the_gradient_is_autograds_of_ppos_loss(widths):
             clipped += gain != ratio * advantage
             value = learner.critic(torch.from_numpy(shard.log.positions[[decision], :CRITIC_FEATURES]))[0]
             entropy = -(every.exp() * every).sum()
-            kl = (every.exp() * (every - log_probabilities(magnet, shard.log, decision)[0])).sum()
+            kl = (every.exp() * (every - log_probabilities(reference_policy, shard.log, decision)[0])).sum()
             losses.append((value - shard.returns[decision]) ** 2 - gain - ent_coef * entropy + kl_coef * kl)
             diagnostics.append(
                 [entropy.item(), (ratio - 1 - ratio.log()).item(), abs(ratio.item() - 1) > 0.2]
             )
     parameters = [*learner.scorer.parameters(), *learner.critic.parameters()]
     expected = torch.autograd.grad(torch.stack(losses).mean(), parameters)
-    learner._find_gradient(batch, Pulls(ent_coef, kl_coef, magnet._networks().scorer))
+    learner._find_gradient(batch, Regularisers(ent_coef, kl_coef, reference_policy._networks().scorer))
     assert sum(shard.diagnostics for shard in learner.shards) == pytest.approx(np.sum(diagnostics, 0), 1e-3)
     assert clipped > 5
     for parameter, gradient in zip(parameters, expected, strict=True):

@@ -1,0 +1,56 @@
+"""The bundled blackjack bots."""
+
+from functools import partial
+
+from cardpit import configs
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.blackjack import baselines
+from cardpit.agents.blackjack.charts.agent import ChartAgent
+from cardpit.agents.blackjack.counting.hi_lo import hi_lo
+from cardpit.agents.blackjack.counting.strategy import counting
+from cardpit.agents.blackjack.counting.systems import System
+from cardpit.agents.bots import ANY_GAME, BUNDLED, Bot
+from cardpit.agents.storage.files import read_agent
+from cardpit.agents.storage.stored import warn_of_changes
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.setup import Setup
+from cardpit.support.errors import InputError
+from cardpit.support.settings import Source
+
+
+def _counter(name: str, setup: BlackjackSetup) -> BatchAgent:
+    trained = read_agent(BUNDLED / f"{name}.safetensors").agent
+    agent = ChartAgent(setup, trained.weights)
+    stakes = {"chips", "min_bet", "max_bet"}  # it bets within whatever those are
+    warn_of_changes("counter", trained.setup.rules.model_dump(exclude=stakes), dict(setup.rules))
+    return agent
+
+
+def system_bot(source: Source, setup: Setup) -> BatchAgent:
+    if not isinstance(setup, BlackjackSetup):
+        raise InputError(f"A counting system plays blackjack, and this table is {setup.game.name}.")
+    return counting(System.load(source), setup.rules).agent(setup)
+
+
+BOTS = {
+    **ANY_GAME,
+    "dealer": Bot(baselines.dealer, "plays as the dealer does"),
+    "basic": Bot(baselines.basic, "the best chart by total"),
+    "optimal": Bot(baselines.OptimalAgent, "best play for the cards in hand"),
+    "hi-lo": Bot(hi_lo, "the Hi-Lo count, with the Illustrious 18"),
+    **{
+        f"{name}-full" if name == "hi-lo" else name: Bot(
+            partial(system_bot, name),
+            f"the counting system {name}, with all its indices and its best ramp",
+        )
+        for name in configs.bundled("counts")
+    },
+    "counter": Bot(partial(_counter, "counter-v1"), "the newest counter"),
+    "counter-v0": Bot(
+        partial(_counter, "counter-v0"),
+        "a count learned from played casino rounds; bets the least or the most",
+    ),
+    "counter-v1": Bot(
+        partial(_counter, "counter-v1"), "a count and a ramp of bets, learned from played casino rounds"
+    ),
+}

@@ -1,0 +1,1 @@
+"""Strategy charts: playing by one, and reading one from a file."""

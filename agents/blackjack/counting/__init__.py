@@ -1,0 +1,1 @@
+"""Card counting: systems, their indices and their bet ramps."""

@@ -1,0 +1,103 @@
+"""Counts, and the bets by count that give the best return for their risk."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cardpit.agents.blackjack.charts.agent import COUNTING_TERMS, Ramp, chart_action, fill_terms, weighed
+from cardpit.agents.storage.stored import Weights
+from cardpit.core.blackjack.dealing import reshuffle, reshuffle_is_due
+from cardpit.core.blackjack.game import deal_round, make_move
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.support.compiled.jit import entry_point
+from cardpit.support.records import FloatArray, IntArray, Tables
+
+_WINNINGS, _SQUARES = range(2)  # the rows of a tally, which has a column for each count
+_MARGIN = 5e-4  # keeps rounding from putting a count below itself; less than any two counts differ by
+_SCALES = np.geomspace(1, 1e5, 1000)  # from an edge for its variance, to minimum bets
+_NO_RAMP = Ramp(np.zeros((0, COUNTING_TERMS)), np.zeros(0, np.int64))
+
+
+class Count(NamedTuple):
+    """A ratio of two scores that are linear in a counting chart's terms, floored."""
+
+    numerator: FloatArray
+    denominator: FloatArray  # its score is positive
+    lowest: int  # of the counts that are told apart
+    highest: int
+
+    @property
+    def values(self) -> IntArray:
+        return np.arange(self.lowest, self.highest + 1)
+
+    def reaches(self, count: int) -> FloatArray:
+        """Weights whose score is positive from that count on."""
+        return self.numerator - (count - _MARGIN) * self.denominator
+
+    def blank_tally(self) -> FloatArray:
+        return np.zeros((_SQUARES + 1, len(self.values)))
+
+
+@entry_point
+def _tally(
+    tables: Tables,
+    rounds: int,
+    plays: FloatArray,
+    ramp: Ramp,
+    count: Count,
+    terms: FloatArray,
+    tally: FloatArray,
+) -> None:
+    table = tables[0]
+    for _ in range(rounds):
+        if reshuffle_is_due(table):
+            reshuffle(table)
+        fill_terms(table.unseen, terms)
+        exact = weighed(count.numerator, terms) / weighed(count.denominator, terms) + _MARGIN
+        column = int(min(max(exact, count.lowest), count.highest) - count.lowest)
+        deal_round(table, 1)
+        while not make_move(table, chart_action(table, ramp.bets, plays, ramp, terms)):
+            pass
+        won = table.winnings / table.chip_parts
+        tally[_WINNINGS, column] += won
+        tally[_SQUARES, column] += won * won
+
+
+def tally_rounds(tables: Tables, rounds: int, plays: FloatArray, count: Count, tally: FloatArray) -> None:
+    """Play on by a chart at one table without betting, and add results up by the count before the deal."""
+    _tally(tables, rounds, plays, _NO_RAMP, count, np.empty(COUNTING_TERMS), tally)
+
+
+def best_ramp(tally: FloatArray, count: Count, setup: BlackjackSetup) -> dict[int, int]:
+    """The bet from each count on at which it rises, for the highest SCORE.
+
+    Where no ramp wins, the one that loses the least.
+    """
+    sizes, (met,) = np.sort(setup.bet_sizes), np.nonzero(tally[_SQUARES])
+    if not len(met):
+        return {}
+    winnings, squares = tally[_WINNINGS, met], tally[_SQUARES, met]
+    wanted = np.outer(_SCALES * sizes[0], _rising(winnings, squares))
+    ramps = sizes[np.searchsorted((sizes[1:] + sizes[:-1]) / 2, wanted)]
+    means = ramps @ winnings
+    bets = ramps[np.argmax(means / np.sqrt(ramps**2.0 @ squares) if means.max() > 0 else means)]
+    rises = np.diff(bets, prepend=sizes[0]) > 0
+    return dict(zip(count.values[met][rises].tolist(), bets[rises].tolist(), strict=True))
+
+
+def ramp_weights(ramp: dict[int, int], count: Count, setup: BlackjackSetup) -> Weights:
+    """As a `ChartAgent` takes them."""
+    return {
+        "ramp": np.reshape([count.reaches(each) for each in ramp], (len(ramp), COUNTING_TERMS)),
+        "ramp_bets": np.array(list(ramp.values()), np.float64) / setup.rules.min_bet,
+    }
+
+
+def _rising(sums: FloatArray, weights: FloatArray) -> FloatArray:
+    """The ratios, pooled wherever noise makes them fall: isotonic regression, by its max-min formula."""
+    totals, sizes = (np.concatenate([[0], np.cumsum(each)]) for each in (sums, weights))
+    pooled = np.full(len(sums), -np.inf)
+    for first in range(len(sums)):
+        means = (totals[first + 1 :] - totals[first]) / (sizes[first + 1 :] - sizes[first])
+        pooled[first:] = np.maximum(pooled[first:], np.minimum.accumulate(means[::-1])[::-1])
+    return pooled

@@ -1,0 +1,112 @@
+"""Counting systems as data: a tag for each card, in a TOML file."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, Field
+
+from cardpit.agents.blackjack.charts.agent import COUNTING_TERMS, SHARE_TERMS
+from cardpit.agents.blackjack.counting.ramps import Count
+from cardpit.core.blackjack.hands import DECK_BY_VALUE, DECK_SHARES
+from cardpit.core.blackjack.table import ACE_VALUE, TEN_VALUE
+from cardpit.core.cards import DECK_SIZE
+from cardpit.solver.blackjack.cells import value_name
+from cardpit.solver.blackjack.game import ALL_VALUES
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.records import FloatArray
+from cardpit.support.settings import Real, Settings, Source, find_file, read_settings
+
+_LARGEST_TAG = 100
+_VALUES = {str(value): value for value in ALL_VALUES}
+_VALUES |= dict.fromkeys(("a", "ace", "11"), ACE_VALUE) | dict.fromkeys(
+    ("t", "ten", "j", "q", "k"), TEN_VALUE
+)
+_FARTHEST = 12  # of the true counts that are told apart, in the tags' standard deviations
+_DECIMALS = 9  # past which a sum of tags is float error
+
+
+def _by_card(tags: Any) -> Any:
+    if not isinstance(tags, dict):
+        raise ValueError("should be a table by card, such as {2 = 1, ..., 10 = -1, A = -1}")
+    return tags
+
+
+class _File(Settings):
+    name: str = ""
+    tags: Annotated[
+        dict[str, Annotated[Real, Field(ge=-_LARGEST_TAG, le=_LARGEST_TAG)]], BeforeValidator(_by_card)
+    ]
+
+
+@dataclass(frozen=True)
+class System:
+    """A balanced system goes by its floored true count, and any other by its running count."""
+
+    name: str = field(compare=False)
+    tags: tuple[float, ...]  # ace first
+
+    @classmethod
+    def load(cls, source: Source) -> Self:
+        """A bundled one by name, or a TOML file."""
+        path = find_file(source, "counts", "counting system")
+        values = read_settings(path)
+        try:
+            file, tags = _File.checked(values, "entry"), dict[int, float]()
+            for card, tag in file.tags.items():
+                if (value := _VALUES.get(card.strip().lower())) is None:
+                    raise InputError(f"{quoted(card)} is not a card. Name them 2 to 10 and A.")
+                if tags.setdefault(value, tag) != tag:
+                    raise InputError(f"it has two tags for {value_name(value)}: {tags[value]:g} and {tag:g}.")
+            if missing := [value_name(value) for value in ALL_VALUES if value not in tags]:
+                raise InputError(f"it has no tag for {', '.join(missing)}.")
+            if len(set(tags.values())) == 1:
+                raise InputError("its tags are all the same, so they tell nothing.")
+        except InputError as error:
+            raise InputError(f"Cannot use {path} as a counting system: {error}") from None
+        return cls(file.name or path.stem, tuple(tags[value] for value in ALL_VALUES))
+
+    @property
+    def imbalance(self) -> float:
+        """The sum of a deck's tags."""
+        return round(float(DECK_BY_VALUE @ self.tags), _DECIMALS)
+
+    @property
+    def centred(self) -> FloatArray:
+        return np.subtract(self.tags, self.imbalance / DECK_SIZE)
+
+    def start(self, decks: int) -> float:
+        """The running count of a fresh shoe. An unbalanced one then ends at its imbalance, as KO's does."""
+        return self.imbalance * (1 - decks) + 0.0
+
+    def running_count(self, unseen: ArrayLike) -> float:
+        return round(self.imbalance - float(np.dot(unseen, self.tags)), _DECIMALS) + 0.0
+
+    def true_count(self, unseen: ArrayLike) -> float:
+        """For each deck of unseen cards, and with any imbalance taken out."""
+        return -float(np.dot(unseen, self.centred)) * DECK_SIZE / max(int(np.sum(unseen)), 1) + 0.0
+
+    def correlation(self, effects: FloatArray) -> float:
+        """With effects of removal, over the cards of a deck."""
+        covariance = np.cov(self.tags, effects, fweights=DECK_BY_VALUE)
+        return float(covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]))
+
+    def count(self, decks: int, unseen: float) -> Count:
+        """What it goes by, over the range that matters when about that many cards are unseen."""
+        numerator, (one, *_, per_card) = np.zeros(COUNTING_TERMS), np.eye(COUNTING_TERMS)
+        numerator[SHARE_TERMS] = np.negative(self.tags)
+        farthest = _FARTHEST * np.sqrt(DECK_SHARES @ self.centred**2)
+        if not self.imbalance:
+            return Count(numerator * DECK_SIZE, one, -int(farthest) - 1, int(farthest) + 1)
+        numerator += self.imbalance * (per_card - one / DECK_SIZE)
+        lowest, highest = (
+            self.imbalance + (end - self.imbalance) * unseen / DECK_SIZE for end in (-farthest, farthest)
+        )
+        return Count(numerator, per_card, int(min(lowest, self.start(decks))) - 1, int(highest) + 1)
+
+    def true_counts(self, count: Count, unseen: float) -> FloatArray:
+        """The true count that each of its values stands for."""
+        if not self.imbalance:
+            return np.asarray(count.values + 0.5)
+        return np.asarray(self.imbalance + (count.values - self.imbalance) * DECK_SIZE / unseen)

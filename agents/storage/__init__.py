@@ -1,0 +1,1 @@
+"""Agents that are kept in files, and the format of those files."""

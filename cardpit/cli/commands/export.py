@@ -1,0 +1,57 @@
+"""`cardpit export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardpit.cli.common import Changes, Force, Rules, env_options
+from cardpit.cli.output.formats import writing_to
+from cardpit.support.errors import InputError, needs_extra, printable
+
+
+def export(
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL.zip", help="A saved PPO, MaskablePPO, A2C or DQN model.")
+    ],
+    game: Annotated[str, typer.Option("--game", help="blackjack or macao.")],
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The agent file to write.")],
+    rules: Rules = None,
+    changes: Changes = None,
+    statistics: Annotated[
+        Path | None,
+        typer.Option("--statistics", metavar="FILE", help="What VecNormalize saved, if the model had one."),
+    ] = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Unpickle the zip, which runs any code in it.")
+    ] = False,
+    force: Force = False,
+) -> None:
+    """Convert a Stable-Baselines3 zip into an agent file."""
+    if not trust:
+        raise InputError(
+            f"Reading {model} unpickles it, which can run any code. If it is yours, add --trust."
+        )
+    from cardpit.agents.policies.adapting import adapted_through
+    from cardpit.agents.sources import open_source
+    from cardpit.agents.storage.files import save_agent
+    from cardpit.agents.table_options import resolve_options
+    from cardpit.agents.wrappers.pipeline import ObservationPipeline
+    from cardpit.core.registry import setup_class
+
+    kind = setup_class(game)
+    options = kind.keywords(env_options(rules, changes))
+    with writing_to(out, force=force, inputs=[model, statistics, options.get("rules")]):
+        with needs_extra("train", "cardpit export"):
+            from cardpit.train.sb3.export import exported, load_zip, with_statistics
+        loaded = load_zip(model)
+        setup = kind(
+            **resolve_options([open_source(loaded)], kind, options.pop("rules", None), options).options
+        )
+        wrappers = (
+            with_statistics(ObservationPipeline.none(setup), statistics)
+            if statistics
+            else ObservationPipeline.none(setup)
+        )
+        save_agent(exported(adapted_through(loaded, wrappers)), out)
+        print(f"Wrote {printable(out)}, for rules {setup.rules.brief()} and observation {setup.form.name}")

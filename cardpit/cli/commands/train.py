@@ -1,0 +1,110 @@
+"""`cardpit train`, and the scripts in `train/` that run it with a default recipe."""
+
+import contextlib
+import inspect
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cardpit.cli.common import (
+    Changes,
+    Ray,
+    WorkerCount,
+    announce_compiling,
+    console,
+    parse_changes,
+    progress_bar,
+    run_app,
+)
+from cardpit.support.errors import InputError, printable
+from cardpit.support.stopping import INTERRUPTED
+
+
+def train(
+    recipe: Annotated[
+        str, typer.Argument(metavar="RECIPE", help="A recipe's name (see `cardpit list`) or a TOML file.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="The run folder. [default: runs/RECIPE]")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option("--seed", help="The same seed gives the same agent. [default: 0]")
+    ] = None,
+    changes: Changes = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint.")
+    ] = False,
+    seeds: Annotated[
+        int | None,
+        typer.Option("--seeds", metavar="N", help="Train N seeds, from --seed on, into DIR/seed-*."),
+    ] = None,
+    workers: WorkerCount = 1,
+    ray: Ray = None,
+) -> None:
+    """Train an agent, and write it to DIR/agent.safetensors."""
+    if seeds is None and (workers != 1 or ray is not None):
+        raise InputError("--workers and --ray share out the runs of --seeds, so give that too.")
+    announce_compiling()
+    out = out or Path("runs", Path(recipe).stem)
+    if seeds is None:
+        _train_one(recipe, out, seed=seed, changes=parse_changes(changes), resume=resume)
+    else:
+        numbers = range(seed or 0, (seed or 0) + seeds)
+        _train_seeds(
+            recipe, out, numbers, changes=parse_changes(changes), resume=resume, workers=workers, ray=ray
+        )
+
+
+def run_script(default_recipe: str) -> None:
+    def command(**arguments: Any) -> None:
+        """Train an agent, and write it to DIR/agent.safetensors."""
+        train(**arguments)
+
+    recipe, *options = inspect.signature(train).parameters.values()
+    command.__signature__ = inspect.Signature([recipe.replace(default=default_recipe), *options])  # type: ignore[attr-defined]
+    command.__annotations__ = train.__annotations__
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.command()(command)
+    run_app(app)
+
+
+def _train_one(recipe: str, out: Path, **arguments: Any) -> None:
+    from cardpit.agents.storage.files import read_agent
+    from cardpit.train.run_folders import run as runs
+
+    with _resumable(), progress_bar("Starting", total=1) as update:
+        run = runs.train(
+            recipe,
+            out,
+            progress=lambda share, rating: update(completed=share, description=str(rating)),
+            **arguments,
+        )
+    game, path = read_agent(run.agent).agent.setup.game.name, shlex.quote(printable(run.agent))
+    print(f"Trained in {run.seconds:.0f} s, {run.rating}. The agent is in {printable(run.agent)}")
+    print(f"  Evaluate it:   cardpit evaluate {game} --agent {path}")
+    print(f"  Play with it:  cardpit play {game} --opponents {path}")
+
+
+def _train_seeds(recipe: str, out: Path, seeds: range, **arguments: Any) -> None:
+    from cardpit.evaluate.intervals import with_interval
+    from cardpit.train.run_folders.seeds import train_seeds
+
+    with _resumable(), progress_bar("Training", total=1) as update:
+        result = train_seeds(recipe, out, seeds, progress=lambda share: update(completed=share), **arguments)
+    for seed, run in result.runs.items():
+        print(f"Seed {seed}: {run.rating}, in {run.seconds:.0f} s, {printable(run.agent)}")
+    print(f"Mean: {with_interval(result.mean, result.ci95, '.3g')}")
+
+
+@contextlib.contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        console(stderr=True).print(
+            "Stopped. Add --resume to the same command to go on from the last checkpoint."
+        )
+        raise typer.Exit(INTERRUPTED) from None

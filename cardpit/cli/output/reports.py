@@ -1,0 +1,182 @@
+"""Evaluations as the commands print them."""
+
+import dataclasses
+import textwrap
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from cardpit.cli.common import console
+from cardpit.cli.output.charts import print_charts
+from cardpit.evaluate.blackjack.grading import MISTAKES_SHOWN, Grade
+from cardpit.evaluate.blackjack.measuring import MeasuredRegret
+from cardpit.evaluate.blackjack.simulation import Simulation
+from cardpit.evaluate.blackjack.tally import FARTHEST_COUNT
+from cardpit.evaluate.intervals import with_interval
+from cardpit.evaluate.matches import Match
+from cardpit.evaluate.reading import Reading
+from cardpit.evaluate.result import Result
+from cardpit.support.errors import printable
+
+_WIDTH, _DECIMALS = 80, 7
+_MANY_UNFINISHED = 0.05
+
+
+def score_json(simulation: Simulation) -> dict[str, Any]:
+    return {name: getattr(simulation, name) for name in ("score", "score_ci95", "n0", "n0_ci95")}
+
+
+def score_text(simulation: Simulation) -> str:
+    score, ci95 = simulation.score, simulation.score_ci95
+    return with_interval(score, ci95, ".1f") if score and ci95 else "none, since it loses"
+
+
+class BlackjackResults(NamedTuple):
+    """There is a grade or a measured regret, unless there is betting."""
+
+    simulation: Simulation | None
+    grade: Grade | None = None
+    measured: MeasuredRegret | None = None
+
+    @property
+    def main(self) -> Simulation | Grade | MeasuredRegret:
+        main = self.grade or self.measured or self.simulation
+        assert main
+        return main
+
+    def values(self, seed: int) -> dict[str, Any]:
+        values: dict[str, Any] = {"seed": seed, "rules": self.main.rules.brief()}
+        if grade := self.grade:
+            values |= {
+                "regret": grade.regret,
+                "regret_is_exact": True,
+                "exact_ev": grade.ev,
+                "best_ev": grade.best_ev,
+                "splits_graded_independently": grade.splits_graded_independently,
+                "mistakes": [mistake._asdict() for mistake in grade.mistakes],
+                "chart": grade.chart.as_dict(),
+            }
+        if measured := self.measured:
+            values |= {"regret": measured.mean, "regret_is_exact": False, "regret_ci95": measured.ci95}
+            values |= {"best_ev": measured.best_ev}
+        if self.simulation:
+            values |= _simulation_values(self.simulation)
+        return values | {"reading": dataclasses.asdict(self.main.reading), "table": self.main.options}
+
+
+def _simulation_values(simulation: Simulation) -> dict[str, Any]:
+    values = dataclasses.asdict(simulation)
+    del values["ruin"], values["by_true_count"]
+    if not simulation.options["betting"]:
+        return values
+    return values | {
+        **score_json(simulation),
+        **({"risk_of_ruin": simulation.ruin.risk} if simulation.ruin else {}),
+        "ruin": simulation.ruin and simulation.ruin._asdict(),
+        "by_true_count": [each._asdict() for each in simulation.by_true_count],
+    }
+
+
+def match_values(match: Match, opponents: str, seed: int) -> dict[str, Any]:
+    return {"opponents": opponents, "seed": seed} | dataclasses.asdict(match) | {"table": match.options}
+
+
+def _regret_cell(row: dict[str, Any]) -> str:
+    if "regret_ci95" in row:
+        return with_interval(row["regret"], row["regret_ci95"], ".4f")
+    return f"{round(row['regret'], _DECIMALS) + 0:.7f}" if "regret" in row else ""
+
+
+BLACKJACK_COLUMNS: dict[str, Callable[[dict[str, Any]], str]] = {
+    "regret": _regret_cell,
+    "mean result": lambda row: f"{row['mean']:+.4f}" if "mean" in row else "",
+    "rules": lambda row: row["rules"],
+    "read as": lambda row: str(Reading(**row["reading"])),
+}
+MATCH_COLUMNS: dict[str, Callable[[dict[str, Any]], str]] = {
+    "win rate": lambda row: with_interval(row["mean"], row["ci95"], ".1%"),
+    "unfinished": lambda row: f"{row['unfinished']:,}",
+    "read as": BLACKJACK_COLUMNS["read as"],
+}
+
+
+def print_blackjack(name: str, results: BlackjackResults) -> None:
+    simulation = results.simulation
+    print(printable(name) + (f", over {simulation.rounds:,} rounds from lasting shoes" if simulation else ""))
+    _print_terms(results.main)
+    print(f"  Read as        {results.main.reading}")
+    if simulation:
+        unit = "chips" if simulation.options["betting"] else "bets"
+        print(f"  Mean result    {with_interval(simulation.mean, simulation.ci95, '+.5f')} {unit} a round")
+        print(f"  Spread         {simulation.standard_deviation:.4g} {unit} (a round's standard deviation)")
+        print(f"  Illegal moves  {simulation.illegal_moves:,}")
+    if results.grade:
+        _print_grade(results.grade)
+    elif measured := results.measured:
+        print(f"From the exact prices of its moves, over {measured.rounds:,} rounds off a full shoe")
+        print(f"  Measured regret  {with_interval(measured.mean, measured.ci95, '.5f')} bets a round")
+        print(f"  Best moves       {measured.best_share:.1%} of its choices")
+    elif simulation:
+        _print_betting(simulation)
+
+
+def _print_terms(result: Result) -> None:
+    print(
+        textwrap.fill(
+            result.rules.brief(), _WIDTH, initial_indent="  Rules          ", subsequent_indent=" " * 17
+        )
+    )
+    print(f"  Observation    {result.observation}")
+
+
+def _print_grade(grade: Grade) -> None:
+    print("Exactly, off a full shoe")
+    print(f"  Value          {grade.ev:+.7f}\n  Best play      {grade.best_ev:+.7f}")
+    print(f"  Regret          {round(grade.regret, 7) + 0:.7f}")
+    if grade.splits_graded_independently:
+        print("  Split hands are graded independently of each other.")
+    print()
+    print_charts(console(), {"Its chart": grade.chart, "The best chart": grade.best_chart})
+    mistakes = [mistake for mistake in grade.mistakes[:MISTAKES_SHOWN] if round(mistake.cost, _DECIMALS)]
+    if mistakes:
+        print(f"\n{'Costliest mistakes':24}{'played':11}{'best':11}bets a round")
+    for mistake in mistakes:
+        row, _, cards = mistake.hand.removesuffix(")").partition(" (")
+        print(f"  {f'{row} v {mistake.dealer}':22}{mistake.played:11}{mistake.best:11}{mistake.cost:.7f}")
+        if cards:
+            print(textwrap.fill(f"with {cards}", _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 4))
+
+
+def _print_betting(simulation: Simulation) -> None:
+    print(f"  SCORE          {score_text(simulation)}")
+    if simulation.n0 is not None and simulation.n0_ci95:
+        print(f"  N0             {with_interval(simulation.n0, simulation.n0_ci95, ',.0f')} rounds")
+    if ruin := simulation.ruin:
+        print(
+            f"  Risk of ruin   {with_interval(ruin.risk, ruin.ci95, '.2%')}, over {ruin.sittings:,} sittings"
+        )
+        print(
+            f"                 of up to {ruin.rounds:,} rounds from {ruin.bankroll:,} chips and a fresh shoe"
+        )
+    else:
+        print("  Risk of ruin   unknown: it takes more --rounds, or a shorter --sitting")
+    print(f"\n{'Hi-Lo true count':>16}{'rounds':>9}{'mean bet':>10}{'edge':>9}")
+    for each in simulation.by_true_count:
+        beyond = {-FARTHEST_COUNT: "up to ", FARTHEST_COUNT: "from "}.get(each.true_count, "")
+        print(f"{f'{beyond}{each.true_count:+}':>16}{each.share:9.2%}{each.mean_bet:10.1f}{each.edge:+9.2%}")
+
+
+def print_macao(name: str, opponents: str, match: Match) -> None:
+    print(f"{printable(name)} against {printable(opponents)}, over {match.games:,} games with seats rotated")
+    _print_terms(match)
+    print(f"  Read as        {match.reading}")
+    print(
+        f"  Win rate       {with_interval(match.mean, match.ci95, '.1%')}; "
+        f"an even share is {match.even_share:.1%}"
+    )
+    print(f"  By seat        {', '.join(f'{share:.1%}' for share in match.by_seat if share is not None)}")
+    print(f"  Unfinished     {match.unfinished:,}, counted as lost")
+    print(f"  Illegal moves  {match.illegal_moves:,}")
+    print(f"  Steps a game   {match.mean_steps:.1f}")
+    if match.unfinished > _MANY_UNFINISHED * match.games:
+        print("Many games hit the step limit, as they do when players draw without need.")
+        print("random does so all the time and is no yardstick: measure against greedy.")

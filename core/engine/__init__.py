@@ -1,0 +1,1 @@
+"""The batch engine: dealing, moving and observing at many tables of any game."""

@@ -1,0 +1,86 @@
+"""Many tables of one setup. Everything that plays games holds one. It trusts its arguments."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardpit.core.engine import steps
+from cardpit.core.engine.forms import Form
+from cardpit.core.engine.history import History, blank_histories
+from cardpit.core.setup import Setup
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
+
+
+class Results(NamedTuple):
+    """A row for each table; all but the last have a column for each seat."""
+
+    rewards: FloatArray  # so far
+    has_result: BoolArray
+    won: BoolArray
+    truncated: BoolArray
+
+
+class TableBatch:
+    def __init__(self, setup: Setup, tables: Tables, histories: History | None = None) -> None:
+        self.setup, self.tables, self.size = setup, tables, len(tables)
+        self.histories = blank_histories(self.size, setup.form.moves) if histories is None else histories
+        self.every_table: IntArray = np.arange(self.size, dtype=np.int64)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.tables = self.tables.view(self.setup.game.table)  # Numba knows a dtype fastest by its identity
+
+    def seed(self, which: IntArray, keys: NDArray[np.uint64]) -> None:
+        self.tables["key"][which] = keys
+        self.tables["shoes"][which] = 0
+
+    def deal(self, which: IntArray, cards: IntArray | None = None) -> None:
+        """Begin a game at these tables: with `cards`, even none, from a fresh shoe. A new seed needs one."""
+        stacked = steps.NO_CARDS if cards is None else cards
+        self.setup.compiled(steps.deal_games)(self.tables, self.histories, which, stacked, cards is not None)
+
+    def move(self, which: IntArray, actions: IntArray) -> BoolArray:
+        """One move at each of these tables, whose games must be in play. Returns which were illegal."""
+        illegal = np.empty(len(which), np.bool_)
+        move_many = self.setup.compiled(steps.move_many)
+        move_many(self.tables, self.histories, self.setup.constants, which, actions, illegal)
+        return illegal
+
+    def fallback(self, index: int) -> int:
+        """The action that would stand in for an illegal one at this table."""
+        return self.setup.compiled(steps.fallback_at)(self.tables, self.setup.constants, index)
+
+    def movers(self, which: IntArray) -> tuple[IntArray, Masks]:
+        """The seat to move at each of these tables, whose games must be in play, and its mask."""
+        seats, masks = np.empty_like(which), np.empty((len(which), len(self.setup.action_names)), np.int8)
+        self.setup.compiled(steps.list_movers)(self.tables, self.setup.constants, which, seats, masks)
+        return seats, masks
+
+    def observe_seats(self, which: IntArray, seats: IntArray, form: Form) -> Observations:
+        """`form` is the setup's own, or that without its history."""
+        rows = np.empty((len(which), form.size), np.float32)
+        histories = self.histories if form.moves else blank_histories(self.size, 0)
+        self.setup.compiled(steps.observe_seats)(
+            self.tables, histories, self.setup.constants, which, seats, rows
+        )
+        return rows
+
+    def observe_every_seat(self, which: IntArray, form: Form) -> Observations:
+        """Of shape (tables, seats, entries)."""
+        players = self.setup.num_players
+        rows = self.observe_seats(which.repeat(players), np.tile(np.arange(players), len(which)), form)
+        return rows.reshape(len(which), players, form.size)
+
+    def know(self, which: IntArray, seats: IntArray) -> Tables:
+        known = np.zeros(len(which), self.setup.game.knowledge)
+        self.setup.compiled(steps.know_seats)(self.tables, which, seats, known)
+        return known
+
+    def results(self) -> Results:
+        shape = (self.size, self.setup.num_players)
+        results = Results(
+            np.empty(shape), np.empty(shape, bool), np.empty(shape, bool), np.empty(self.size, bool)
+        )
+        self.setup.compiled(steps.list_results)(self.tables, *results)
+        return results._replace(rewards=results.rewards / self.setup.reward_parts)

@@ -1,0 +1,253 @@
+"""The turn loop: at every table of a batch, whoever plays the seat to move makes its move.
+
+`Macao-v0`, matches, rollouts and self-play all play through `play_turns`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, cast
+
+import numpy as np
+
+from cardpit.core.cards import NONE
+from cardpit.core.contract import MAX_SEATS, AnyTable, game, seats_after
+from cardpit.core.engine.history import History
+from cardpit.core.engine.steps import make_move
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.rng import STRIDE, fraction
+from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.intrinsics import local_record
+from cardpit.support.compiled.jit import kernel
+from cardpit.support.records import FloatArray, Int8, IntArray, Ints, Tables, record_dtype
+
+CALLER = NONE  # in the place of a player: the loop stops at this seat's turn, and once it has its result
+
+
+class Seating:
+    """Who plays each seat of one table."""
+
+    first: Int8  # the seat from which the others are counted
+    players: Annotated[Ints, np.int16, MAX_SEATS]  # numbers in the list of players; the first may be CALLER
+
+
+SEATING = record_dtype(Seating)
+
+
+def new_seatings(tables: int, players: Sequence[int]) -> Tables:
+    seatings = np.zeros(tables, SEATING)
+    seatings["players"][:, : len(players)] = players
+    return seatings
+
+
+class Player(Protocol):
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        """Make a move at each of these tables, or play on while the turn stays with player `number`."""
+
+
+def play_turns(
+    batch: TableBatch,
+    which: IntArray,
+    seatings: Tables,
+    players: Sequence[Player],
+    *,
+    skip_forced: bool = False,
+    progress: Callable[[int], None] | None = None,
+) -> None:
+    """Play these tables until each is over, or waits for the caller.
+
+    With `skip_forced`, a seat that has no choice is moved without being asked.
+    `progress` is told how many more tables have stopped.
+    """
+    sort_turns = batch.setup.compiled(_sort_turns)
+    which, counts = which.copy(), np.empty(len(players), np.int64)
+    turns = np.empty((len(players), len(which)), np.int64)
+    while len(which):
+        if skip_forced:
+            make_forced = batch.setup.compiled(_make_forced_moves)
+            make_forced(
+                batch.tables,
+                batch.histories,
+                batch.setup.constants,
+                seatings,
+                which,
+                len(batch.setup.action_names),
+            )
+        playing = sort_turns(batch.tables, seatings, which, turns, counts)
+        if progress:
+            progress(len(which) - playing)
+        for number, count in enumerate(counts.tolist()):
+            if count:
+                players[number].take_turns(batch, turns[number, :count], seatings, number)
+        which = which[:playing]
+
+
+@generic
+def has_stopped(table: AnyTable, seating: Seating) -> bool:
+    return game.mover(table) == NONE or (
+        seating.players[0] == CALLER and game.has_result(table, seating.first)
+    )
+
+
+@generic
+def _next_player(table: AnyTable, seating: Seating) -> int:
+    if has_stopped(table, seating):
+        return CALLER
+    return seating.players[seats_after(table.players, seating.first, game.mover(table))]
+
+
+@generic
+def _sort_turns(tables: Tables, seatings: Tables, which: IntArray, turns: IntArray, counts: IntArray) -> int:
+    """List each player's tables, in order, and keep just those at the front of `which`. Returns how many."""
+    for player in range(len(counts)):
+        counts[player] = 0
+    playing = 0
+    for row in range(len(which)):
+        index = which[row]
+        player = _next_player(tables[index], seatings[index])
+        if player != CALLER:
+            turns[player, counts[player]] = which[playing] = index
+            counts[player] += 1
+            playing += 1
+    return playing
+
+
+@generic
+def count_legal(table: AnyTable, constants: IntArray, actions: int) -> int:
+    count = 0
+    for action in range(actions):
+        count += game.is_legal(table, constants, action)
+    return count
+
+
+@generic
+def _make_forced_moves(
+    tables: Tables, histories: History, constants: IntArray, seatings: Tables, which: IntArray, actions: int
+) -> None:
+    for index in which:
+        table = tables[index]
+        while not has_stopped(table, seatings[index]) and count_legal(table, constants, actions) == 1:
+            make_move(table, histories[index], constants, game.fallback(table, constants))
+
+
+@kernel
+def next_fraction(table: AnyTable) -> float:
+    """A random number for a player's move, from the table's own stream: a game is the same in any batch."""
+    table.choices += STRIDE
+    return fraction(table.choices)
+
+
+# In generic code: a bot's kernel, from (what its seat knows, its settings, a fraction) to an action.
+decide = cast(Callable[[Any, Any, float], int], None)
+
+
+@generic
+def choose(tables: Tables, index: int, constants: IntArray, settings: Any) -> int:
+    known = local_record(game.knowledge)
+    game.know(tables[index], game.mover(tables[index]), known)
+    return decide(known, settings, next_fraction(tables[index]))
+
+
+@generic
+def _play_on(
+    tables: Tables,
+    histories: History,
+    constants: IntArray,
+    seatings: Tables,
+    which: IntArray,
+    number: int,
+    settings: Any,
+) -> None:
+    for index in which:
+        table = tables[index]
+        while _next_player(table, seatings[index]) == number:
+            make_move(table, histories[index], constants, choose(tables, index, constants, settings))
+
+
+@generic
+def _move_once(
+    tables: Tables,
+    histories: History,
+    constants: IntArray,
+    which: IntArray,
+    settings: Any,
+    fractions: FloatArray,
+) -> None:
+    known = local_record(game.knowledge)
+    for row, index in enumerate(which):
+        game.know(tables[index], game.mover(tables[index]), known)
+        make_move(tables[index], histories[index], constants, decide(known, settings, fractions[row]))
+
+
+@dataclass(frozen=True)
+class CompiledPlayer:
+    """Plays on without leaving compiled code, always legally.
+
+    A bot gives `decide`, and so never sees the table. `random` needs no knowledge, and gives `choose`.
+    """
+
+    decide: Callable[[Any, Any, float], int] | None = None
+    settings: Any = 0
+    choose: Callable[[Tables, int, IntArray, Any], int] = choose
+
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        play_on = batch.setup.compiled(_play_on, choose=self.choose, decide=self.decide)
+        play_on(batch.tables, batch.histories, batch.setup.constants, seatings, which, number, self.settings)
+
+    def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
+        """By `decide`, with these fractions in the place of the tables' own."""
+        move_once = batch.setup.compiled(_move_once, decide=self.decide)
+        move_once(batch.tables, batch.histories, batch.setup.constants, which, self.settings, fractions)
+
+
+# In generic code: from (tables, which, settings, actions) to whether it could fill in those actions.
+choose_together = cast(Callable[[Tables, IntArray, Any, IntArray], bool], None)
+
+
+@generic
+def _play_on_together(
+    tables: Tables,
+    histories: History,
+    constants: IntArray,
+    seatings: Tables,
+    which: IntArray,
+    number: int,
+    settings: Any,
+    group: IntArray,
+    actions: IntArray,
+) -> None:
+    count = taken = 0
+    while True:
+        earlier, count = count, 0
+        for row in range(earlier):
+            group[count] = index = group[row]
+            count += _next_player(tables[index], seatings[index]) == number
+        while count < len(group) and taken < len(which):
+            group[count] = which[taken]
+            count, taken = count + 1, taken + 1
+        if not count or not choose_together(tables, group[:count], settings, actions):
+            return
+        for row in range(count):
+            make_move(tables[group[row]], histories[group[row]], constants, actions[row])
+
+
+@dataclass(frozen=True, eq=False)
+class GroupPlayer:
+    """A `CompiledPlayer` that chooses for `size` tables at once, as a network does best."""
+
+    choose_together: Callable[[Tables, IntArray, Any, IntArray], bool]
+    settings: Any
+    size: int
+
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        play_on = batch.setup.compiled(_play_on_together, choose_together=self.choose_together)
+        room: tuple[Any, ...] = tuple(np.empty((2, self.size), np.int64))
+        play_on(
+            batch.tables,
+            batch.histories,
+            batch.setup.constants,
+            seatings,
+            which,
+            number,
+            self.settings,
+            *room,
+        )

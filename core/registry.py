@@ -1,0 +1,58 @@
+"""The games by name. Each has one entry, on which every layer finds its part for that game."""
+
+import pkgutil
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from cardpit.support.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from cardpit.core.setup import Setup
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A part is an object, or its name as "module:attribute", which is imported when it is first needed."""
+
+    name: str
+    setup: Any
+    """The game's subclass of `Setup`."""
+    text: Any = "cardpit.envs.rendering.text:observation_text"
+    """(batch, index, seat): what that seat sees, in words."""
+    picture: Any = "cardpit.envs.rendering.picture:draw_text"
+    """(canvas, batch, index, seat): draws the same."""
+    bots: Any = "cardpit.agents.bots:ANY_GAME"
+    """A `Bot` for each name."""
+    default_opponent: str = "random"
+    rating: Any = "cardpit.train.rating:rate_by_match"
+    """(agent, settings): the `Rating` that a run's learning curve follows."""
+    self_play: Any = "cardpit.train.self_play.ppo_learner:SelfPlayPpoLearner"
+    """The `Learner` behind the method self-play-ppo."""
+    exploiter: Any = "cardpit.train.self_play.ppo_learner:ppo_exploiter"
+    """(setup, rival, start, steps, seed, threads): the `Learner` with which `exploit` trains a response."""
+    prompt: Any = "cardpit.play.line_view.any_game:numbered_prompt"
+    """(terminal, env): a function of (observation, mask) that shows the table and asks a person to move."""
+    sessions: Any = None
+    """For `cardpit play`: a module with `new_session` and `replayed_session`. The next three go with it."""
+    line_view: Any = None
+    full_screen: Any = None
+    lobby: Any = None
+
+    def part(self, name: str) -> Any:
+        part = getattr(self, name)
+        return pkgutil.resolve_name(part) if isinstance(part, str) else part
+
+
+GAMES: dict[str, Entry] = {}
+
+
+def entry_of(game: object) -> Entry:
+    if not (isinstance(game, str) and game in GAMES):
+        raise InputError(
+            f"{unknown('game', game, GAMES)} For a game of your own, first run the code that registers it."
+        )
+    return GAMES[game]
+
+
+def setup_class(game: object) -> "type[Setup]":
+    return entry_of(game).part("setup")  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Gymnasium environments: one learner's seat, at one table or many."""

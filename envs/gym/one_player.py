@@ -1,0 +1,147 @@
+"""A game of one seat, at one table or many. A reset or a step is a single compiled call."""
+
+from typing import Any
+
+import numpy as np
+
+from cardpit.core.cards import NONE
+from cardpit.core.contract import AnyTable, game
+from cardpit.core.engine.steps import NO_CARDS, allow_only, allowed, write_row
+from cardpit.core.setup import DirectStep, Setup
+from cardpit.envs.checks import OnIllegal
+from cardpit.envs.gym.learner_batch import LearnerBatch, Step
+from cardpit.envs.gym.single_env import Outcome, SingleEnv
+from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.intrinsics import prefetch
+from cardpit.support.records import (
+    MASK_TYPE,
+    ROW_TYPE,
+    BoolArray,
+    FloatArray,
+    IntArray,
+    Masks,
+    Observations,
+    Tables,
+)
+
+_AHEAD = 4  # tables
+_CACHE_LINE = 64
+
+
+class OnePlayerBatch(LearnerBatch):
+    def reset(self, which: IntArray, cards: IntArray | None = None) -> None:
+        self.deal(which, cards)
+
+    def step(self, actions: IntArray) -> Step:
+        step, step_many = self.empty_step(), self.setup.compiled(_step_many)
+        terms: tuple[Any, ...] = (self.setup.constants, self.setup.reward_parts)
+        arrays: tuple[Any, ...] = (actions, *step)
+        self.threads.run(
+            lambda part: step_many(self.tables[part], *terms, *(array[part] for array in arrays))
+        )
+        return step
+
+    def observe(self) -> tuple[Observations, Masks]:
+        rows, masks = self.empty_observations()
+        observe, constants = self.setup.compiled(_observe_many), self.setup.constants
+        self.threads.run(lambda part: observe(self.tables[part], constants, rows[part], masks[part]))
+        return rows, masks
+
+    def learner(self, index: int) -> int:
+        return 0
+
+
+class OnePlayerEnv(SingleEnv):
+    """Calls the kernels directly, for speed: the batch's methods would cost more than the rules do."""
+
+    def __init__(self, setup: Setup, on_illegal: OnIllegal, render_mode: str | None) -> None:
+        super().__init__(OnePlayerBatch(setup, 1), on_illegal, render_mode)
+        self._reset_one, self._step_one = DirectStep(setup, _reset_one), DirectStep(setup, _step_one)
+
+    def _reset_table(self, cards: IntArray | None) -> tuple[Observations, Masks]:
+        row, mask = np.empty(self._row_size, ROW_TYPE), np.empty(self._action_count, MASK_TYPE)
+        stacked = NO_CARDS if cards is None else cards
+        self._reset_one.call(self.batch.tables, self.setup.constants, stacked, cards is not None, row, mask)
+        return row, mask
+
+    def _step_table(self, action: int) -> tuple[Observations, Masks, Outcome]:
+        row, mask = np.empty(self._row_size, ROW_TYPE), np.empty(self._action_count, MASK_TYPE)
+        setup = self.setup
+        return (
+            row,
+            mask,
+            self._step_one.call(self.batch.tables, setup.constants, setup.reward_parts, action, row, mask),
+        )
+
+
+@generic
+def _observe(table: AnyTable, constants: IntArray, row: Observations, mask: Masks) -> None:
+    write_row(table, 0, constants, row)
+    if game.mover(table) == NONE:
+        allow_only(game.idle_action, mask)
+    else:
+        game.write_mask(table, constants, mask)
+
+
+@generic
+def _act(table: AnyTable, constants: IntArray, parts: int, action: int) -> Outcome:
+    before, made = game.result(table, 0), allowed(table, constants, action)
+    game.apply(table, constants, made)
+    reward = (game.result(table, 0) - before) / parts
+    return reward, game.has_result(table, 0), game.is_truncated(table), made != action
+
+
+@generic
+def _reset_one(
+    tables: Tables, constants: IntArray, cards: IntArray, fresh: bool, row: Observations, mask: Masks
+) -> None:
+    game.deal(tables[0], cards, fresh)
+    _observe(tables[0], constants, row, mask)
+
+
+@generic
+def _step_one(
+    tables: Tables, constants: IntArray, parts: int, action: int, row: Observations, mask: Masks
+) -> Outcome:
+    outcome = _act(tables[0], constants, parts, action)
+    _observe(tables[0], constants, row, mask)
+    return outcome
+
+
+@generic
+def _observe_many(tables: Tables, constants: IntArray, rows: Observations, masks: Masks) -> None:
+    for index in range(len(tables)):
+        _observe(tables[index], constants, rows[index], masks[index])
+
+
+@generic
+def _fetch_ahead(tables: Tables, index: int) -> None:
+    """A large batch outgrows the cache. Where a table's next cards lie is known once its head is in."""
+    far, near = tables[min(index + 2 * _AHEAD, len(tables) - 1)], tables[min(index + _AHEAD, len(tables) - 1)]
+    for offset in range(0, game.cards_offset, _CACHE_LINE):
+        prefetch(far, offset)
+    prefetch(near, game.cards_offset + near.dealt)
+
+
+@generic
+def _step_many(
+    tables: Tables,
+    constants: IntArray,
+    parts: int,
+    actions: IntArray,
+    rows: Observations,
+    masks: Masks,
+    rewards: FloatArray,
+    terminated: BoolArray,
+    truncated: BoolArray,
+    illegal: BoolArray,
+) -> None:
+    for index in range(len(tables)):
+        _fetch_ahead(tables, index)
+        table, outcome = tables[index], (0.0, False, False, False)
+        if game.mover(table) == NONE:
+            game.deal(table, constants[:0], False)
+        else:
+            outcome = _act(table, constants, parts, actions[index])
+        rewards[index], terminated[index], truncated[index], illegal[index] = outcome
+        _observe(table, constants, rows[index], masks[index])

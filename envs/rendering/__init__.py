@@ -1,0 +1,1 @@
+"""What a seat sees, as text or as a picture."""

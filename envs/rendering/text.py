@@ -1,0 +1,16 @@
+"""What one seat sees, as text."""
+
+import numpy as np
+
+from cardpit.core.engine.table_batch import TableBatch
+
+
+def text_of(batch: TableBatch, index: int, seat: int) -> str:
+    return str(batch.setup.part("text")(batch, index, seat))
+
+
+def observation_text(batch: TableBatch, index: int, seat: int) -> str:
+    """The default: the observation's fields by name."""
+    form = batch.setup.form.without_history()
+    fields = form.decode(batch.observe_seats(np.array([index]), np.array([seat]), form)[0])
+    return "\n".join(f"{name}: {value}" for name, value in fields.items())

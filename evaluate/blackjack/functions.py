@@ -1,0 +1,174 @@
+"""The evaluations of a blackjack agent that users call."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.loading import load_for_setup
+from cardpit.agents.sources import AgentSource, open_source
+from cardpit.agents.table_options import RulesOrEnv, resolve_options
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.evaluate.blackjack import simulation
+from cardpit.evaluate.blackjack.grading import Grade, grade_agent
+from cardpit.evaluate.blackjack.measuring import MeasuredRegret, measure
+from cardpit.evaluate.comparison import Comparison, paired_difference
+from cardpit.evaluate.job import Job, Progress
+
+DEFAULT_ROUNDS = 1_000_000
+
+
+def grade(agent: AgentSource, rules: RulesOrEnv = None, **options: Any) -> Grade:
+    """Work out a blackjack policy's exact value off a full shoe, and where it loses to best play.
+
+    Args:
+        agent: Anything that `cardpit.load_agent` takes.
+        rules: A preset, a rule file, an environment or its id. By default, the agent's own.
+        **options: The environment's keywords, on top of `rules`.
+
+    Returns:
+        A `Grade`, with the policy's `ev`, `regret`, `chart` and `mistakes`.
+
+    Raises:
+        InputError: If the table has betting, or the policy's move depends on more than the hand.
+            `measure_regret` serves such a policy.
+
+    Examples:
+        >>> round(cardpit.evaluate.grade(lambda seen: seen[0] < 17, observation="tuple").regret, 4)
+        0.0335
+    """
+    setup, (player,) = _at_blackjack([agent], rules, options)
+    return grade_agent(player, setup)
+
+
+def measure_regret(
+    agent: AgentSource,
+    rules: RulesOrEnv = None,
+    *,
+    rounds: int = 10_000,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> MeasuredRegret:
+    """Measure a blackjack policy's regret by playing it, and adding up the exact prices of its moves.
+
+    It serves a policy that samples or remembers, and any wrapper, which `grade` must refuse.
+
+    Args:
+        agent: Anything that `cardpit.load_agent` takes.
+        rules: A preset, a rule file, an environment or its id. By default, the agent's own.
+        rounds: How many to play, each from a full shoe.
+        seed: The same seed gives the same cards and choices.
+        progress: Is told how many more rounds are done.
+        **options: The environment's keywords, on top of `rules`.
+
+    Returns:
+        A `MeasuredRegret`, whose `mean` and `ci95` are in opening bets a round.
+
+    Raises:
+        InputError: If the agent does not fit the table, or an option is wrong.
+
+    Examples:
+        >>> measured = cardpit.evaluate.measure_regret("dealer", "casino")
+        >>> measured.ci95[0] < cardpit.evaluate.grade("dealer", "casino").regret < measured.ci95[1]
+        True
+    """
+    source = open_source(agent, runs_code=True)
+    keywords, env = resolve_options([source], BlackjackSetup, rules, options)
+    return measure(source, BlackjackSetup(**keywords), env, rounds, seed, progress)
+
+
+def evaluate_blackjack(
+    agent: AgentSource,
+    rules: RulesOrEnv = None,
+    *,
+    rounds: int = DEFAULT_ROUNDS,
+    seed: int = 0,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> simulation.Simulation:
+    """Simulate a blackjack agent over many rounds from lasting shoes, with or without betting.
+
+    Args:
+        agent: Anything that `cardpit.load_agent` takes.
+        rules: A preset, a rule file, an environment or its id. By default, the agent's own.
+        rounds: How many to play, over as many sittings as it takes.
+        seed: The same seed gives the same cards and choices.
+        workers: How many local cores to use. It changes no result.
+        ray: "local" or the address of a Ray cluster, to work there instead.
+        progress: Is told how many more rounds are done.
+        **options: The environment's keywords, on top of `rules`.
+
+    Returns:
+        A `Simulation`, whose `mean` is in opening bets a round or, with betting, in chips.
+
+    Raises:
+        InputError: If an agent does not fit the table, cannot be reproduced, or an option is wrong.
+
+    Examples:
+        >>> played = cardpit.evaluate.evaluate_blackjack("dealer", rounds=100_000)
+        >>> round(played.mean, 2)
+        -0.08
+    """
+    setup, (player,) = _at_blackjack([agent], rules, options)
+    job = Job(seed, workers, ray, progress)
+    with job.workers.kept_ready():
+        return simulation.simulate(player, setup, rounds, job)
+
+
+def compare_blackjack(
+    first: AgentSource,
+    second: AgentSource,
+    rules: RulesOrEnv = None,
+    *,
+    rounds: int = DEFAULT_ROUNDS,
+    seed: int = 0,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Comparison[simulation.Simulation]:
+    """Compare two blackjack agents on the same shoes, in the same order at each of many tables.
+
+    Args:
+        first: Anything that `cardpit.load_agent` takes.
+        second: The other agent.
+        rules: A preset, a rule file, an environment or its id. By default, the agent's own.
+        rounds: How many each plays.
+        seed: The same seed gives the same cards and choices.
+        workers: How many local cores to use. It changes no result.
+        ray: "local" or the address of a Ray cluster, to work there instead.
+        progress: Is told how many more rounds are done.
+        **options: The environment's keywords, on top of `rules`.
+
+    Returns:
+        A `Comparison`, with each agent's `Simulation` and the paired `difference`.
+
+    Raises:
+        InputError: If an agent does not fit the table, cannot be reproduced, or an option is wrong.
+
+    Examples:
+        >>> cardpit.evaluate.compare_blackjack("basic", "dealer", rounds=20_000).ci95[0] > 0
+        True
+    """
+    (setup, agents), job = _at_blackjack([first, second], rules, options), Job(seed, workers, ray, progress)
+    with job.workers.kept_ready():
+        ours, theirs = (simulation.play_rounds(agent, setup, rounds, job) for agent in agents)
+        summaries = [
+            simulation.summary(*each, setup, job) for each in zip((ours, theirs), agents, strict=True)
+        ]
+    low, high = setup.round_limits
+    difference = paired_difference(
+        ours["winnings"] - theirs["winnings"], ours["rounds"], high - low, first, second
+    )
+    return Comparison(summaries[0], summaries[1], *difference, setup=setup)
+
+
+def _at_blackjack(
+    agents: Sequence[AgentSource], rules: RulesOrEnv, options: Mapping[str, Any]
+) -> tuple[BlackjackSetup, list[BatchAgent]]:
+    sources = [open_source(each, runs_code=True) for each in agents]
+    keywords, env = resolve_options(sources, BlackjackSetup, rules, options)
+    setup = BlackjackSetup(**keywords)
+    return setup, [load_for_setup(source, setup, env, is_scored=True) for source in sources]

@@ -1,0 +1,94 @@
+"""A Macao table on a sheet."""
+
+import math
+from collections.abc import Sequence
+
+from cardpit.core.macao.table import DRAW
+from cardpit.play.card_styles import FACE_DOWN, Deck
+from cardpit.play.full_screen import card_drawing
+from cardpit.play.full_screen.card_drawing import Laid, draw_backs, draw_fan, draw_names, laid
+from cardpit.play.full_screen.sheet import GOLD, PLAIN, QUIET, Sheet, shortened
+from cardpit.play.sessions.macao.session import MacaoMoment
+from cardpit.play.translation import tr
+
+_SEAT_WIDTH, _NAME_WIDTH = 17, 16
+_CARD_NAME_WIDTH = 4  # about, with its space
+_ROOMY = 19  # rows, from which the table has space for larger cards
+_PLACES = {1: ("top",), 2: ("left", "right"), 3: ("left", "top", "right")}  # by the number of opponents
+
+
+def paint_table(sheet: Sheet, deck: Deck, moment: MacaoMoment, own: int) -> None:
+    """The stock and the pile, with the other seats round them."""
+    view, story, middle = moment.views[own], moment.story(deck), sheet.width // 2
+    roomy = sheet.height >= _ROOMY
+    card_height, back_height = (card_drawing.HUGE, card_drawing.SMALL) if roomy else (card_drawing.LARGE, 1)
+    spare = max(sheet.height - (back_height + 2 + card_height + 3), 0)
+    top = spare // 3
+    pile_top = top + back_height + 2 + (spare + 1) // 3
+    players = len(moment.seated)
+    for steps, place in enumerate(_PLACES[players - 1], start=1):
+        seat, side = (own + steps) % players, max(sheet.width // 6, _SEAT_WIDTH // 2 + 1)
+        x = {"left": side, "top": middle, "right": sheet.width - side - 1}[place]
+        y, room = (top, sheet.width // 2) if place == "top" else (pile_top - 1, 2 * side - 1)
+        name = f"{'▶ ' * (view.turn == seat)}{moment.seated[seat].name}"
+        sheet.centre(x, y, name, GOLD if view.turn == seat else f"bold {PLAIN}", room)
+        height = back_height if place == "top" else max(back_height, 3)
+        draw_backs(sheet, view.card_counts[seat], x, y + 1, room, height)
+        notes = story.standing(view, seat)
+        for row, note in enumerate([notes] if place == "top" else notes.split(", ")):
+            sheet.centre(x, y + 1 + height + row, note, GOLD if view.card_counts[seat] == 1 else QUIET, room)
+    gap = card_height // 2 + 2
+    if view.stock:
+        draw_fan(sheet, deck, [Laid(FACE_DOWN, value=DRAW)], middle - gap, pile_top, 2 * gap, card_height)
+    draw_fan(sheet, deck, laid([view.top]), middle + gap, pile_top, 2 * gap, card_height)
+    sheet.centre(middle - gap, pile_top + card_height, tr("stock {count}", count=view.stock), QUIET)
+    sheet.paragraph(pile_top + card_height + 1, story.demand(view), GOLD)
+
+
+def paint_hand(sheet: Sheet, deck: Deck, cards: Sequence[Laid]) -> None:
+    """In one row, with room to raise a card twice; or in as many as it takes, raised once."""
+    middle, across = sheet.width // 2, card_drawing.most_in_a_row(sheet.width)
+    if len(cards) <= across:
+        height = min(sheet.height - 3, card_drawing.HUGE) if sheet.height > 10 else card_drawing.LARGE
+        draw_fan(sheet, deck, cards, middle, (sheet.height - height + 2) // 2, sheet.width, height)
+        return
+    rows = -(-len(cards) // across)
+    if rows * card_drawing.SMALL >= sheet.height:
+        draw_names(sheet, deck, cards, 0, 0, sheet.width)
+        return
+    across = -(-len(cards) // rows)
+    for row in range(rows):
+        part = [
+            each._replace(raised=min(each.raised, 1)) for each in cards[row * across : (row + 1) * across]
+        ]
+        draw_fan(sheet, deck, part, middle, 1 + row * card_drawing.SMALL, sheet.width, card_drawing.SMALL)
+
+
+def paint_open_hands(sheet: Sheet, deck: Deck, moment: MacaoMoment) -> None:
+    """Every seat's, for a watcher."""
+    room, story, y = sheet.width - _NAME_WIDTH - 2, moment.story(deck), 0
+    band = sheet.height // len(moment.views)
+    as_cards = band >= card_drawing.SMALL and max(moment.views[0].card_counts) <= card_drawing.most_in_a_row(
+        room
+    )
+    crowded = (
+        sum(max(math.ceil(count * _CARD_NAME_WIDTH / room), 2) for count in moment.views[0].card_counts)
+        > sheet.height
+    )
+    for seat, view in enumerate(moment.views):
+        moves = view.turn == seat
+        name = shortened(f"{'▶' if moves else ' '} {moment.seated[seat].name}", _NAME_WIDTH)
+        sheet.put(0, y + as_cards, name, GOLD if moves else f"bold {PLAIN}")
+        if not crowded:
+            notes = story.standing(view, seat).split(", ")  # too long for one line of this column
+            for line, note in enumerate(notes if as_cards else notes[-1:], y + as_cards + 1):
+                sheet.put(2, line, shortened(note, _NAME_WIDTH - 2), QUIET)
+        cards = [
+            Laid(card, card_drawing.GREY if moves and card not in view.answers else card_drawing.WHITE)
+            for card in view.hand
+        ]
+        if as_cards:
+            draw_fan(sheet, deck, cards, _NAME_WIDTH + 1 + room // 2, y, room, band)
+            y += band
+        else:
+            y = max(draw_names(sheet, deck, cards, _NAME_WIDTH + 1, y, room), y + 2 - crowded)

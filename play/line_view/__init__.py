@@ -1,0 +1,1 @@
+"""The line view, for plain terminals, pipes and screen readers."""

@@ -1,0 +1,71 @@
+"""What the line interface shows of a blackjack table."""
+
+from dataclasses import replace
+
+from cardpit.core.blackjack.rules import BlackjackRules
+from cardpit.core.blackjack.view import BlackjackView, Hand
+from cardpit.play.card_styles import FACE_DOWN
+from cardpit.play.line_view.cards import CardArt
+from cardpit.play.line_view.terminal import Terminal
+from cardpit.play.sessions.blackjack.narration import (
+    amount,
+    blackjacks,
+    insurance_lines,
+    result_text,
+    total_text,
+)
+from cardpit.play.sessions.blackjack.rules_text import rules_text
+
+
+class BlackjackScreen:
+    def __init__(
+        self, terminal: Terminal, rules: BlackjackRules, *, card_style: str = "french", totals: bool = False
+    ) -> None:
+        self.terminal, self._rules, self._totals = terminal, rules, totals
+        self._art = CardArt(terminal, card_style)
+
+    def show_rules(self, betting: bool) -> None:
+        self.terminal.show_list("The rules", rules_text(self._rules, betting))
+
+    def show_table(self, view: BlackjackView) -> None:
+        self.terminal.say()
+        dealer = "Dealer" + (f" ({total_text(view.dealer)})" if self._totals else "")
+        self._art.show(dealer, [*view.dealer.cards, *[FACE_DOWN] * view.hole_hidden])
+        self._show_hands(view, playing=True)
+
+    def show_ending(self, view: BlackjackView) -> None:
+        """The player's last cards, the dealer's one by one, and the result."""
+        say, dealer = self.terminal.say, view.dealer
+        say()
+        self._show_hands(view, playing=False)
+        self.terminal.pause()
+        for count in range(2, len(dealer.cards) + 1):
+            self._art.show("Dealer" if count == 2 else "Dealer draws", dealer.cards[:count])
+            self.terminal.pause()
+        for line in blackjacks(view, self._rules):
+            say(line, "bold")
+        for number, hand in enumerate(view.hands, start=1):
+            who = f"Hand {number}" if len(view.hands) > 1 else "You"
+            colour = "" if not hand.winnings else "green" if hand.winnings > 0 else "red"
+            say(
+                f"{who}: {_final(hand)}. Dealer: {_final(dealer)}. {result_text(view, hand)}.",
+                f"bold {colour}".strip(),
+            )
+        for line in insurance_lines(view):
+            say(line)
+        if view.chips is not None:
+            say(f"You now have {amount(view.chips)} chips.")
+
+    def _show_hands(self, view: BlackjackView, playing: bool) -> None:
+        split = len(view.hands) > 1
+        for number, hand in enumerate(view.hands):
+            notes = [total_text(hand)] * self._totals + ["to play"] * (
+                split and playing and number == view.active_hand
+            )
+            notes += [f"bet {hand.stake:,}"] * (view.chips is not None)
+            title = f"Hand {number + 1}" if split else "You"
+            self._art.show(f"{title} ({', '.join(notes)})" if notes else title, hand.cards)
+
+
+def _final(hand: Hand) -> str:
+    return total_text(replace(hand, soft=False))

@@ -1,0 +1,147 @@
+"""A session of blackjack in the line interface: the menu, and round after round."""
+
+import string
+from collections.abc import Iterable
+
+from cardpit.play.line_view.blackjack_display import BlackjackScreen
+from cardpit.play.line_view.blackjack_prompt import BlackjackSeat
+from cardpit.play.line_view.terminal import Terminal
+from cardpit.play.sessions.blackjack.narration import amount
+from cardpit.play.sessions.blackjack.session import BlackjackMoment, BlackjackSession, covered_bets
+from cardpit.play.sessions.choices import Choice
+from cardpit.play.sessions.session_options import SessionOptions
+from cardpit.support.errors import InputError
+
+_PLAY, _RULES, _EXIT = "play", "rules", "exit"
+_MENU = {"1": _PLAY, "2": _RULES, "3": _EXIT, _PLAY: _PLAY, _RULES: _RULES}
+_SAME_BET, _AGAIN, _LEAVE = "", "1", "0"
+_YES, _NO = (_SAME_BET, _AGAIN, "y", "yes"), (_LEAVE, "n", "no")
+_WATCHED_ROUNDS = 10
+
+
+class BlackjackLines:
+    def __init__(
+        self, session: BlackjackSession, terminal: Terminal, session_options: SessionOptions
+    ) -> None:
+        self._session, self._terminal, self._session_options, self._betting = (
+            session,
+            terminal,
+            session_options,
+            session.setup.betting,
+        )
+        totals = session_options.totals or session.is_watched
+        self._screen = BlackjackScreen(
+            terminal, session.setup.rules, card_style=session_options.card_style, totals=totals
+        )
+        coach, self._reshuffled = session.coach, False
+        coaching = (
+            None
+            if coach is None
+            else {
+                "?": lambda: self._say(coach.advice_lines(session.advice())),
+                "c": lambda: self._say(coach.count_lines(session.view)),
+            }
+        )
+        self._seat = BlackjackSeat(session.setup, self._screen, coaching)
+
+    def play(self) -> None:
+        session = self._session
+        if session.script:
+            while not session.has_ended:
+                self._play_round()
+        elif session.is_watched:
+            for _ in range(self._session_options.games or _WATCHED_ROUNDS):
+                self._play_round()
+        elif self._betting:
+            self._with_menu()
+        else:
+            self._without_menu()
+
+    def _with_menu(self) -> None:
+        help_text = "Enter deals again with the same bet, 1 asks for a new bet, and 0 leaves."
+        while True:
+            self._terminal.say("\nBlackjack", "bold")
+            choice = self._terminal.choose("1 Play, 2 Rules, 3 Exit", _MENU, "Type 1, 2 or 3.")
+            if choice == _EXIT:
+                return
+            if choice == _RULES:
+                self._screen.show_rules(betting=True)
+                continue
+            answer = _AGAIN
+            while answer in (_AGAIN, _SAME_BET):
+                self._play_round(same_bet=answer == _SAME_BET)
+                if self._session.rounds.broke:
+                    break
+                prompt = "Enter same bet, 1 another round, 0 leave, another digit for the menu"
+                answer = self._terminal.ask(prompt, _one_digit, help_text, self._seat.asides(on_a_move=False))
+            if answer == _LEAVE:
+                return
+
+    def _without_menu(self) -> None:
+        self._terminal.say("Blackjack. Type r for the rules, or q to quit.", "bold")
+        answer = _AGAIN
+        while answer in _YES:
+            self._play_round()
+            answer = self._terminal.read("Another game? 1 yes, 0 no", "Enter or 1 deals again, and 0 leaves.")
+        if answer not in _NO:
+            self._terminal.say("That is not a valid answer, so the game ends here.", "yellow")
+
+    def _play_round(self, same_bet: bool = False) -> None:
+        session = self._session
+        if session.needs_deal:
+            self._reshuffled |= session.deal().reshuffled
+        while not session.has_ended:
+            if self._reshuffled:
+                self._terminal.say("\nThe dealer reshuffles the cards.", "cyan")
+            moment = session.advance() if session.chooser else session.apply(self._ask(same_bet))
+            self._reshuffled = moment.reshuffled
+            if session.is_watched:
+                self._show_move(moment)
+            if moment.verdict and (remark := moment.verdict.remark()):
+                self._terminal.say(f"Coach: {remark}", "yellow" if moment.verdict.is_mistake else "cyan")
+            if moment.settled:
+                self._show_ending(moment)
+                session.recording.autosave(self._session_options.record)
+                return
+
+    def _ask(self, same_bet: bool) -> Choice:
+        session, mask = self._session, self._session.seen()[1]
+        again = covered_bets(session.setup, mask).get(session.last_bet or 0) if same_bet else None
+        return Choice(again or self._seat.choose(session.view, mask, session.last_bet))
+
+    def _show_move(self, moment: BlackjackMoment) -> None:
+        before, choice, words = moment.before, moment.choice, self._session.action_words
+        if before and choice and before.phase != "decided":
+            if before.phase != "bet":
+                self._screen.show_table(before)
+            shares = ", ".join(
+                f"{words(before, action)} {share:.0%}" for action, share in choice.probabilities.items()
+            )
+            self._terminal.say(
+                f"> {words(before, choice.action)}" + f" ({shares})" * (len(choice.probabilities) > 1)
+            )
+            self._terminal.pause()
+
+    def _show_ending(self, moment: BlackjackMoment) -> None:
+        rounds, rules, say = self._session.rounds, self._session.setup.rules, self._terminal.say
+        self._screen.show_ending(moment.view)
+        if not self._betting:
+            say(f"Score: player {rounds.wins}, dealer {rounds.losses}.")
+        if len(moment.standings) > 1:
+            say(f"{'Chips' if self._betting else 'Bets'} won on the same shoes:")
+            for name, winnings, broke in sorted(moment.standings, key=lambda each: -each.winnings):
+                say(f"  {amount(winnings, '+'):>8}  {name}{' (broke)' * broke}")
+        if rounds.broke:
+            say(f"\n{' You are broke ':=^40}", "bold red")
+            say(f"Your chips no longer cover the smallest bet, {rules.min_bet:,}.")
+            say(f"Play starts you again with {rules.chips:,}.")
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._terminal.say(line)
+
+
+def _one_digit(answer: str) -> str:
+    if len(answer) > 1 or answer not in string.digits:
+        raise InputError("Press Enter, type one digit, or q to quit.")
+    return answer

@@ -1,0 +1,90 @@
+"""A person's typed choices at a blackjack table. What is offered comes from the mask."""
+
+from collections.abc import Callable, Mapping
+
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVE_NAMES, SPLIT, STAND, SURRENDER
+from cardpit.core.blackjack.view import BlackjackView
+from cardpit.play.line_view.blackjack_display import BlackjackScreen
+from cardpit.play.line_view.terminal import number_in
+from cardpit.play.sessions.blackjack.narration import amount
+from cardpit.play.sessions.blackjack.session import covered_bets
+from cardpit.support.errors import InputError
+from cardpit.support.records import Masks
+
+Asides = Mapping[str, Callable[[], None]]
+
+KEYS = {HIT: ("1", "h"), STAND: ("2", "s"), DOUBLE: ("3", "d"), SPLIT: ("4", "p"), SURRENDER: ("5", "u")}
+_INSURANCE_KEYS = {INSURE: ("1", "y", "yes", "insure"), STAND: ("2", "n", "no")}
+
+
+class BlackjackSeat:
+    def __init__(
+        self, setup: BlackjackSetup, screen: BlackjackScreen, coaching: Asides | None = None
+    ) -> None:
+        """`coaching` holds the coach's asides: "?" for a move, and "c" for the count."""
+        self._setup, self._screen, self._terminal, self._coaching = (
+            setup,
+            screen,
+            screen.terminal,
+            coaching or {},
+        )
+
+    def choose(self, view: BlackjackView, mask: Masks, last_bet: int | None = None) -> int:
+        if view.phase == "bet":
+            return self._bet(view, mask, last_bet)
+        if len(view.moves) == 1:
+            return STAND
+        self._screen.show_table(view)
+        offers: dict[int, tuple[str, ...]]
+        if view.phase != "insurance":
+            offers = {move: (*keys, MOVE_NAMES[move]) for move, keys in KEYS.items() if move in view.moves}
+            prompt = ", ".join(f"{keys[0]} {keys[-1]}" for keys in offers.values())
+        elif INSURE in view.moves:
+            offers, prompt = dict(_INSURANCE_KEYS), "Insurance? 1 yes, 2 no"
+        else:
+            offers, prompt = (
+                {STAND: (*_INSURANCE_KEYS[STAND], "play", "play on")},
+                "Before the peek: 2 play on",
+            )
+        if view.phase == "insurance" and SURRENDER in view.moves:
+            offers[SURRENDER], prompt = (*KEYS[SURRENDER], "surrender"), f"{prompt}, 5 surrender"
+        answers = {word: move for move, words in offers.items() for word in words}
+        coached = ", ? coach" * ("?" in self._coaching)
+        return self._terminal.choose(
+            prompt + coached,
+            answers,
+            f"Type {' or '.join(keys[0] for keys in offers.values())}. {self._more_help()}",
+            self.asides(),
+        )
+
+    def asides(self, on_a_move: bool = True) -> dict[str, Callable[[], None]]:
+        asides = dict.fromkeys(("r", "rules"), lambda: self._screen.show_rules(self._setup.betting))
+        for words in (("?", "coach", "hint"), ("c", "count")):
+            if aside := self._coaching.get(words[0] if on_a_move else "c"):
+                asides |= dict.fromkeys(words, aside)
+        return asides
+
+    def _more_help(self) -> str:
+        return "r shows the rules" + (
+            ", ? asks the coach, and c gives the count." if "c" in self._coaching else "."
+        )
+
+    def _bet(self, view: BlackjackView, mask: Masks, last_bet: int | None) -> int:
+        covered, rules = covered_bets(self._setup, mask), self._setup.rules
+        least, most = min(covered), max(covered)
+        offered = (
+            f"{least} to {most}" if most - least < len(covered) else ", ".join(map(str, sorted(covered)))
+        )
+        again = f"; Enter for {last_bet}" * (last_bet in covered)
+
+        def understand(answer: str) -> int:
+            if (bet := number_in(answer) if answer else last_bet) is None or bet not in covered:
+                raise InputError(f"Bet a whole number of chips: {offered}. Or q to quit.")
+            return covered[bet]
+
+        self._terminal.say(f"\nChips: {amount(view.chips or 0)}. Limits: {rules.min_bet} to {rules.max_bet}.")
+        help_text = f"Type how many chips to bet. {self._more_help()}"
+        return self._terminal.ask(
+            f"Your bet ({offered}{again})", understand, help_text, self.asides(on_a_move=False)
+        )

@@ -1,0 +1,79 @@
+"""Cards in the line interface: drawn in colour where the terminal can, and named where it cannot."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from cardpit.core.cards import rank_of, suit_of
+from cardpit.play.card_styles import DECKS, FACE_DOWN
+from cardpit.play.line_view.terminal import Terminal
+
+
+class CardArt:
+    def __init__(self, terminal: Terminal, style: str = "french") -> None:
+        self._terminal, self.deck = (
+            terminal,
+            DECKS[style] if terminal.draws_cards else DECKS[style].in_ascii(),
+        )
+        self.name = self.deck.name
+
+    def show(self, title: str, cards: Sequence[int | None]) -> None:
+        """Cards on the table, at full size."""
+        if not self._terminal.draws_cards:
+            self._terminal.say(f"{title}: {' '.join(map(self.name, cards))}")
+            return
+        self._terminal.say(title, "bold")
+        self._lay_out([self._large(card) for card in cards])
+
+    def show_hand(self, title: str, cards: Sequence[int], playable: Sequence[bool]) -> None:
+        """A hand of any size, numbered from 1, with a star on each card that can be played."""
+        marked = list(enumerate(zip(cards, playable, strict=True), start=1))
+        if not self._terminal.draws_cards:
+            self._terminal.say(
+                f"{title}: "
+                + "  ".join(f"{number}:{self.name(card)}{'*' * ok}" for number, (card, ok) in marked)
+            )
+            return
+        self._terminal.say(title, "bold")
+        self._lay_out(
+            [
+                [
+                    *self._small(card, ok),
+                    Text(
+                        f"{number}{'*' * ok}".center(len(self._small(card, ok)[0])),
+                        "bold green" if ok else "dim",
+                    ),
+                ]
+                for number, (card, ok) in marked
+            ]
+        )
+
+    def large(self, card: int) -> Text:
+        return Text("\n").join(self._large(card)) if self._terminal.draws_cards else Text(self.name(card))
+
+    def _large(self, card: int | None) -> list[Text]:
+        width = 5 if self.deck.signs else 6
+        if card is FACE_DOWN:
+            return _framed(["░" * width] * 3, "blue on bright_white")
+        rank, suit = self.deck.ranks[rank_of(card)], (self.deck.signs or self.deck.suits)[suit_of(card)]
+        return _framed(
+            [rank.ljust(width), suit.center(width), rank.rjust(width)],
+            f"{self.deck.colours[suit_of(card)]} on bright_white",
+        )
+
+    def _small(self, card: int, bright: bool) -> list[Text]:
+        return _framed(
+            [self.name(card).rjust(3)],
+            f"{self.deck.colours[suit_of(card)]} on {'bright_white' if bright else 'white'}",
+        )
+
+    def _lay_out(self, drawings: Sequence[list[Text]]) -> None:
+        across = max(self._terminal.width // max((len(each[0]) + 1 for each in drawings), default=1), 1)
+        for start in range(0, len(drawings), across):
+            for line in zip(*drawings[start : start + across], strict=True):
+                self._terminal.say(Text(" ").join(line))
+
+
+def _framed(lines: list[str], style: str) -> list[Text]:
+    edge = "─" * len(lines[0])
+    return [Text(line, style) for line in (f"┌{edge}┐", *(f"│{line}│" for line in lines), f"└{edge}┘")]

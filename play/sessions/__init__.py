@@ -1,0 +1,1 @@
+"""Sessions of play: dealing, moves, scores and recordings, with no input or output."""

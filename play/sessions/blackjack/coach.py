@@ -1,0 +1,219 @@
+"""The coach: the right move by one of three standards, what another costs, and the count."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardpit.agents.blackjack.baselines import basic
+from cardpit.agents.blackjack.charts.agent import ChartAgent
+from cardpit.agents.blackjack.counting.strategy import counting
+from cardpit.agents.blackjack.counting.systems import System
+from cardpit.core.blackjack.hands import CARD_VALUES
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVE_NAMES, SPLIT, STAND, SURRENDER, VALUES
+from cardpit.core.blackjack.view import BlackjackView
+from cardpit.play.sessions.blackjack.narration import move_name
+from cardpit.play.sessions.session_options import SessionOptions
+from cardpit.play.translation import tr
+from cardpit.solver.blackjack.cell_values import FIRST, LATER, CellValues
+from cardpit.solver.blackjack.cells import INSURANCE_ROW, cards_name, column_of, row_of
+from cardpit.solver.blackjack.solution import solve
+from cardpit.support.errors import one_of
+from cardpit.support.records import FloatArray, Masks
+
+STANDARDS = CHART, COUNT, PERFECT = ("chart", "count", "perfect")
+# In bets. Printed charts and lists of indices differ from each other, and from ours, on calls this close.
+_NEAR_TIE = {CHART: 0.0075, COUNT: 0.0075, PERFECT: 1e-9}
+_MISTAKES_SHOWN = 5
+
+
+class Advice(NamedTuple):
+    view: BlackjackView
+    right: int
+    values: dict[int, float]  # of each legal move, in bets
+
+
+class Verdict(NamedTuple):
+    advice: Advice
+    move: int
+    cost: float  # in bets
+    is_mistake: bool
+
+    @property
+    def position(self) -> str:
+        view = self.advice.view
+        hand, dealer = (
+            cards_name(_values_of(each.cards)) for each in (view.hands[view.active_hand], view.dealer)
+        )
+        return tr("{hand} v {dealer}", hand=hand, dealer=dealer)
+
+    @property
+    def chips(self) -> float:
+        return self.cost * self.advice.view.hands[self.advice.view.active_hand].stake
+
+    def correction(self) -> str:
+        right, wrong = (move_name(self.advice.view, move) for move in (self.advice.right, self.move))
+        return tr("{position}: {right}, not {wrong}", position=self.position, right=right, wrong=wrong)
+
+    def remark(self) -> str:
+        """What the coach says at once, if anything."""
+        if self.is_mistake:
+            chips = tr(" ({chips:.2f} chips)", chips=self.chips) * (self.advice.view.chips is not None)
+            return tr(
+                "{correction}. That costs {cost:.3f} bets{chips} on average.",
+                correction=self.correction(),
+                cost=self.cost,
+                chips=chips,
+            )
+        right = move_name(self.advice.view, self.advice.right)
+        return tr(
+            "{position} is a near tie. I would {right}, but yours will do.",
+            position=self.position,
+            right=right,
+        ) * (self.move != self.advice.right)
+
+
+class Coach:
+    """`setup` is that of the player's table, which shows features."""
+
+    def __init__(
+        self, setup: BlackjackSetup, standard: str = CHART, system: str = SessionOptions.system
+    ) -> None:
+        self.standard, self.system = one_of("standard", standard, STANDARDS), System.load(system)
+        self._setup, self._rules, self._rounds = setup, setup.rules, BlackjackSetup(setup.rules)
+        self.decisions, self.mistakes = 0, list[Verdict]()
+        self._agent: ChartAgent | None = None
+        if standard == CHART:
+            self._agent, self._cells = basic(self._rounds), CellValues(solve(self._rules))
+        elif standard == COUNT:
+            played = counting(self.system, self._rules)
+            self._agent, self._cells = played.agent(self._rounds), played.cells
+
+    def advise(self, view: BlackjackView, observation: Any, mask: Masks) -> Advice:
+        if self._agent is None:
+            values = self._exact_values(view)
+            return Advice(view, max(values, key=values.__getitem__), values)
+        round_only = np.minimum(observation, self._rounds.layout.bounds)
+        return Advice(view, self._agent.act(round_only, mask[: self._rounds.moves]), self._cell_values(view))
+
+    def judge(self, advice: Advice, move: int) -> Verdict:
+        cost = max(advice.values[advice.right] - advice.values[move], 0)
+        is_mistake = cost > _NEAR_TIE[self.standard]
+        verdict = Verdict(
+            advice, advice.right if self.standard == PERFECT and not is_mistake else move, cost, is_mistake
+        )
+        self.decisions += 1
+        self.mistakes += [verdict] * is_mistake
+        return verdict
+
+    def advice_lines(self, advice: Advice) -> list[str]:
+        titles = {
+            CHART: tr(
+                "The chart says {move}. Values in bets, off a full shoe:",
+                move=move_name(advice.view, advice.right),
+            ),
+            COUNT: tr(
+                "The indices say {move}. Values in bets, at this count:",
+                move=move_name(advice.view, advice.right),
+            ),
+            PERFECT: tr("Exact values in bets, given the cards that you have not seen:"),
+        }
+        ranked = sorted(advice.values.items(), key=lambda item: -item[1])
+        return [
+            titles[self.standard],
+            *(f"  {move_name(advice.view, move):10}{value:+.4f}" for move, value in ranked),
+        ]
+
+    def count_lines(self, view: BlackjackView) -> list[str]:
+        """The first time with betting, this takes some seconds to find the ramp."""
+        if self._rules.decks == "infinite":
+            return [tr("An endless deck has nothing to count.")]
+        system = self.system
+        running, true = system.running_count(view.unseen), system.true_count(view.unseen)
+        lines = [
+            tr(
+                "{system}: running count {running:+g}, true count {true:+.1f}.",
+                system=system.name,
+                running=running,
+                true=true,
+            )
+        ]
+        if self._setup.betting:
+            count = running if system.imbalance else round(true, 6)
+            bet = max([self._rules.min_bet, *(bet for start, bet in self._ramp.items() if count >= start)])
+            lines.append(tr("Advised bet: {bet:,}.", bet=bet))
+        return lines
+
+    def tally(self) -> str:
+        wrong = tr("{count:,} mistake|{count:,} mistakes", count=len(self.mistakes))
+        return tr(
+            "{wrong} in {count:,} decision|{wrong} in {count:,} decisions", wrong=wrong, count=self.decisions
+        )
+
+    def sum_up(self) -> list[str]:
+        mistakes = sorted(self.mistakes, key=lambda each: -each.cost)
+        chips = tr(" ({chips:.2f} chips)", chips=sum(each.chips for each in mistakes)) * self._setup.betting
+        worth = tr(
+            ", worth {cost:.3f} bets{chips} on average", cost=sum(each.cost for each in mistakes), chips=chips
+        )
+        return [
+            tr("Coach: {told}{worth}.", told=self.tally(), worth=worth * bool(mistakes)),
+            *(f"  {each.correction()} ({each.cost:.3f})" for each in mistakes[:_MISTAKES_SHOWN]),
+        ]
+
+    @functools.cached_property
+    def _ramp(self) -> dict[int, int]:
+        return counting(self.system, self._rules).ramp(BlackjackSetup(self._rules, betting=True))
+
+    def _cell_values(self, view: BlackjackView) -> dict[int, float]:
+        values: FloatArray = self._cells.values
+        if self.standard == COUNT:
+            values = counting(self.system, self._rules).values_at(
+                np.array([self.system.true_count(view.unseen)])
+            )[..., 0]
+        column, row = cell_of(view, self._rules.max_hands > 1)
+        kind = (
+            FIRST
+            if {DOUBLE, SPLIT, SURRENDER} & set(view.moves) and self._cells.legal[column, row, FIRST].any()
+            else LATER
+        )
+        cell, live = values[column, row, kind], self._cells.live[column, row, kind] or 1
+        if view.phase == "insurance":
+            plays = [
+                move for move in (STAND, HIT, DOUBLE, SPLIT) if self._cells.legal[column, row, kind, move]
+            ]
+            gains = {
+                STAND: 0.0,
+                INSURE: values[column, INSURANCE_ROW, FIRST, INSURE],
+                SURRENDER: cell[SURRENDER] - max(cell[plays], default=0),
+            }
+            return {move: float(gains[move]) for move in view.moves}
+        return {
+            move: float(cell[move] / live if self._rules.peek else cell[move] - (1 - live))
+            for move in view.moves
+        }
+
+    def _exact_values(self, view: BlackjackView) -> dict[int, float]:
+        hand, dealer = _values_of(view.hands[view.active_hand].cards), _values_of(view.dealer.cards)
+        shoe = view.unseen + np.bincount(hand + dealer, minlength=VALUES + 1)[1:]
+        solution = solve(self._rules, shoe=None if self._rules.decks == "infinite" else shoe.tolist())
+        if view.phase != "insurance":
+            values = solution.action_values(hand, dealer, after_split=len(view.hands) > 1)
+        elif SURRENDER in view.moves:
+            values = solution.opening_values(hand, dealer[0])
+        else:
+            return {STAND: 0.0, INSURE: solution.insurance_value(hand)}
+        return {move: values[MOVE_NAMES[move]] for move in view.moves}
+
+
+def cell_of(view: BlackjackView, splitting: bool) -> tuple[int, int]:
+    """The chart's column and row for the hand in play."""
+    hand = view.hands[view.active_hand]
+    values = _values_of(hand.cards)
+    is_pair = SPLIT in view.moves or (view.phase == "insurance" and splitting and values[0] == values[1])
+    return column_of(tuple(_values_of(view.dealer.cards))), row_of(hand.total, hand.soft, is_pair << SPLIT)
+
+
+def _values_of(cards: tuple[int, ...]) -> list[int]:
+    return [int(CARD_VALUES[card]) for card in cards]

@@ -1,0 +1,157 @@
+"""A Macao game in words: each move, what is pending, and why a card is refused."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cardpit.core.cards import FIVE, RANK_NAMES, RANKS, SUITS, rank_of, suit_of
+from cardpit.core.macao.table import DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT
+from cardpit.core.macao.view import MacaoView
+from cardpit.play.card_styles import Deck
+from cardpit.play.translation import tr
+
+RANK_WORDS = (*(f"{name}s" for name in RANK_NAMES[:-4]), "jacks", "queens", "kings", "aces")
+
+
+@dataclass(frozen=True)
+class Story:
+    deck: Deck
+    names: tuple[str, ...]  # by seat
+
+    def request_words(self, action: int) -> str:
+        if action == REQUEST_NOTHING:
+            return tr("nothing")
+        is_suit = action < REQUEST_RANK
+        return (
+            self.deck.suit_word(action - REQUEST_SUIT)
+            if is_suit
+            else tr(RANK_WORDS[action - REQUEST_RANK + FIVE])
+        )
+
+    def action_words(self, view: MacaoView, action: int) -> str:
+        """What an action does just now, as in "I would ..."."""
+        if action < DRAW:
+            return tr("play {card}", card=self.deck.name(action))
+        if action > DRAW:
+            return tr("request {what}", what=self.request_words(action))
+        if view.phase == "follow":
+            return tr("end the turn")
+        if view.phase == "save":
+            return tr("take {count} more", count=view.war - 1) if view.war else tr("keep it")
+        if view.fours:
+            return tr("wait {count} turn|wait {count} turns", count=view.fours)
+        return tr("take {count}", count=view.war) if view.war else tr("draw")
+
+    def pending(self, view: MacaoView) -> str:
+        if view.war:
+            return tr("a war of {count} card|a war of {count} cards", count=view.war)
+        if view.fours:
+            return tr("{count} four|{count} fours", count=view.fours)
+        if view.maker is None:
+            return ""
+        rank = view.requested_rank
+        wanted = self.deck.suit_word(view.requested_suit or 0) if rank is None else tr(RANK_WORDS[rank])
+        return tr("a request for {what}, by {name}", what=wanted, name=self.names[view.maker])
+
+    def demand(self, view: MacaoView) -> str:
+        """What is pending, and what it asks of the next player."""
+        if view.turn is None or not (pending := self.pending(view)):
+            return ""
+        if view.war:
+            return tr(
+                "War! Add a war card, or take {count} card.|War! Add a war card, or take {count} cards.",
+                count=view.war,
+            )
+        if view.fours:
+            return tr(
+                "Add a four, or lose {count} turn.|Add a four, or lose {count} turns.", count=view.fours
+            )
+        return f"{pending[0].upper()}{pending[1:]}."
+
+    def standing(self, view: MacaoView, seat: int) -> str:
+        if view.places[seat]:
+            return tr("out, in place {place}", place=view.places[seat])
+        cards = tr("{count} card|{count} cards", count=view.card_counts[seat])
+        waits = tr("waits {count} turn|waits {count} turns", count=view.waits[seat])
+        return f"{cards}, {waits}" if view.waits[seat] else cards
+
+    def why_not(self, view: MacaoView, card: int) -> str:
+        """Why a card is refused. What would do instead is read off the core's own set of answers."""
+        name = self.deck.name(card)
+        if card not in view.hand:
+            return tr("You do not hold {card}.", card=name)
+        if view.phase == "follow":
+            return tr("Only more {rank} may follow in this turn.", rank=tr(RANK_WORDS[rank_of(view.top)]))
+        if view.phase == "save" and card != view.drawn:
+            return tr("Only the card that you just drew may be played now.")
+        obstacle = (
+            tr("{card} does not answer {pending}.", card=name, pending=self.pending(view))
+            if self.pending(view)
+            else tr("{card} does not go on {top}.", card=name, top=self.deck.name(view.top))
+        )
+        return f"{obstacle} {tr('These do: {cards}.', cards=self._in_words(view.answers))}"
+
+    def opening(self, number: int, view: MacaoView) -> str:
+        words = {"number": number, "card": self.deck.name(view.top), "name": self.names[0], "war": view.war}
+        if view.war:
+            return tr(
+                "Game {number}. {card} is turned up, which opens a war of {war}. {name} starts.", **words
+            )
+        return tr("Game {number}. {card} is turned up. {name} starts.", **words)
+
+    def narrate(self, before: MacaoView, action: int, after: MacaoView) -> list[str]:
+        """A move and all that followed from it, from what every seat can see."""
+        mover = before.seat
+        taken = [now - earlier for earlier, now in zip(before.card_counts, after.card_counts, strict=True)]
+        lines = [f"{self.names[mover]} {move}" for move in self._move(before, action, after, taken[mover])]
+        if after.stock > before.stock - sum(max(count, 0) for count in taken):
+            lines.append(tr("The pile is shuffled into a new stock."))
+        for seat, name in enumerate(self.names):
+            if seat != mover and taken[seat]:
+                cards = tr("takes {count} card.|takes {count} cards.", count=taken[seat])
+                lines.append(tr("{name} sits out a turn and {takes}", name=name, takes=cards))
+            elif seat != mover and after.waits[seat] != before.waits[seat]:
+                lines.append(tr("{name} sits out a turn.", name=name))
+        if place := after.places[mover]:
+            words = {"name": self.names[mover], "place": place}
+            lines.append(
+                tr("{name} wins!", **words)
+                if place == 1
+                else tr("{name} goes out in place {place}.", **words)
+            )
+        return lines + [tr("The game stops at the step limit.")] * after.truncated
+
+    def _move(self, before: MacaoView, action: int, after: MacaoView, taken: int) -> list[str]:
+        if action < DRAW:
+            war = [tr("The war is at {war}.", war=after.war)] * (after.war > before.war)
+            call = [tr('"Macao!"')] * (after.card_counts[before.seat] == 1)
+            return [" ".join([tr("plays {card}.", card=self.deck.name(action)), *war, *call])]
+        if action > DRAW:
+            return [tr("requests {what}.", what=self.request_words(action))]
+        if before.phase == "follow" or (before.phase == "save" and not taken):
+            return []
+        if before.fours:
+            return [
+                tr(
+                    "accepts the four and loses {count} turn.|accepts the fours and loses {count} turns.",
+                    count=before.fours,
+                )
+            ]
+        if not taken:
+            return [tr("finds no card to draw.")]
+        if before.phase == "save":
+            return [tr("takes {count} more card.|takes {count} more cards.", count=taken)]
+        if before.war:
+            return [tr("takes {count} card.|takes {count} cards.", count=taken)]
+        return [tr("draws {count} card.|draws {count} cards.", count=taken)]
+
+    def _in_words(self, cards: Sequence[int]) -> str:
+        suits = [suit for suit in range(SUITS) if sum(suit_of(card) == suit for card in cards) == RANKS]
+        ranks = [rank for rank in range(RANKS) if sum(rank_of(card) == rank for card in cards) == SUITS]
+        others = [
+            self.deck.name(card)
+            for card in cards
+            if suit_of(card) not in suits and rank_of(card) not in ranks
+        ]
+        return ", ".join(
+            [*map(self.deck.suit_word, suits), *(tr(RANK_WORDS[rank]) for rank in ranks), *others]
+        )

@@ -1,0 +1,65 @@
+"""Setting a Macao table up."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cardpit.agents.loading import load_agent
+from cardpit.agents.sources import open_source
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
+from cardpit.envs.macao_v0 import MacaoEnv
+from cardpit.play.sessions.choices import Bot
+from cardpit.play.sessions.macao.session import MacaoSession, Player
+from cardpit.play.sessions.recording import Recording, Script
+from cardpit.play.sessions.seats import agent_of, is_human, recorded_source
+from cardpit.play.sessions.session import Session
+from cardpit.play.sessions.session_options import SessionOptions
+from cardpit.play.translation import tr
+from cardpit.support.errors import InputError, printable, whole_number
+
+
+def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
+    keywords, seats = MacaoSetup.keywords(session_options.options), session_options.seats
+    if "history" in keywords:
+        raise InputError("history is for a policy in your own loop or in an evaluation, not for play.")
+    whole_number("The number of players", len(seats), MIN_PLAYERS, MAX_PLAYERS)
+    if keywords.setdefault("num_players", len(seats)) != len(seats):
+        raise InputError(
+            f"num_players={keywords['num_players']}, but --opponents makes a table of {len(seats)}."
+        )
+    env = MacaoEnv(**keywords, on_illegal="raise")
+    names = _distinct([seat.name or (tr("Player") if is_human(seat) else seat.source) for seat in seats])
+    players = [
+        Player(
+            name,
+            None if is_human(seat) else Bot(load_agent(open_source(agent_of(seat)), env, seed + number)),
+        )
+        for number, (name, seat) in enumerate(zip(names, seats, strict=True))
+    ]
+    agents = list(map(recorded_source, seats))
+    return MacaoSession(
+        env,
+        players,
+        Recording(
+            game="macao", table=env.setup.options(), seed=seed, players=names, actions=[], agents=agents
+        ),
+    )
+
+
+def replayed_session(recording: Recording, script: Script) -> Session[Any]:
+    env = MacaoEnv(**MacaoSetup.keywords(recording.table))
+    if len(recording.players) != env.setup.num_players:
+        raise InputError(
+            f"The recording names {len(recording.players)} players for {env.setup.num_players} seats."
+        )
+    return MacaoSession(
+        env, [Player(name, script) for name in _distinct(recording.players)], recording.emptied()
+    )
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Names that several players share get a number each."""
+    return [
+        printable(name) + (f" {names[: seat + 1].count(name)}" if names.count(name) > 1 else "")
+        for seat, name in enumerate(names)
+    ]

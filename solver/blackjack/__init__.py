@@ -1,0 +1,1 @@
+"""Exact expected values for any blackjack rule set and shoe, by enumeration."""

@@ -1,0 +1,1 @@
+"""Blackjack learners that run on the compiled rules, without torch."""

@@ -1,1 +1,0 @@
-"""The learning methods that a recipe can name."""

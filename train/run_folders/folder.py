@@ -1,0 +1,182 @@
+"""A run folder: what is in it, and how each file is written and read back."""
+
+import contextlib
+import importlib.metadata
+import json
+import platform
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import filelock
+import numpy as np
+
+from cardpit.agents.sources import AGENT_FILE_NAME
+from cardpit.agents.storage.files import read_agent, read_arrays, write_arrays
+from cardpit.agents.storage.stored import Weights
+from cardpit.support.errors import InputError
+from cardpit.support.files import DRAFT_PATTERN, write_whole
+from cardpit.support.settings import read_settings
+from cardpit.support.versions import check_version
+from cardpit.train.recipe import Recipe, recipe_from
+from cardpit.train.run_folders.history import History
+
+FORMAT_VERSION = 2  # adds `agent_files`; from here on, `reshuffle_at` follows `decks`
+_CHECKPOINT_VERSION = 2  # its history is an array, where version 1 has it in the description
+_HISTORY, _BEST_AGENT = "run/history", "run/best"
+_LOCK = ".lock"
+_PACKAGES = {"cardpit", "numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib"}
+
+
+@dataclass(frozen=True)
+class Started:
+    """What a run was started with."""
+
+    name: str
+    recipe: Recipe
+    seed: int
+    changed: tuple[str, ...] | None
+    """The keys that were set on top of the recipe's file. The first release did not note them."""
+    agent_files: dict[str, str] | None
+    """The SHA-256 of each agent file that the recipe names, by that name. Version 1 did not note them."""
+    format_version: int = FORMAT_VERSION
+
+
+class Checkpoint(NamedTuple):
+    state: Weights
+    history: History
+    best_agent: bytes  # its file, so that it can be written again; the first release kept none
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.agent = path / AGENT_FILE_NAME
+        self.best_agent = path / "best.safetensors"
+        self.recipe = path / "recipe.toml"
+        self._description = path / "run.json"
+        self._checkpoint = path / "checkpoint.safetensors"
+
+    def is_free(self) -> bool:
+        """Whether a run can start here without touching anything."""
+        try:
+            return all(map(is_left_over, self.path.iterdir()))
+        except FileNotFoundError:
+            return True
+        except OSError as error:
+            raise InputError(f"Cannot use {self.path} as a run folder: {error.strerror}.") from None
+
+    def holds_a_run(self) -> bool:
+        return self._description.is_file()
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder, and keep other commands out of it. The system lets go if this one is killed."""
+        lock = filelock.FileLock(self.path / _LOCK)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"Another command is training into {self.path}.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write the run folder {self.path}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):  # Windows removes it on release instead
+                (self.path / _LOCK).unlink()
+            lock.release()
+
+    def refuse_if_used(self) -> None:
+        if not self.is_free():
+            raise InputError(
+                f"{self.path} is not empty. Choose another --out, or add --resume to go on with its run."
+            )
+
+    def receive(self, files: dict[str, bytes]) -> None:
+        """Take the files of a run that went on elsewhere. A kill part-way leaves one that can be resumed."""
+        for name in sorted(
+            files, key=lambda name: (name != self._description.name, name == self._checkpoint.name)
+        ):
+            write_whole(self.path / name, files[name])
+
+    def start(self, run: Started) -> None:
+        description = {
+            "format_version": FORMAT_VERSION,
+            "name": run.name,
+            "seed": run.seed,
+            "changed": run.changed,
+            "agent_files": run.agent_files,
+            "recipe": run.recipe.resolved(),
+            "versions": _versions(),
+        }
+        write_whole(self._description, json.dumps(description, indent=2).encode())
+        write_whole(self.recipe, run.recipe.as_toml().encode())
+
+    def started(self) -> Started:
+        try:
+            description = json.loads(self._description.read_bytes())
+            check_version(description["format_version"], FORMAT_VERSION)
+            changed = None if description.get("changed") is None else tuple(description["changed"])
+            files = None if description.get("agent_files") is None else dict(description["agent_files"])
+            recipe, version = recipe_from(description["recipe"]), int(description["format_version"])
+            return Started(description["name"], recipe, description["seed"], changed, files, version)
+        except FileNotFoundError:
+            raise InputError(f"{self.path} holds no run to resume: it has no run.json.") from None
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"Cannot resume from {self._description}: {str(error).rstrip('.')}.") from None
+
+    def save_checkpoint(self, checkpoint: Checkpoint) -> None:
+        state, history, best_agent = checkpoint
+        own: Weights = {_HISTORY: history.values, _BEST_AGENT: np.frombuffer(best_agent, np.uint8)}
+        write_arrays(
+            self._checkpoint, state | own, {"format_version": _CHECKPOINT_VERSION, "columns": history.columns}
+        )
+
+    def has_checkpoint(self) -> bool:
+        return self._checkpoint.exists()
+
+    def checkpoint(self) -> Checkpoint | None:
+        if not self.has_checkpoint():
+            return None
+        state, description = read_arrays(self._checkpoint, "checkpoint", _CHECKPOINT_VERSION)
+        if "columns" in description and {_HISTORY, _BEST_AGENT} <= state.keys():
+            history = History(description["columns"], state.pop(_HISTORY))
+            return Checkpoint(state, history, state.pop(_BEST_AGENT).tobytes())
+        if "history" not in description:
+            raise InputError(f"{self._checkpoint} is not a checkpoint.")
+        history = History()
+        for row in description["history"]:  # version 1
+            history.add(row)
+        return Checkpoint(state, history, self.best_agent.read_bytes() if opens(self.best_agent) else b"")
+
+    def recipe_is_whole(self) -> bool:
+        """Cut at the end of a line, it would still open, and mean another recipe."""
+        try:
+            return self.recipe.read_bytes().endswith(b"\n") and read_settings(self.recipe).keys() >= set(
+                json.loads(self._description.read_bytes())["recipe"]
+            )
+        except (OSError, InputError):
+            return False
+
+
+def is_left_over(path: Path) -> bool:
+    """Whether a kill may have left it behind."""
+    return path.match(DRAFT_PATTERN) or path.name == _LOCK
+
+
+def opens(agent_file: Path) -> bool:
+    try:
+        read_agent(agent_file)
+    except InputError:
+        return False
+    return True
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in sorted(_PACKAGES):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):  # of an extra
+            versions[name] = importlib.metadata.version(name)
+    return versions

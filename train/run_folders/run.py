@@ -1,0 +1,207 @@
+"""A training run from start to finish: stages, each followed by a rating and a checkpoint."""
+
+import importlib.util
+import os
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardpit.agents.storage.files import agent_bytes
+from cardpit.evaluate.plots import Figure, curve_figure, picture_of
+from cardpit.support.display import html_table
+from cardpit.support.errors import InputError
+from cardpit.support.files import user_path, write_whole
+from cardpit.support.settings import Source
+from cardpit.train.global_state import isolated_global_state
+from cardpit.train.learner import Learner
+from cardpit.train.rating import Rating, rate
+from cardpit.train.run_folders.folder import Checkpoint, RunFolder, Started, opens
+from cardpit.train.run_folders.history import History, Reports
+from cardpit.train.run_folders.plans import Plan, planned
+
+Progress = Callable[[float, Rating], None]
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """What `train` returns."""
+
+    agent: Path
+    """The agent file."""
+    rating: Rating
+    """After the last stage: its `name`, "regret", "chips_per_round" or "win_rate", and its `value`."""
+    seconds: float
+    """Spent on training and rating."""
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.rating}, {self.seconds:.0f} s, {self.agent}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(
+            "Run", [("rating", self.rating), ("seconds", f"{self.seconds:.0f}"), ("agent", self.agent)]
+        )
+
+
+def train(
+    recipe: Source,
+    out: str | os.PathLike[str],
+    *,
+    seed: int | None = None,
+    changes: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    """Train an agent by a recipe.
+
+    The caller's global random generators (Python's, NumPy's and torch's) and torch's thread count are
+    left as they were, also while `progress` runs.
+
+    Args:
+        recipe: A bundled recipe's name or a TOML file.
+        out: The run folder.
+        seed: The same seed gives the same agent. The default is 0, or the seed of the run that is resumed.
+        changes: Settings that replace the recipe's.
+        resume: Continue the run in `out`, and write any of its missing or damaged files again.
+        progress: Called with the share of the run that is done and the latest rating.
+
+    Returns:
+        The finished `Run`.
+
+    Raises:
+        InputError: The recipe is invalid, `out` is in use or not empty, or the run in it began with other
+            settings or other agent files.
+    """
+    folder = RunFolder(user_path(out))
+    return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
+
+
+def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
+    """The rating by stage of a run or its folder, as a Matplotlib figure."""
+    folder = RunFolder(run.agent.parent if isinstance(run, Run) else user_path(run))
+    if (checkpoint := folder.checkpoint()) is None:
+        raise InputError(f"{folder.path} holds no finished stage of a run.")
+    return _curve(checkpoint.history)
+
+
+def finished_run(folder: RunFolder) -> Run | None:
+    """The run in `folder` as its checkpoint records it, or None if it has stages left."""
+    checkpoint = folder.checkpoint()
+    if checkpoint is None or len(checkpoint.history) < folder.started().recipe.settings.stages:
+        return None
+    name, last = _rating_name(checkpoint.history), checkpoint.history[-1]
+    return Run(folder.agent, Rating(name, last[name]), last["seconds"])
+
+
+def _rating_name(history: History) -> str:
+    return next(name for name in history.columns if name not in ("steps", "seconds"))
+
+
+def _curve(history: History) -> Figure:
+    rating = _rating_name(history)
+    return curve_figure(history.column("steps").tolist(), history.column(rating).tolist(), rating)
+
+
+def carry_out(
+    plan: Plan, folder: RunFolder, progress: Progress | None, stand_ins: Mapping[str, str] | None = None
+) -> Run:
+    """`stand_ins` are the paths, on this machine, of agent files that the recipe names."""
+    with isolated_global_state() as as_caller:
+        return _carry_out(plan, folder, as_caller(progress), stand_ins or {})
+
+
+def _carry_out(plan: Plan, folder: RunFolder, progress: Progress, stand_ins: Mapping[str, str]) -> Run:
+    run, recipe = plan.run, plan.run.recipe
+    learner = recipe.learner(recipe.setup, recipe.settings.with_agents(stand_ins), run.seed)
+    # Before anything is written, since a rating may refuse a setting.
+    rating = None if plan.resumes else rate(learner.agent(), learner.settings)
+    with folder.locked():
+        if not plan.resumes:
+            folder.refuse_if_used()
+            folder.start(run)
+        elif not folder.recipe_is_whole():
+            write_whole(folder.recipe, recipe.as_toml().encode())
+        if checkpoint := folder.checkpoint():
+            _restore(learner, checkpoint.state, folder)
+        rating = rating or rate(learner.agent(), learner.settings)
+        if checkpoint:
+            checkpoint = _mend_agents(run, folder, learner, checkpoint, rating)
+        checkpoint = checkpoint or Checkpoint({}, History(), b"")
+        rating = _train_stages(run, folder, learner, checkpoint, rating, progress)
+        _write_pictures(folder, learner, checkpoint.history)
+    return Run(folder.agent, rating, checkpoint.history[-1]["seconds"])
+
+
+def _train_stages(
+    run: Started, folder: RunFolder, learner: Learner, start: Checkpoint, rating: Rating, progress: Progress
+) -> Rating:
+    (_, history, best_agent), reports = start, Reports(folder.path)
+    began = time.monotonic() - (history[-1]["seconds"] if history else 0)
+    done, was_troubled = 0, False
+
+    def report(steps: int) -> None:
+        nonlocal done
+        done += steps
+        progress(learner.progress(len(history), done), rating)
+
+    reports.update(history)
+    for stage in range(len(history), learner.settings.stages):
+        done = 0
+        metrics = learner.train_stage(stage, report)
+        rating, agent = rate(learner.agent(), learner.settings), _agent_file(run, learner, stage + 1)
+        if rating.is_as_good_as(history.column(rating.name)):
+            write_whole(folder.best_agent, best_agent := agent)
+        write_whole(folder.agent, agent)
+        steps = done + (history[-1]["steps"] if history else 0)
+        history.add(
+            {"steps": steps, "seconds": round(time.monotonic() - began, 2), rating.name: rating.value}
+            | metrics
+        )
+        folder.save_checkpoint(Checkpoint(learner.state(), history, best_agent))
+        reports.update(history)
+        progress(learner.progress(len(history), 0), rating)
+        if (trouble := learner.trouble(metrics)) and not was_troubled:
+            warnings.warn(
+                f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=5
+            )
+        was_troubled = bool(trouble)
+    return rating
+
+
+def _agent_file(run: Started, learner: Learner, stages: int) -> bytes:
+    described = {"name": run.name, "seed": run.seed, "stage": stages} | run.recipe.resolved()
+    return agent_bytes(learner.agent(), described)
+
+
+def _mend_agents(
+    run: Started, folder: RunFolder, learner: Learner, checkpoint: Checkpoint, rating: Rating
+) -> Checkpoint:
+    """Write again those that do not open."""
+    latest = _agent_file(run, learner, len(checkpoint.history))
+    if not checkpoint.best_agent and rating.is_as_good_as(checkpoint.history.column(rating.name)):
+        checkpoint = checkpoint._replace(best_agent=latest)
+    for path, content in ((folder.agent, latest), (folder.best_agent, checkpoint.best_agent)):
+        if not content:
+            warnings.warn(
+                f"{path} is lost: the checkpoint is too old to hold an earlier stage's agent.", stacklevel=5
+            )
+        elif not opens(path):
+            write_whole(path, content)
+    return checkpoint
+
+
+def _restore(learner: Learner, state: dict[str, Any], folder: RunFolder) -> None:
+    try:
+        learner.restore(state)
+    except (KeyError, ValueError, RuntimeError) as error:
+        raise InputError(f"The checkpoint in {folder.path} does not fit that run's recipe: {error}") from None
+
+
+def _write_pictures(folder: RunFolder, learner: Learner, history: History) -> None:
+    if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
+        warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=4)
+        return
+    for name, figure in ({"curve.png": _curve(history)} | learner.figures()).items():
+        write_whole(folder.path / name, picture_of(figure))

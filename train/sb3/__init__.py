@@ -1,0 +1,1 @@
+"""Stable-Baselines3: its vector interface, its learners, and exporting its models."""

@@ -1,0 +1,194 @@
+"""A Stable-Baselines3 model or a torch MLP as an agent that runs without torch."""
+
+import itertools
+import os
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from cardpit.agents.blackjack.bettor import StoredBettor
+from cardpit.agents.decisions import Decisions
+from cardpit.agents.loading import hand_player
+from cardpit.agents.policies.adapting import adapted
+from cardpit.agents.policies.functions import FunctionAgent
+from cardpit.agents.policies.models import ModelPolicy, env_of, is_model
+from cardpit.agents.policies.modules import ModulePolicy
+from cardpit.agents.storage.files import save_agent
+from cardpit.agents.storage.network import STATISTICS, NetworkAgent, ReluNetwork, TanhNetwork
+from cardpit.agents.storage.stored import Weights
+from cardpit.agents.wrappers.pipeline import Normalise, ObservationPipeline
+from cardpit.agents.wrappers.replay import Replay, decisions_of, random_chooser
+from cardpit.core.blackjack.betting import BettingSetup
+from cardpit.core.setup import Setup
+from cardpit.envs.unwrapping import setup_of
+from cardpit.support.errors import InputError, quoted
+from cardpit.support.files import user_path
+from cardpit.support.records import FloatArray
+
+_TRIAL_DECISIONS = 1000
+_TOLERANCE = 1e-4  # of a score, as a share of the largest
+_LAST_STEPS: tuple[Callable[[torch.Tensor], torch.Tensor], ...] = (  # that keep the order of the outputs
+    lambda outputs: outputs,
+    lambda outputs: outputs.softmax(dim=1),
+    lambda outputs: outputs.log_softmax(dim=1),
+)
+_ONLY_MLPS = (
+    "Only a plain MLP can be exported: linear layers from the observation to an output for each action, with "
+    "ReLU or Tanh between all of them. An agent file can flatten a tuple and normalise once, and holds no "
+    "other wrapper, history or memory."
+)
+
+
+def export_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:
+    """Save a network as an agent file, which plays as `load_agent(model, env)` does and needs no torch.
+
+    The file is written only if its scores and moves agree with the model's over seeded episodes.
+
+    Args:
+        model: A torch MLP, or a PPO, MaskablePPO, A2C or DQN model with an `MlpPolicy`.
+        path: The agent file to write.
+        env: The environment that it was trained in, wrappers and all, if the model does not hold its own.
+
+    Raises:
+        InputError: If the model or a wrapper does anything that an agent file cannot.
+
+    Examples:
+        >>> module = torch.nn.Linear(97, 6)
+        >>> cardpit.train.export_model(module, "linear.safetensors", gymnasium.make("CasinoBlackjack-v0"))
+        >>> cardpit.evaluate.grade("linear.safetensors").rules.brief()
+        'casino'
+    """
+    if not (hasattr(model, "policy") and is_model(model)) and not isinstance(model, torch.nn.Module):
+        raise InputError(f"{quoted(model)} is not a Stable-Baselines3 model or a torch module.")
+    if env is None and (env := env_of(model)) is None:
+        raise InputError("This model holds no environment, so pass the one that it plays in as env.")
+    network = exported(adapted(model, setup := setup_of(env), env))
+    agent = StoredBettor.of(network, hand_player(setup)) if isinstance(setup, BettingSetup) else network
+    save_agent(agent, user_path(path))
+
+
+def exported(agent: FunctionAgent) -> NetworkAgent:
+    """The network that plays as `agent` does. A `forward` can do anything, so candidates are tried."""
+    wrappers, function = agent.wrappers, agent.policy.function
+    if not isinstance(function, ModelPolicy | ModulePolicy) or agent._remembers or agent.draws_unseen:
+        raise InputError(f"This model remembers, samples, or moves by a method of its own. {_ONLY_MLPS}")
+    if wrappers.changes_moves or wrappers.setup.form.moves:
+        raise InputError(f"This environment has a history, or changes masks or moves. {_ONLY_MLPS}")
+    asked = Replay(None, wrappers, ()).play(random_chooser(wrappers), _TRIAL_DECISIONS)
+    decisions = decisions_of(wrappers.setup, asked)
+    layers, scores = _layers_and_scores(function, *wrappers.show(decisions, batched=True))
+    moves = agent._probabilities(decisions).argmax(axis=1)
+    for network in _candidates(_weights(layers), wrappers, agent._is_masked):
+        if _agrees(network, decisions, scores, moves):
+            return network
+    raise InputError(f"The model's linear layers alone do not give its scores and moves. {_ONLY_MLPS}")
+
+
+def network_of(model: Any, setup: Setup, flags: frozenset[str] = frozenset()) -> NetworkAgent:
+    """A recipe's own model, as an agent that keeps to the legal actions."""
+    policy = model.policy
+    is_dqn = isinstance(policy, DQNPolicy)
+    modules = list(policy.q_net.q_net) if is_dqn else [*policy.mlp_extractor.policy_net, policy.action_net]
+    kind = ReluNetwork if any(isinstance(each, torch.nn.ReLU) for each in modules) else TanhNetwork
+    return kind(setup, _weights(modules[::2]), flags)
+
+
+def _layers_and_scores(function: ModelPolicy | ModulePolicy, seen: Any, masks: Any) -> tuple[list[Any], Any]:
+    """The linear layers in the order in which they run, and what the real network makes of each action."""
+    module = (
+        function.module
+        if isinstance(function, ModulePolicy)
+        else getattr(function.model, "policy", function.model)
+    )
+    if isinstance(module, torch.jit.ScriptModule) and isinstance(function, ModulePolicy):  # it takes no hooks
+        layers = [each for each in module.modules() if each.original_name == "Linear"]
+        return layers, function.outputs(seen, masks)
+    layers, linear = [], [each for each in module.modules() if isinstance(each, torch.nn.Linear)]
+    hooks = [each.register_forward_hook(lambda layer, *_: layers.append(layer)) for each in linear]
+    try:
+        if isinstance(function, ModulePolicy):
+            return layers, function.outputs(seen, masks)
+        with torch.no_grad():
+            inputs = module.obs_to_tensor(function.flatten(seen) if function.flatten else seen)[0]
+            is_dqn = hasattr(module, "q_net")
+            scores = module.q_net(inputs) if is_dqn else module.get_distribution(inputs).distribution.logits
+        return layers, scores.cpu().numpy()
+    except (AttributeError, TypeError) as error:
+        raise InputError(f"A {type(module).__name__} gives no score for each action. {_ONLY_MLPS}") from error
+    finally:
+        for hook in hooks:
+            hook.remove()
+
+
+def _weights(layers: Sequence[Any]) -> Weights:
+    weights = {}
+    for number, layer in enumerate(layers):
+        bias = torch.zeros(len(layer.weight)) if layer.bias is None else layer.bias
+        for name, tensor in (("weight", layer.weight), ("bias", bias)):
+            weights[f"{number}.{name}"] = tensor.detach().cpu().float().numpy().copy()
+    return weights
+
+
+def _candidates(weights: Weights, wrappers: ObservationPipeline, is_masked: bool) -> Iterator[NetworkAgent]:
+    for step in wrappers.steps:
+        if isinstance(step, Normalise):
+            weights |= dict(zip(STATISTICS, (step.mean, step.deviation, np.array([step.clip])), strict=True))
+    for kind, flags in itertools.product((TanhNetwork, ReluNetwork), (set(), {"one_hot"})):
+        try:
+            yield kind(wrappers.setup, weights, frozenset(flags if is_masked else {*flags, "ignores_mask"}))
+        except InputError:
+            continue
+
+
+def _agrees(network: NetworkAgent, decisions: Decisions, scores: FloatArray, moves: Any) -> bool:
+    outputs = network.outputs(decisions.rows)
+    if scores.shape != outputs.shape:
+        return False
+    rows, own = np.arange(len(moves)), network._actions(decisions)
+    is_tie = np.abs(outputs[rows, own] - outputs[rows, moves]) <= _TOLERANCE * np.abs(outputs).max()
+    tolerance = _TOLERANCE * np.abs(scores).max()
+    return bool(is_tie.all()) and any(
+        np.allclose(last(torch.from_numpy(outputs)), scores, rtol=0, atol=tolerance) for last in _LAST_STEPS
+    )
+
+
+def load_zip(path: Path) -> Any:
+    """A saved model of any algorithm that can be exported. This unpickles: the file must be trusted."""
+    try:
+        policy = load_from_zip_file(path, device="cpu")[0]["policy_class"]  # type: ignore[index]
+        for base, algorithm in (
+            (MaskableActorCriticPolicy, MaskablePPO),
+            (DQNPolicy, DQN),
+            (ActorCriticPolicy, PPO),
+        ):
+            if issubclass(policy, base) and "Recurrent" not in policy.__name__:
+                return algorithm.load(path, device="cpu")
+    except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
+        raise InputError(f"Cannot read {path} as a Stable-Baselines3 model: {error}") from None
+    raise InputError(
+        f"{path} holds a {policy.__name__}, and only plain multilayer perceptrons can be exported."
+    )
+
+
+def with_statistics(wrappers: ObservationPipeline, path: Path) -> ObservationPipeline:
+    """Behind what `VecNormalize.save` wrote. This unpickles too."""
+    try:
+        statistics = pickle.loads(path.read_bytes())
+    except (OSError, pickle.UnpicklingError, EOFError, AttributeError, ImportError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as VecNormalize's statistics: {error}") from None
+    if not isinstance(statistics, VecNormalize):
+        raise InputError(f"{path} holds a {type(statistics).__name__}, not VecNormalize's statistics.")
+    if statistics.observation_space != (wrappers := wrappers.flattened()).observation_space:
+        raise InputError(f"The statistics in {path} are for other observations than this table's.")
+    return wrappers.normalised(statistics)

@@ -1,0 +1,1 @@
+"""Learners for games of several players, which train against themselves."""

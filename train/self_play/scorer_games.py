@@ -1,0 +1,258 @@
+"""Macao games between the learner and its rivals, recorded for it to learn from."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cardpit.agents.macao.features import (
+    ACTION_FEATURES,
+    KINDS,
+    POSITION_FEATURES,
+    RIVALS,
+    few,
+    put,
+    put_kinds,
+    rival_seat,
+)
+from cardpit.agents.macao.heuristic import ScoreWeights, heuristic_action
+from cardpit.agents.macao.scorer import Scoring, chosen_by, drawn_choice, put_mover
+from cardpit.agents.macao.scorer_layers import GROUP, Layers, Workspace, score_group
+from cardpit.core.bits import nth_bit
+from cardpit.core.cards import DECK_SIZE, NONE, SUITS
+from cardpit.core.engine.table_batch import TableBatch
+from cardpit.core.engine.turns import GroupPlayer, Player, new_seatings, next_fraction, play_turns
+from cardpit.core.macao.game import has_result, reward
+from cardpit.core.macao.knowledge import know
+from cardpit.core.macao.legal import legal_actions, of_suit, playable_cards
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.macao.table import ACTIONS, DRAW, FOLLOWING, KNOWLEDGE, MAX_PLAYERS, Table
+from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.compiled.layers import copy_row
+from cardpit.support.compiled.vectors import aligned_zeros, padded
+from cardpit.support.records import BoolArray, IntArray, Observations, Tables
+
+LEARNER, RIVAL, HEURISTIC = range(3)  # who plays a seat
+# The critic, which never plays, also sees the rivals' hands and who plays them.
+CRITIC_FEATURES = POSITION_FEATURES + RIVALS * (len(KINDS) + 5)
+_ROOM_PER_DECISION = 8  # rows of action features
+_FIRST_GAMES, _GROWTH = 8, 8  # how many games begin a rollout, and by what factor that can grow at once
+
+
+class Log(NamedTuple):
+    """The learner's decisions, in the order made. Forced moves are left out."""
+
+    positions: Observations  # the critic's features, which begin with the position's
+    actions: Observations  # features of every legal action
+    first_action: IntArray  # each decision's first row in `actions`; one more entry closes the last
+    choices: IntArray  # the row that was chosen
+    log_probabilities: Observations
+    following: IntArray  # the same seat's next decision, or NONE
+    outcomes: Observations  # where no decision follows
+    needless_draws: BoolArray  # it drew, and could have played
+
+    @classmethod
+    def with_room(cls, decisions: int) -> Self:
+        return cls(
+            aligned_zeros(decisions, padded(CRITIC_FEATURES)),
+            aligned_zeros(decisions * _ROOM_PER_DECISION, padded(ACTION_FEATURES)),
+            np.zeros(decisions + 1, np.int64),
+            np.zeros(decisions, np.int64),
+            np.zeros(decisions, np.float32),
+            np.zeros(decisions, np.int64),
+            np.zeros(decisions, np.float32),
+            np.zeros(decisions, np.bool_),
+        )
+
+    def doubled(self) -> Self:
+        larger = self.with_room(2 * len(self.choices))
+        for name in self._fields:
+            old = getattr(self, name)
+            getattr(larger, name)[: len(old)] = old
+        return larger
+
+
+@kernel
+def _has_room(log: Log, decisions: int) -> bool:
+    """For another group."""
+    return decisions + GROUP <= len(log.choices) and log.first_action[decisions] + GROUP * ACTIONS <= len(
+        log.actions
+    )
+
+
+@kernel
+def _put_hidden(table: Table, roles: IntArray, features: Observations) -> None:
+    at = POSITION_FEATURES
+    for rival in range(RIVALS):
+        seat = rival_seat(table, table.turn, rival)
+        hand = 0 if seat == NONE else table.hands[seat]
+        at = put_kinds(features, at, hand)
+        longest = suits = 0
+        for suit in range(SUITS):
+            longest = max(longest, count_bits(hand & of_suit(suit)))
+            suits += hand & of_suit(suit) != 0
+        for count in (longest, suits, count_bits(hand & playable_cards(table))):
+            at = put(features, at, few(count))
+        for role in (RIVAL, HEURISTIC):
+            at = put(features, at, 1.0 * (seat != NONE and roles[seat] == role))
+
+
+@kernel
+def _record(log: Log, decision: int, work: Workspace, slot: int, choice: int) -> None:
+    first, count = log.first_action[decision], count_bits(work.legal[slot])
+    copy_row(work.positions[slot], log.positions[decision])
+    for row in range(count):
+        copy_row(work.actions[work.first_action[slot] + row], log.actions[first + row])
+    log.first_action[decision + 1] = first + count
+    log.choices[decision] = first + choice
+    log.following[decision] = NONE
+
+
+@kernel
+def _outcome(table: Table, seat: int) -> float:
+    """The reward on a scale from 0 to 1.
+
+    An unfinished game is worse than a lost one, and the more so the more cards a seat holds. Were it merely
+    lost for everyone, players that all stall would have nothing left to learn from.
+    """
+    if not has_result(table, seat):
+        return -count_bits(table.hands[seat]) / DECK_SIZE
+    if table.play_for_places:
+        return (reward(table, seat) + 1) / 2
+    return 1.0 * (table.places[seat] == 1)
+
+
+class Opponents(NamedTuple):
+    """Who plays the roles RIVAL and HEURISTIC."""
+
+    rival: Scoring | Player
+    style: ScoreWeights
+
+
+class Cast(NamedTuple):
+    """Who plays the games, and where the learner's decisions go."""
+
+    roles: IntArray  # by table and seat
+    learner: Layers
+    rival: Scoring
+    style: ScoreWeights  # of the heuristic
+    work: Workspace
+    log: Log
+    latest: IntArray  # by table and seat: its last decision, or NONE
+    decisions: IntArray  # its one entry is how many the log holds
+
+
+@kernel
+def _choose(tables: Tables, which: IntArray, cast: Cast, actions: IntArray) -> bool:
+    if not _has_room(cast.log, cast.decisions[0]):
+        return False
+    known, work = local_record(KNOWLEDGE), cast.work
+    for role in range(HEURISTIC + 1):
+        count = 0
+        for row, index in enumerate(which):
+            table: Table = tables[index]
+            if cast.roles[index, table.turn] == role:
+                legal = legal_actions(table)
+                if count_bits(legal) == 1:
+                    actions[row] = lowest_bit(legal)
+                elif role == HEURISTIC:
+                    know(table, table.turn, known)
+                    actions[row] = heuristic_action(known, cast.style, legal)
+                else:
+                    put_mover(work, count, row, table, legal)
+                    count += 1
+        score_group(cast.learner if role == LEARNER else cast.rival.layers, work, count, False)
+        for slot in range(count):
+            index = which[work.owners[slot]]
+            scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
+            if role == LEARNER:
+                choice, probability = drawn_choice(scores, next_fraction(tables[index]))
+                _note_decision(tables[index], index, cast, slot, choice, probability)
+            else:
+                choice = chosen_by(cast.rival, scores, tables[index].steps, next_fraction(tables[index]))
+            actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
+    return True
+
+
+@kernel
+def _note_decision(table: Table, index: int, cast: Cast, slot: int, choice: int, probability: float) -> None:
+    log, decision, seat = cast.log, cast.decisions[0], table.turn
+    _record(log, decision, cast.work, slot, choice)
+    _put_hidden(table, cast.roles[index], log.positions[decision])
+    log.log_probabilities[decision] = math.log(probability)
+    log.needless_draws[decision] = nth_bit(cast.work.legal[slot], choice) == DRAW and table.phase != FOLLOWING
+    if cast.latest[index, seat] != NONE:
+        log.following[cast.latest[index, seat]] = decision
+    cast.latest[index, seat], cast.decisions[0] = decision, decision + 1
+
+
+class _Players:
+    """Every seat that compiled code plays, as one player of the turn loop."""
+
+    def __init__(self, cast: Cast) -> None:
+        self.cast = cast
+
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        while not _has_room(self.cast.log, self.cast.decisions[0]):
+            self.cast = self.cast._replace(log=self.cast.log.doubled())
+        GroupPlayer(_choose, self.cast, GROUP).take_turns(batch, which, seatings, number)
+
+
+@entry_point
+def _note_outcomes(tables: Tables, latest: IntArray, outcomes: Observations) -> None:
+    for index in range(len(tables)):
+        for seat in range(MAX_PLAYERS):
+            if latest[index, seat] != NONE:
+                outcomes[latest[index, seat]] = _outcome(tables[index], seat)
+
+
+def play_games(
+    setup: MacaoSetup,
+    tables: Tables,
+    roles: IntArray,
+    learner: Layers,
+    opponents: Opponents,
+    work: Workspace,
+    log: Log,
+    wanted: int,
+) -> tuple[Log, int, int]:
+    """Play whole games at these tables, for about `wanted` decisions. The log, its decisions, and the games.
+
+    The log is a larger one if this one had no room.
+    """
+    batch, seatings = TableBatch(setup, tables), new_seatings(len(tables), [0] * MAX_PLAYERS)
+    latest, counted = np.full((len(tables), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
+    rival, style = opponents
+    if isinstance(rival, Scoring):
+        scoring, others = rival, []
+    else:
+        scoring, others, seatings["players"][:, :MAX_PLAYERS] = Scoring(learner, 0), [rival], roles == RIVAL
+    players, games, more = (
+        _Players(Cast(roles, learner, scoring, style, work, log, latest, counted)),
+        0,
+        _FIRST_GAMES,
+    )
+    while len(which := batch.every_table[games : games + more]):
+        batch.deal(which)
+        play_turns(batch, which, seatings, [players, *others])
+        games += len(which)
+        more = min(max(round((wanted - counted[0]) * games / max(counted[0], 1)), 0), _GROWTH * games)
+    _note_outcomes(tables, latest, players.cast.log.outcomes)
+    return players.cast.log, int(counted[0]), games
+
+
+@entry_point
+def estimate_advantages(
+    log: Log,
+    values: Observations,
+    decision_cost: float,
+    draw_cost: float,
+    gae_lambda: float,
+    out: Observations,
+) -> None:
+    """Generalised advantage estimates, along each seat's own chain of decisions."""
+    for decision in range(len(values) - 1, -1, -1):
+        after = log.following[decision]
+        target = log.outcomes[decision] if after == NONE else values[after] + gae_lambda * out[after]
+        out[decision] = target - decision_cost - draw_cost * log.needless_draws[decision] - values[decision]

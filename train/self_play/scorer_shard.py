@@ -1,0 +1,93 @@
+"""One share of a self-play rollout: its games, and its part of each gradient.
+
+The shards, not the threads, fix the order of every sum. So the agent is the same at any thread count.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cardpit.agents.macao.scorer_layers import Layers, Workspace
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.support.compiled.layers import transposed
+from cardpit.support.compiled.vectors import aligned_zeros
+from cardpit.support.records import IntArray, Observations, Tables
+from cardpit.train.self_play import scorer_games as self_play_games
+from cardpit.train.self_play import scorer_gradient
+from cardpit.train.self_play.scorer_gradient import DIAGNOSTICS, Critic, Group, Regularisers, Units
+from cardpit.train.self_play.scorer_settings import ScorerSettings
+
+
+class Networks(NamedTuple):
+    """As compiled code reads them, or their gradients."""
+
+    scorer: Layers
+    critic: Critic
+
+    def layers(self) -> tuple[Observations, ...]:
+        return (*self.scorer, *self.critic)
+
+    @classmethod
+    def of(cls, layers: list[Observations]) -> Self:
+        return cls(Layers(*layers[: len(Layers._fields)]), Critic(*layers[len(Layers._fields) :]))
+
+    def transposed(self) -> Self:
+        return self.of(list(map(transposed, self.layers())))
+
+
+class Shard:
+    def __init__(self, setup: MacaoSetup, wanted: int, networks: Networks, *rivals: Layers) -> None:
+        self.setup, self.wanted = setup, wanted
+        self.diagnostics = np.zeros(len(DIAGNOSTICS))  # summed over decisions
+        self.log = self_play_games.Log.with_room(2 * wanted)
+        self._work = Workspace.for_layers(networks.scorer, *rivals)
+        self.gradient = Networks.of([aligned_zeros(*layer.shape) for layer in networks.layers()])
+        self._room = Group.for_log(self.log), Units.for_layers(*networks), Units.for_layers(*networks)
+        self.tables = setup.new_tables(0)
+        self.advantages = self.returns = np.zeros(0, np.float32)
+
+    def play(
+        self,
+        tables: Tables,
+        roles: IntArray,
+        opponents: self_play_games.Opponents,
+        networks: Networks,
+        settings: ScorerSettings,
+    ) -> None:
+        """Fill the log, and leave the finished games in `tables`."""
+        self.log, decisions, played = self_play_games.play_games(
+            self.setup, tables, roles, networks.scorer, opponents, self._work, self.log, self.wanted
+        )
+        self.tables, (values, self.advantages) = tables[:played], np.empty((2, decisions), np.float32)
+        scorer_gradient.estimate_values(networks.critic, self.log.positions, self._room[1], values)
+        self_play_games.estimate_advantages(
+            self.log, values, settings.decision_cost, settings.draw_cost, settings.gae_lambda, self.advantages
+        )
+        self.returns = values + self.advantages
+
+    def find_gradient(
+        self, decisions: IntArray, networks: Networks, backwards: Networks, regularisers: Regularisers
+    ) -> None:
+        """Of the loss summed over these of its decisions."""
+        for layer in self.gradient.layers():
+            layer[:] = 0
+        scorer_gradient.add_scorer_gradient(
+            networks.scorer,
+            backwards.scorer,
+            self.log,
+            self.advantages,
+            decisions,
+            regularisers,
+            *self._room,
+            self.gradient.scorer,
+            self.diagnostics,
+        )
+        scorer_gradient.add_critic_gradient(
+            networks.critic,
+            backwards.critic,
+            self.log.positions,
+            self.returns,
+            decisions,
+            *self._room,
+            self.gradient.critic,
+        )
