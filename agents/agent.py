@@ -28,7 +28,23 @@ class Agent:
             self.setup = setup_of(setup)
 
     def act(self, observation: Any, action_mask: ArrayLike) -> Any:
-        """An action or, from an agent that `load_agent` made, an array of them for a batch."""
+        """Choose a move.
+
+        Args:
+            observation: One observation or, for an agent from `load_agent`, a batch of them.
+            action_mask: 1 for each legal action, with a row for each observation of a batch.
+
+        Returns:
+            An action, or an array of them for a batch.
+
+        Raises:
+            InputError: If the observation or the mask is not one of this agent's table.
+
+        Examples:
+            >>> dealer = cardpit.load_agent("dealer", gymnasium.make("ClassicBlackjack-v0"))
+            >>> dealer.act((16, 10, 0), [1, 1])
+            1
+        """
         answer = self.action_probabilities(observation, action_mask)
         masks = np.atleast_2d(np.asarray(action_mask))
         batched = np.ndim(action_mask) == 2
@@ -38,7 +54,23 @@ class Agent:
         return actions if batched else int(actions[0])
 
     def action_probabilities(self, observation: Any, action_mask: ArrayLike) -> FloatArray:
-        """The probability with which `act` takes each action."""
+        """Give the probability with which `act` takes each action.
+
+        Args:
+            observation: As for `act`.
+            action_mask: As for `act`.
+
+        Returns:
+            An array by action, with a row for each observation of a batch.
+
+        Raises:
+            InputError: If the observation or the mask is not one of this agent's table.
+
+        Examples:
+            >>> uniform = cardpit.load_agent("random", gymnasium.make("ClassicBlackjack-v0"))
+            >>> uniform.action_probabilities((16, 10, 0), [1, 1]).tolist()
+            [0.5, 0.5]
+        """
         masks, batched = np.atleast_2d(np.asarray(action_mask)), np.ndim(action_mask) == 2
         if type(self).act is Agent.act:
             raise InputError(f"{type(self).__name__} must override act or action_probabilities.")

@@ -65,7 +65,24 @@ class State:
 
     @classmethod
     def of(cls, env: Any, index: int | None = None) -> Self:
-        """A copy of an environment's position as it really is. For a batch, `index` says which table's."""
+        """Copy an environment's position as it really is, hidden cards and all.
+
+        Args:
+            env: Any cardpit environment that has been reset.
+            index: Which table's, in a batch.
+
+        Returns:
+            The position.
+
+        Raises:
+            InputError: If it is no cardpit environment, or a batch's `index` is missing.
+
+        Examples:
+            >>> env = cardpit.game.make_env("kuhn")
+            >>> env.reset(options={"cards": ["K", "J"]})
+            >>> cardpit.State.of(env)
+            <State of kuhn: seat 0 to move>
+        """
         inner = getattr(env, "unwrapped", env)
         if not hasattr(inner, "current_batch"):
             raise InputError(f"{quoted(env)} is not a cardpit environment.")
@@ -79,9 +96,26 @@ class State:
     def from_observation(
         cls, observation: Any, env: Any, seed: int | None = None, *, seat: int = 0, infer: bool = False
     ) -> Self:
-        """A position that fits one observation, with the hidden cards dealt as `resample` deals them.
+        """Build a position that fits one observation, with the hidden cards dealt as `resample` deals them.
 
-        `env` gives only the rules. An observation does not say whose it is, so the observer sits at `seat`.
+        Args:
+            observation: One of blackjack's or Macao's features.
+            env: Gives only the rules.
+            seed: Makes the hidden cards repeatable.
+            seat: Where the observer sits, since an observation does not say whose it is.
+            infer: As in `resample`.
+
+        Returns:
+            The position.
+
+        Raises:
+            InputError: If that environment's tables cannot give this observation.
+
+        Examples:
+            >>> env = gymnasium.make("CasinoBlackjack-v0")
+            >>> seen = env.reset(seed=0)[0]
+            >>> bool((cardpit.State.from_observation(seen, env).observe(0) == seen).all())
+            True
         """
         setup = setup_of(env)
         form, seat = setup.form, _checked_seat(seat, setup)
@@ -130,11 +164,42 @@ class State:
         return self._legal[: self._count].tolist()  # type: ignore[no-any-return]
 
     def observe(self, seat: int) -> Any:
-        """The seat's observation, in the form that the game's Gymnasium environment gives."""
+        """Give a seat's observation, in the form of the game's Gymnasium environment.
+
+        Args:
+            seat: The observer.
+
+        Returns:
+            The observation.
+
+        Raises:
+            InputError: If there is no such seat.
+
+        Examples:
+            >>> env = cardpit.game.make_env("kuhn")
+            >>> env.reset(options={"cards": ["K", "J"]})
+            >>> cardpit.State.of(env).observe(1).tolist()
+            [1.0, 0.0, 0.0, 1.0, 0.0, 0.0]
+        """
         return self._calls.setup.form.one(self._row(_checked_seat(seat, self._calls.setup)))
 
     def apply(self, action: Any) -> None:
-        """Make the mover's move. An illegal one raises `InputError` and changes nothing."""
+        """Make the mover's move.
+
+        Args:
+            action: One of `legal_actions()`.
+
+        Raises:
+            InputError: If it is illegal. Nothing has then changed.
+
+        Examples:
+            >>> env = cardpit.game.make_env("kuhn")
+            >>> env.reset(options={"cards": ["K", "J"]})
+            >>> state = cardpit.State.of(env)
+            >>> state.apply(1)
+            >>> state.player
+            1
+        """
         calls = self._calls
         if type(action) is not int or not 0 <= action < calls.actions:  # the usual case saves a call
             action = checks.checked_action(action, calls.actions)
@@ -158,10 +223,27 @@ class State:
     __copy__ = clone
 
     def resample(self, seat: int, seed: int | None = None, *, infer: bool = False) -> Self:
-        """A new State that looks the same from `seat`, with another hidden world and future.
+        """Deal again all that one seat cannot see.
 
-        It depends on nothing but the seed and what that seat knows, and is uniform among the worlds that
-        fit. With `infer`, Macao's hands also go by what each seat has drawn on rather than play.
+        The result depends only on the seed and what that seat knows, and is uniform among those that fit.
+
+        Args:
+            seat: The seat to which the new position looks the same.
+            seed: Makes it repeatable.
+            infer: Macao's hands also go by what each seat has drawn on rather than play.
+
+        Returns:
+            A new `State`, with other hidden cards and another future.
+
+        Raises:
+            InputError: If there is no such seat.
+
+        Examples:
+            >>> env = cardpit.game.make_env("kuhn")
+            >>> env.reset(options={"cards": ["K", "J"]})
+            >>> world = cardpit.State.of(env).resample(0, seed=0)
+            >>> world.observe(0)[:3].tolist()  # still the king
+            [0.0, 0.0, 1.0]
         """
         tables = _worlds(self._calls.setup, self._known(seat), _keys(seed, 1), infer)
         return self._at(self._calls, tables, self._history)
@@ -175,10 +257,26 @@ class State:
         seat: int | None = None,
         infer: bool = False,
     ) -> FloatArray:
-        """Each seat's mean `rewards` at the end of `games` games, played on from here.
+        """Play games on from here, with the undealt cards shuffled for each.
 
-        `agent` plays every seat; a list has one for each. The undealt cards are shuffled for each game.
-        With `seat`, all that it cannot see is dealt again for each game, as by `resample`.
+        Args:
+            agent: Plays every seat. A list has one for each.
+            games: How many to play.
+            seed: Makes them repeatable.
+            seat: All that this seat cannot see is dealt again for each game, as by `resample`.
+            infer: As in `resample`.
+
+        Returns:
+            Each seat's mean `rewards` at the end.
+
+        Raises:
+            InputError: If an agent does not fit the table, or `infer` comes without `seat`.
+
+        Examples:
+            >>> env = cardpit.game.make_env("kuhn")
+            >>> env.reset(options={"cards": ["K", "J"]})
+            >>> cardpit.State.of(env).rollouts(lambda seen: 1, 10).tolist()
+            [2.0, -2.0]
         """
         setup, games = self._calls.setup, whole_number("games", games, 1, MAX_ROLLOUTS)
         sources = agent if isinstance(agent, list | tuple) else [agent]

@@ -87,3 +87,7 @@ def make_betting_vector_env(
     setup = BettingSetup(rules, player, **options)
     batch = BettingBatch(setup, num_envs, seated(hand_player(setup)), threads)
     return BatchEnv(batch, autoreset_mode, on_illegal, render_mode, max_episode_steps)
+
+
+for _factory in (make_macao_env, make_betting_env):
+    vars(_factory)["metadata"] = SingleEnv.metadata  # where Gymnasium looks for the render modes

@@ -23,7 +23,14 @@ from cardpit.core.setup import Setup
 from cardpit.train.recipe import load_recipe
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
-PUBLIC_MODULES = ("cardpit", "cardpit.envs.macao_v0", "cardpit.evaluate", "cardpit.train", "cardpit.play")
+PUBLIC_MODULES = (
+    "cardpit",
+    "cardpit.game",
+    "cardpit.envs.macao_v0",
+    "cardpit.evaluate",
+    "cardpit.train",
+    "cardpit.play",
+)
 INTERNAL = (Setup, TableBatch)  # classes that public objects hold for the package's own use
 
 

@@ -163,9 +163,24 @@ class Games:
 
 
 def make_games(game: str, num_games: int = 1, **options: Any) -> Games:
-    """Every seat of `num_games` games of "macao" or "blackjack", stepped by one compiled call.
+    """Make many games whose every seat the caller plays, all stepped by one compiled call.
 
-    Keywords are those of the game's environment, and `threads`.
+    Args:
+        game: "macao", "blackjack" or the name of a game of your own.
+        num_games: How many are played at once.
+        **options: The keywords of the game's environment, and `threads`.
+
+    Returns:
+        The `Games`, whose `reset` and `step` return a `Turn`.
+
+    Raises:
+        InputError: If the game or an option is unknown, or the games do not fit in memory.
+
+    Examples:
+        >>> games = cardpit.make_games("macao", 8)
+        >>> turn = games.reset(seed=0)
+        >>> games.step(turn.action_mask.argmax(axis=1)).rewards.shape
+        (8, 2)
     """
     return Games(game, num_games, **options)
 

@@ -30,7 +30,8 @@ def _history_space(form: HistoryForm) -> spaces.Space[Any]:
 
 def state_space(setup: Setup) -> spaces.Box:
     """Of every seat's observation, in a row."""
-    return spaces.Box(0, np.tile(setup.layout.high(), setup.num_players), dtype=np.float32)
+    low, high = (np.tile(each, setup.num_players) for each in (setup.layout.low, setup.layout.high()))
+    return spaces.Box(low, high, dtype=np.float32)
 
 
 def batched(space: spaces.Space[Any], count: int) -> spaces.Space[Any]:

@@ -25,7 +25,9 @@ def env_named(rules: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, An
 
 def is_env_id(name: object) -> bool:
     spec = gymnasium.registry.get(name) if isinstance(name, str) else None
-    return spec is not None and (name == "Blackjack-v1" or str(spec.entry_point).startswith("cardpit."))
+    return spec is not None and (
+        name == "Blackjack-v1" or spec.namespace == "cardpit" or str(spec.entry_point).startswith("cardpit.")
+    )
 
 
 def opponents_in(env: Any) -> Any:

@@ -10,7 +10,21 @@ _LONGEST_LABEL = 24
 
 
 def plot_tournament(result: Tournament) -> Figure:
-    """Its win rates and ratings, as a Matplotlib figure. An arrow marks an interval with no bound."""
+    """Draw a tournament's win rates and ratings.
+
+    Args:
+        result: What `tournament` returned.
+
+    Returns:
+        A Matplotlib figure.
+
+    Raises:
+        InputError: If Matplotlib is not installed.
+
+    Examples:
+        >>> result = cardpit.evaluate.tournament(["greedy", "heuristic"], games=20)
+        >>> cardpit.evaluate.plot_tournament(result).savefig("ratings.png")
+    """
     names = [standing.name for standing in result.standings]
     # A $ would start a formula.
     labels = [printable(name)[-_LONGEST_LABEL:].replace("$", r"\$") for name in names]

@@ -23,7 +23,17 @@ from cardpit.support.records import Masks
 
 
 class Human:
-    """Shows `env` as the seat to move sees it, and asks for a legal action. Quitting raises `PlayerLeft`."""
+    """A person in the place of an agent. Quitting raises `PlayerLeft`.
+
+    Args:
+        env: One cardpit table of any game. It is shown as the seat to move sees it.
+
+    Raises:
+        InputError: If it is a batch, or not a cardpit environment.
+
+    Examples:
+        >>> person = cardpit.play.Human(gymnasium.make("CasinoBlackjack-v0"))
+    """
 
     def __init__(self, env: Any) -> None:
         self._env = getattr(env, "unwrapped", env)

@@ -27,23 +27,23 @@ def _font(size: int) -> Any:
 
 class Canvas:
     def __init__(self) -> None:
-        self._image = Image.new("RGB", (WIDTH, HEIGHT), _FELT)
+        self.image = Image.new("RGB", (WIDTH, HEIGHT), _FELT)
 
     def write(
         self, text: str, x: float, y: float, colour: str = WHITE, size: int = 17, anchor: str = "ma"
     ) -> None:
         """Centred on x, unless another of Pillow's anchors is given."""
-        ImageDraw.Draw(self._image).text((x, y), text, colour, _font(size), anchor)
+        ImageDraw.Draw(self.image).text((x, y), text, colour, _font(size), anchor)
 
     def lay(self, cards: Sequence[int | None], x: float, y: float, room: float) -> None:
         """Centred on x, and overlapping as far as they must. None is a card face down."""
         step = min(CARD_WIDTH + _GAP, (room - CARD_WIDTH) / max(len(cards) - 1, 1))
         left = x - (CARD_WIDTH + step * (len(cards) - 1)) / 2
         for number, card in enumerate(cards):
-            self._image.paste(_card(card), (round(left + number * step), round(y)), _card(card))
+            self.image.paste(_card(card), (round(left + number * step), round(y)), _card(card))
 
     def frame(self) -> Frame:
-        return np.array(self._image)
+        return np.array(self.image)
 
 
 @functools.cache

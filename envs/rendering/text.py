@@ -1,5 +1,7 @@
 """What one seat sees, as text."""
 
+from typing import Any
+
 import numpy as np
 
 from cardpit.core.engine.table_batch import TableBatch
@@ -13,4 +15,8 @@ def observation_text(batch: TableBatch, index: int, seat: int) -> str:
     """The default: the observation's fields by name."""
     form = batch.setup.form.without_history()
     fields = form.decode(batch.observe_seats(np.array([index]), np.array([seat]), form)[0])
-    return "\n".join(f"{name}: {value}" for name, value in fields.items())
+    return "\n".join(f"{name}: {_numbers(value)}" for name, value in fields.items())
+
+
+def _numbers(values: Any) -> str:
+    return " ".join(f"{each:g}" for each in np.ravel(values))

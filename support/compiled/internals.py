@@ -90,17 +90,19 @@ class _ShortPipeline(compiler.CompilerBase):  # type: ignore[misc]
         return [pipeline]
 
 
-def make_callable(function: Callable[..., Any], inlined: bool) -> None:
+def make_callable(function: Callable[..., Any], inlined: bool, checked: bool = False) -> None:
     @functools.cache
     def compiled(argument_types: tuple[Any, ...]) -> Any:
         flags = compiler.Flags()
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         flags.forceinline = inlined
-        flags.nrt, flags.error_model, flags.boundscheck = False, "numpy", bool(numba.config.BOUNDSCHECK)
+        flags.nrt, flags.error_model = False, "python" if checked else "numpy"
+        flags.boundscheck = checked or bool(numba.config.BOUNDSCHECK)
+        pipeline = compiler.Compiler if checked else _ShortPipeline
         typing, target = cpu_target.typing_context, cpu_target.target_context
         library = _LinkOnlyLibrary(target.codegen(), function.__qualname__)
         return compiler.compile_extra(
-            typing, target, function, argument_types, None, flags, {}, library, _ShortPipeline
+            typing, target, function, argument_types, None, flags, {}, library, pipeline
         )
 
     class Call(AbstractTemplate):  # type: ignore[misc]
@@ -112,7 +114,7 @@ def make_callable(function: Callable[..., Any], inlined: bool) -> None:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = compiled(signature.args)
         context.add_linking_libs([callee.library])
-        if not inlined:
+        if not (inlined or checked):
             context.declare_function(builder.module, callee.fndesc).attributes.add("cold")
         return context.call_internal(builder, callee.fndesc, signature, arguments)
 

@@ -43,6 +43,12 @@ def rare_kernel(function: Function) -> Function:
     return function
 
 
+@functools.cache
+def users_kernel(function: Callable[..., Any]) -> None:
+    """A kernel of a user's: it gets all of Numba's language, and raises at a bad index or a division by 0."""
+    route.make_callable(function, inlined=False, checked=True)
+
+
 def entry_point(function: Function, also_from: Iterable[str] = ()) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk.
 

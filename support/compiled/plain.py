@@ -61,7 +61,7 @@ def _passed(argument: Any) -> Any:
     return _Array(argument) if isinstance(argument, np.ndarray) and argument.dtype.names else argument
 
 
-def make_callable(function: Callable[..., Any], inlined: bool) -> None:
+def make_callable(function: Callable[..., Any], inlined: bool, checked: bool = False) -> None:
     """Python can call it as it is."""
 
 

@@ -14,8 +14,9 @@ from numba.extending import register_jitable
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
-def make_callable(function: Callable[..., Any], inlined: bool) -> None:
-    register_jitable(error_model="numpy", forceinline=inlined)(function)
+def make_callable(function: Callable[..., Any], inlined: bool, checked: bool = False) -> None:
+    options = {"boundscheck": True} if checked else {"error_model": "numpy"}
+    register_jitable(forceinline=inlined, **options)(function)
 
 
 def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:

@@ -32,7 +32,7 @@ class Run:
     agent: Path
     """The agent file."""
     rating: Rating
-    """After the last stage: its `name`, "regret", "chips_per_round" or "win_rate", and its `value`."""
+    """After the last stage: its `name`, such as "regret" or "win_rate", and its `value`."""
     seconds: float
     """Spent on training and rating."""
 
@@ -73,13 +73,32 @@ def train(
     Raises:
         InputError: The recipe is invalid, `out` is in use or not empty, or the run in it began with other
             settings or other agent files.
+
+    Examples:
+        >>> run = cardpit.train.train("blackjack-q-learning", "run", changes={"steps": 2000})
+        >>> run.rating.name
+        'regret'
     """
     folder = RunFolder(user_path(out))
     return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
 
 
 def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
-    """The rating by stage of a run or its folder, as a Matplotlib figure."""
+    """Draw a run's rating by stage.
+
+    Args:
+        run: A `Run`, or its folder.
+
+    Returns:
+        A Matplotlib figure.
+
+    Raises:
+        InputError: If the folder holds no finished stage.
+
+    Examples:
+        >>> run = cardpit.train.train("blackjack-q-learning", "run", changes={"steps": 2000})
+        >>> cardpit.train.plot_curve(run).savefig("curve.png")
+    """
     folder = RunFolder(run.agent.parent if isinstance(run, Run) else user_path(run))
     if (checkpoint := folder.checkpoint()) is None:
         raise InputError(f"{folder.path} holds no finished stage of a run.")

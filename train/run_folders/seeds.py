@@ -80,6 +80,12 @@ def train_seeds(
 
     Raises:
         InputError: An argument is invalid, `out` is in use, or its runs have another recipe.
+
+    Examples:
+        >>> short = {"steps": 2000}
+        >>> study = cardpit.train.train_seeds("blackjack-q-learning", "study", [0, 1], changes=short)
+        >>> sorted(study.runs)
+        [0, 1]
     """
     listed = a_list("seeds", seeds, "[0, 1, 2]")
     whole_number("The number of seeds", len(listed[: MAX_SEEDS + 1]), 2, MAX_SEEDS)

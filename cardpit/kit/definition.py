@@ -1,0 +1,213 @@
+"""How a user describes a game, and the checks on that description."""
+
+import inspect
+import math
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+import cloudpickle
+import numpy as np
+
+from cardpit.core.contract import MAX_SEATS, AnyTable
+from cardpit.core.engine import layout
+from cardpit.support.errors import InputError, a_list, quoted, whole_number
+from cardpit.support.records import record_dtype
+
+HOOKS = {
+    "deal": "table",
+    "mover": "table",
+    "is_legal": "table, action",
+    "apply": "table, action",
+    "payoff": "table, seat",
+    "observe": "table, seat, seen",
+}
+MAX_CARDS, MAX_ACTIONS, MAX_STEPS = 1024, 10_000, 10**8
+_SCALARS: dict[Any, Any] = {int: np.int32, bool: np.bool_, float: np.float64}
+_RESERVED = {*(record_dtype(AnyTable).names or ()), "cards", "steps", "max_steps", "to_move", "truncated"}
+_KEYWORDS = {"rules", "num_players", "history", "render_mode", "on_illegal", "opponents", "seat", "threads"}
+
+
+class Ints:
+    """The type of an array of whole numbers in a game's table, such as `Ints[2]` or `Ints[4, 5]`."""
+
+    def __class_getitem__(cls, shape: int | tuple[int, ...]) -> Any:
+        sizes = shape if isinstance(shape, tuple) else (shape,)
+        return Annotated[cls, tuple(whole_number("The size of Ints", each, 1, MAX_CARDS) for each in sizes)]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One named part of an observation.
+
+    Args:
+        shape: A length or a shape, for an array. Without it, the field is one number.
+        low: Its smallest value.
+        high: Its largest value. Networks learn best from values near 0 and 1.
+
+    Examples:
+        >>> cardpit.game.Field(3)  # such as a one-hot card
+        Field(shape=3, low=0, high=1)
+    """
+
+    shape: int | tuple[int, ...] = ()
+    low: float = 0
+    high: float = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Game:
+    """A turn-based card game: a table, and six plain functions of it, which cardpit compiles.
+
+    Every action is public. All that is hidden is the deck and the table's field `hands`, and all chance
+    comes from `draw`.
+
+    Raises:
+        InputError: If a part is missing or malformed. The message names it.
+    """
+
+    name: str
+    """Lower-case letters, digits and hyphens."""
+    players: int | range
+    """How many play. With a range, the keyword `num_players` chooses."""
+    deck: Sequence[str]
+    """Each card's name. Names are numbered from 0 as they first appear, so equal cards share a number."""
+    actions: Sequence[str]
+    """Each action's name. Actions are numbered from 0."""
+    table: type
+    """A class whose annotations (`int`, `bool`, `float` or `Ints[n]`) are the fields of a position.
+
+    Each game begins with them at 0. The field `hands`, with an entry or a row for each seat, holds the cards
+    that only that seat sees, and begins at `NONE`. The table also has `players`, and `steps`, the moves made.
+    """
+    observation: Mapping[str, Field]
+    """The fields that `observe` fills in."""
+    max_payoff: float
+    """The most that a seat can win or lose in a game."""
+    deal: Callable[[Any], None]
+    """(table): begin a game. The deck is already shuffled."""
+    mover: Callable[[Any], int]
+    """(table): the seat to move, or `NONE` once the game is over."""
+    is_legal: Callable[[Any, int], bool]
+    """(table, action): whether the mover may take it."""
+    apply: Callable[[Any, int], None]
+    """(table, action): make the mover's legal move."""
+    payoff: Callable[[Any, int], float]
+    """(table, seat): what the seat has won, asked once the game is over."""
+    observe: Callable[[Any, int, Any], None]
+    """(table, seat, seen): fill in what the seat sees. Every field of `seen` begins at 0."""
+    zero_sum: bool = True
+    """Whether the payoffs of a game add up to 0."""
+    options: Mapping[str, int | bool | float] = field(default_factory=dict)
+    """Rule options with their defaults. Each is a keyword of the environments, and a field of the table."""
+    max_steps: int = 1000
+    """A game is truncated after this many moves, and pays nothing. It is also a keyword."""
+    text: Callable[[Any, int], str] | None = None
+    """(table, seat): what the seat sees, in words. By default, the observation's fields."""
+    picture: Callable[[Any, Any, int], None] | None = None
+    """(image, table, seat): draws the same on a Pillow image. By default, the text."""
+    bots: Mapping[str, Any] = field(default_factory=dict)
+    """Policies by name, beside `random`: anything that `cardpit.load_agent` takes."""
+    _token: str = field(default_factory=secrets.token_hex, init=False)  # the same in every process
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and re.fullmatch("[a-z][a-z0-9_-]*", self.name)):
+            raise InputError(
+                f"A game's name is lower-case letters, digits and hyphens, not {quoted(self.name)}."
+            )
+        for count in (
+            (self.players[0], self.players[-1])
+            if isinstance(self.players, range) and self.players
+            else [self.players]
+        ):
+            whole_number("players", count, 1, MAX_SEATS)
+        _check_names("deck", self.deck, MAX_CARDS)
+        _check_names("actions", self.actions, MAX_ACTIONS)
+        if len(set(self.actions)) < len(self.actions):
+            raise InputError(f"Two actions have the same name in {quoted(self.actions)}.")
+        whole_number("max_steps", self.max_steps, 1, MAX_STEPS)
+        if not (isinstance(self.max_payoff, int | float) and 0 < self.max_payoff < math.inf):
+            raise InputError(f"max_payoff must be a number above 0, not {quoted(self.max_payoff)}.")
+        for name, parameters in HOOKS.items():
+            hook = getattr(self, name)
+            if not inspect.isfunction(hook) or hook.__code__.co_argcount != len(parameters.split()):
+                raise InputError(f"{name} must be a plain function of ({parameters}), not {quoted(hook)}.")
+        table_fields(self), observation_layout(self)
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process registers it as it arrives, and only once, so that it is compiled only once."""
+        from cardpit.kit.registering import arrive
+
+        parts = {name: value for name, value in vars(self).items() if name != "_token"}
+        return arrive, (self._token, cloudpickle.dumps(parts))
+
+
+def player_counts(game: Game) -> range:
+    return game.players if isinstance(game.players, range) else range(game.players, game.players + 1)
+
+
+def card_names(game: Game) -> list[str]:
+    """By number."""
+    return list(dict.fromkeys(game.deck))
+
+
+def table_fields(game: Game) -> dict[str, tuple[Any, ...]]:
+    """The NumPy type and shape of each of the user's fields. A game without `hands` gets empty ones."""
+    if not isinstance(game.table, type):
+        raise InputError(f"table must be a class with annotated fields, not {quoted(game.table)}.")
+    fields: dict[str, tuple[Any, ...]] = {}
+    for name, hint in get_type_hints(game.table, include_extras=True).items():
+        if get_origin(hint) is Annotated and get_args(hint)[0] is Ints:
+            fields[name] = np.int32, get_args(hint)[1]
+        elif hint in _SCALARS:
+            fields[name] = (_SCALARS[hint],)
+        else:
+            raise InputError(
+                f"The table's field {name} must be int, bool, float or Ints[n], not {quoted(hint)}."
+            )
+    for name, default in game.options.items():
+        if (
+            type(default) not in _SCALARS
+            or name in fields
+            or name in _KEYWORDS
+            or not str(name).isidentifier()
+        ):
+            raise InputError(
+                f"The option {quoted(name)} needs a name of its own, and an int, bool or float default."
+            )
+    if taken := sorted(_RESERVED & {*fields, *game.options}):
+        raise InputError(f"Every table already has a field named {taken[0]}. Give yours another name.")
+    seats = player_counts(game)[-1]
+    hands = fields.setdefault("hands", (np.int32, (seats,)))
+    if len(hands) < 2 or hands[1][0] != seats or len(hands[1]) > 2:
+        raise InputError(
+            f"hands must be Ints[{seats}] or Ints[{seats}, n], with an entry or a row for each seat."
+        )
+    return fields
+
+
+def observation_layout(game: Game) -> layout.Layout:
+    if not (isinstance(game.observation, Mapping) and game.observation):
+        raise InputError(f"observation must be a dict of Fields by name, not {quoted(game.observation)}.")
+    fields = {}
+    for name, each in game.observation.items():
+        if not (isinstance(each, Field) and str(name).isidentifier() and each.low < each.high):
+            raise InputError(
+                f"The observation's {quoted(name)} must be a name with a Field whose low is below its high."
+            )
+        sizes = each.shape if isinstance(each.shape, tuple) else (each.shape,)
+        shape = tuple(whole_number(f"The size of {name}", size, 1, MAX_ACTIONS) for size in sizes)
+        fields[name] = layout.Field(name, shape, most=each.high, least=each.low, whole=False)
+    return layout.Layout(fields)
+
+
+def _check_names(what: str, names: object, most: int) -> None:
+    listed = a_list(what, names, "['J', 'Q', 'K']" if what == "deck" else "['pass', 'bet']")
+    whole_number(f"The length of {what}", len(listed), 1, most)
+    if not all(isinstance(each, str) and each.strip() for each in listed):
+        raise InputError(f"{what} must be names, not {quoted(names)}.")

@@ -1,0 +1,87 @@
+"""The `Setup` of a user's game."""
+
+import functools
+from collections import Counter
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import create_model
+
+from cardpit.core.rules import Rules, RulesSource
+from cardpit.core.setup import Setup
+from cardpit.kit.compiling import compile_hooks
+from cardpit.kit.definition import MAX_STEPS, Game, card_names, player_counts
+from cardpit.kit.kernels import contract_of
+from cardpit.support.errors import InputError, a_list, one_of, whole_number
+from cardpit.support.records import IntArray
+from cardpit.support.settings import Real, Whole
+
+_OPTION_TYPES: dict[type, Any] = {int: Whole, bool: bool, float: Real}
+
+
+class KitSetup(Setup):
+    definition: ClassVar[Game]
+    keyword_types: ClassVar[dict[str, Any]] = {"num_players": Whole, "max_steps": Whole, "history": Whole}
+
+    def __init__(
+        self,
+        rules: RulesSource = None,
+        *,
+        num_players: int | None = None,
+        max_steps: int | None = None,
+        history: int = 0,
+        **options: Any,
+    ) -> None:
+        super().__init__(rules, **options)
+        game, counts = self.definition, self.player_counts
+        players = counts[0] if num_players is None else num_players
+        self.num_players = whole_number("num_players", players, counts[0], counts[-1])
+        self.max_steps = whole_number(
+            "max_steps", game.max_steps if max_steps is None else max_steps, 1, MAX_STEPS
+        )
+        self.action_names, self.max_payoff = tuple(game.actions), game.max_payoff
+        self.form = self.form.with_history(history, self.num_players, len(game.actions))
+        compile_hooks(game, self.game.table, self.layout.record_dtype())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _setup_of, (self.definition, self.options())
+
+    def __copy__(self) -> "KitSetup":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def options(self) -> dict[str, Any]:
+        options = dict(self.rules) | {"num_players": self.num_players, "max_steps": self.max_steps}
+        return options | {"history": self.form.moves} if self.form.moves else options
+
+    def table_fields(self) -> dict[str, Any]:
+        return dict(self.rules) | {"max_steps": self.max_steps}
+
+    def parse_stack(self, names: object) -> IntArray:
+        known, held = card_names(self.definition), Counter(self.definition.deck)
+        stacked = [one_of("card", name, known) for name in a_list("cards", names, repr(known[:2]))]
+        for name, count in (Counter(stacked) - held).items():
+            raise InputError(
+                f"cards has {name} {count + held[name]} times, but this game has only {held[name]}."
+            )
+        return np.array(list(map(known.index, stacked)), np.int64)
+
+
+@functools.cache
+def setup_class_of(game: Game) -> type[KitSetup]:
+    options: dict[str, Any] = {name: (_OPTION_TYPES[type(each)], each) for name, each in game.options.items()}
+    rules: Any = create_model("Rules", __base__=Rules, **options)
+    rules.game = game.name
+    rules.__reduce__ = lambda self: (_rules_of, (game, dict(self)))
+    engine_game, form = contract_of(game)
+    parts = {"definition": game, "game": engine_game, "form": form, "rules_class": rules}
+    return type("KitSetup", (KitSetup,), parts | {"player_counts": player_counts(game)})
+
+
+def _setup_of(game: Game, options: dict[str, Any]) -> KitSetup:
+    return setup_class_of(game)(**options)
+
+
+def _rules_of(game: Game, options: dict[str, Any]) -> Rules:
+    return setup_class_of(game).rules_class(**options)
