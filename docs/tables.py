@@ -100,6 +100,8 @@ def returned_classes() -> dict[str, type]:
 
 
 def _hints(thing: Any) -> Iterator[Any]:
+    if not callable(thing):
+        return
     if inspect.isfunction(thing):
         yield thing.__annotations__.get("return")
         return
