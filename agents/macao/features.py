@@ -6,17 +6,16 @@ order and scale, so a change here needs a new kind of agent beside the old one.
 
 import numpy as np
 
+from cardpit.agents.macao.kinds import KINDS, Kinds, kinds_of
 from cardpit.core.bits import holds
 from cardpit.core.cards import (
     CLUBS,
     DECK_SIZE,
     FIVE,
     HEARTS,
-    KING,
     NONE,
     RANKS,
     SUITS,
-    THREE,
     TWO,
     rank_of,
     suit_of,
@@ -25,20 +24,7 @@ from cardpit.core.contract import seat_at
 from cardpit.core.macao.dealing import put_on_pile
 from cardpit.core.macao.game import apply_effect, cancel_pending, make_request, neighbour
 from cardpit.core.macao.knowledge import unseen_cards
-from cardpit.core.macao.legal import (
-    ACES,
-    FOURS,
-    JACKS,
-    KING_OF_HEARTS,
-    KING_OF_SPADES,
-    PLAIN_CARDS,
-    QUEEN_OF_HEARTS,
-    QUEENS,
-    of_rank,
-    of_suit,
-    playable_cards,
-    war_cards,
-)
+from cardpit.core.macao.legal import of_rank, of_suit, playable_cards
 from cardpit.core.macao.table import (
     ACTIONS,
     DRAW,
@@ -59,21 +45,6 @@ from cardpit.support.compiled.vectors import load, store
 from cardpit.support.records import Observations
 
 POSITION_FEATURES, ACTION_FEATURES = 109, 64
-KINDS = np.array(
-    [
-        of_rank(TWO),
-        of_rank(THREE),
-        FOURS,
-        PLAIN_CARDS,
-        JACKS,
-        QUEENS & ~QUEEN_OF_HEARTS,
-        QUEEN_OF_HEARTS,
-        of_rank(KING) & ~(KING_OF_HEARTS | KING_OF_SPADES),
-        KING_OF_HEARTS,
-        KING_OF_SPADES,
-        ACES,
-    ]
-)
 SMALL_HAND = 5  # hands up to this size each have a feature of their own
 RIVALS = MAX_PLAYERS - 1  # the next seat, the one across a table of four, and the previous one
 ODDS_SHAPE = (MAX_PLAYERS + 1, DECK_SIZE)  # the last row, that of seat NONE, stays 0
@@ -82,15 +53,14 @@ _ONE_SUIT, _ONE_RANK = of_suit(CLUBS), of_rank(TWO)
 
 
 def _fixed_features(action: int) -> list[bool]:
-    """Those that an action has in any position: the kind of its card, or what else it is."""
-    kinds = [action < DRAW and holds(kind, action) for kind in KINDS.tolist()]
+    """Those that an action has under any rules: what it is, if it is not a card."""
     requests = REQUEST_SUIT <= action < REQUEST_RANK, REQUEST_RANK <= action < REQUEST_NOTHING
-    return [*kinds, action == DRAW, *requests, action == REQUEST_NOTHING]
+    return [action == DRAW, *requests, action == REQUEST_NOTHING]
 
 
-_FIXED_FEATURES = len(_fixed_features(DRAW))
+_FIXED_END = KINDS + len(_fixed_features(DRAW))  # they come after the kind of the card
 _BY_ACTION = np.zeros((ACTIONS, ACTION_FEATURES), np.float32)  # and 0 for all the others
-_BY_ACTION[:, :_FIXED_FEATURES] = list(map(_fixed_features, range(ACTIONS)))
+_BY_ACTION[:, KINDS:_FIXED_END] = list(map(_fixed_features, range(ACTIONS)))
 _RIVAL_FEATURES = 7
 
 
@@ -165,9 +135,9 @@ def _each_holds_any(odds: Observations, rivals: tuple[int, int, int], cards: int
 
 
 @kernel
-def put_kinds(features: Observations, at: int, cards: int) -> int:
-    for kind in range(len(KINDS)):
-        at = put(features, at, few(count_bits(cards & KINDS[kind])))
+def put_kinds(features: Observations, at: int, kinds: Kinds, cards: int) -> int:
+    for kind in kinds:
+        at = put(features, at, few(count_bits(cards & kind)))
     return at
 
 
@@ -184,7 +154,7 @@ def _ranks_in(cards: int, suit: int) -> int:
 
 
 @kernel
-def _put_shape(features: Observations, at: int, hand: int) -> int:
+def _put_shape(features: Observations, at: int, hand: int, plain: int) -> int:
     """How well a hand hangs together: its suits, its sets, and its cards that match no other."""
     ranks = shared = 0  # as sets: those held, and those held more than once
     for suit in range(SUITS):
@@ -196,7 +166,7 @@ def _put_shape(features: Observations, at: int, hand: int) -> int:
         suits += length != 0
         longest = max(longest, length)
         loners += (length == 1) & (_ranks_in(hand, suit) & shared == 0)
-    for count in (suits, longest, count_bits(ranks), count_bits(shared & PLAIN_CARDS), loners):
+    for count in (suits, longest, count_bits(ranks), count_bits(shared & plain), loners):
         at = put(features, at, few(count))
     return at
 
@@ -204,7 +174,7 @@ def _put_shape(features: Observations, at: int, hand: int) -> int:
 @kernel
 def position_features(known: Knowledge, odds: Observations, features: Observations) -> int:
     """Returns how many features it wrote."""
-    hand, unseen = known.hand, unseen_cards(known)
+    hand, unseen, kinds = known.hand, unseen_cards(known), kinds_of(known)
     at = 0
     for flag in (
         known.several_of_a_rank,
@@ -233,17 +203,17 @@ def position_features(known: Knowledge, odds: Observations, features: Observatio
     at = put(features, at, count_bits(known.pile) / DECK_SIZE * 2)
     at = put(features, at, few(count_bits(hand & playable_cards(known))))
     at = put(features, at, few(count_bits(hand & of_suit(HEARTS))))
-    at = put(features, at, few(count_bits(hand & war_cards(known))))
+    at = put(features, at, few(count_bits(hand & known.war_cards)))
     at = _put_size(features, at, count_bits(hand))
-    at = _put_shape(features, at, hand)
+    at = _put_shape(features, at, hand, kinds.plain)
     for cards in (hand, unseen, known.known_held):
-        at = put_kinds(features, at, cards)
+        at = put_kinds(features, at, kinds, cards)
     rivals = _rivals_of(known)
     threats = (
-        _each_holds_any(odds, rivals, war_cards(known)),
-        _each_holds_any(odds, rivals, FOURS),
-        _each_holds_any(odds, rivals, JACKS),
-        _each_holds_any(odds, rivals, QUEEN_OF_HEARTS),
+        _each_holds_any(odds, rivals, known.war_cards),
+        _each_holds_any(odds, rivals, kinds.skip),
+        _each_holds_any(odds, rivals, kinds.rank_request),
+        _each_holds_any(odds, rivals, kinds.cancel),
     )
     for rival in range(RIVALS):
         seat = rivals[rival]
@@ -258,11 +228,11 @@ def position_features(known: Knowledge, odds: Observations, features: Observatio
 @kernel
 def action_features(known: Knowledge, odds: Observations, legal: int, rows: Observations, first: int) -> int:
     """A row for each of a set of actions, from row `first` on. Returns the next row."""
-    rivals = _rivals_of(known)
+    rivals, kinds = _rivals_of(known), kinds_of(known)
     after: Knowledge = local_record(KNOWLEDGE)
     while legal:
         copy_fields(known, after)
-        _put_action(known, after, odds, rivals, lowest_bit(legal), rows[first])
+        _put_action(known, after, kinds, odds, rivals, lowest_bit(legal), rows[first])
         legal &= legal - 1
         first += 1
     return first
@@ -272,6 +242,7 @@ def action_features(known: Knowledge, odds: Observations, legal: int, rows: Obse
 def _put_action(
     known: Knowledge,
     after: Knowledge,
+    kinds: Kinds,
     odds: Observations,
     rivals: tuple[int, int, int],
     action: int,
@@ -289,10 +260,13 @@ def _put_action(
     suit = suit_of(after.top) if after.requested_suit == NONE else after.requested_suit
     rank = rank_of(after.top) if after.requested_rank == NONE else after.requested_rank
     hand, unseen, answers = known.hand & ~played, unseen_cards(known), playable_cards(after)
-    in_suit, in_rank, attacks = of_suit(suit), of_rank(rank), war_cards(known)
+    in_suit, in_rank, attacks = of_suit(suit), of_rank(rank), known.war_cards
 
     store(features, 0, load(_BY_ACTION[np.uint8(action)], 0))
-    at = _FIXED_FEATURES
+    at = 0
+    for kind in kinds:
+        at = put(features, at, 1.0 * (kind & played != 0))
+    at = _FIXED_END
     for flag in (
         suit == HEARTS,
         suit != suit_of(known.top),
@@ -305,24 +279,24 @@ def _put_action(
         hand & in_rank,
         hand & in_suit,
         hand & in_suit & attacks,
-        hand & in_suit & FOURS,
-        hand & in_suit & JACKS,
-        hand & in_suit & ACES,
-        hand & in_suit & PLAIN_CARDS,
-        hand & PLAIN_CARDS,
+        hand & in_suit & kinds.skip,
+        hand & in_suit & kinds.rank_request,
+        hand & in_suit & kinds.suit_request,
+        hand & in_suit & kinds.plain,
+        hand & kinds.plain,
         unseen & answers,
         unseen & in_rank,
         unseen & in_suit,
         unseen & in_suit & attacks,
-        unseen & in_suit & (FOURS | JACKS | ACES),
+        unseen & in_suit & (kinds.skip | kinds.rank_request | kinds.suit_request),
     ):
         at = put(features, at, few(count_bits(cards)))
     at = put(features, at, count_bits(unseen & answers) / max(count_bits(unseen), 1))
-    at = _put_shape(features, at, hand)
-    at = _put_links(features, at, hand, suit, rank)
+    at = _put_shape(features, at, hand, kinds.plain)
+    at = _put_links(features, at, kinds, hand, suit, rank)
     can_answer = _each_holds_any(odds, rivals, unseen & answers)
     can_follow = _each_holds_any(odds, rivals, unseen & in_suit)
-    can_attack = _each_holds_any(odds, rivals, unseen & answers & (attacks | FOURS))
+    can_attack = _each_holds_any(odds, rivals, unseen & answers & (attacks | kinds.skip))
     for rival in range(RIVALS):
         seat, own = rivals[rival], at + rival * _RIVAL_FEATURES
         if seat == NONE:
@@ -338,12 +312,16 @@ def _put_action(
 
 
 @kernel
-def _put_links(features: Observations, at: int, hand: int, top_suit: int, top_rank: int) -> int:
+def _put_links(features: Observations, at: int, kinds: Kinds, hand: int, top_suit: int, top_rank: int) -> int:
     """The ways out of the suit and rank that an action leaves on top, through our own cards."""
     in_suit, in_rank = of_suit(top_suit), of_rank(top_rank)
     by_rank, by_suit = _ranks_in(hand, top_suit) * _ONE_RANK, 0
     for suit in range(SUITS):
         by_suit |= of_suit(suit) if hand & in_rank & of_suit(suit) else 0
-    for cards in (hand & by_rank & ~in_suit, hand & by_suit & ~in_rank, hand & by_suit & (FOURS | JACKS)):
+    for cards in (
+        hand & by_rank & ~in_suit,
+        hand & by_suit & ~in_rank,
+        hand & by_suit & (kinds.skip | kinds.rank_request),
+    ):
         at = put(features, at, few(count_bits(cards)))
     return put(features, at, few(count_bits(hand & ~(by_rank | by_suit | in_suit | in_rank))))

@@ -12,18 +12,7 @@ from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
 from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.macao.game import neighbour
 from cardpit.core.macao.knowledge import own_actions
-from cardpit.core.macao.legal import (
-    ACES,
-    FOURS,
-    JACKS,
-    PLAIN_CARDS,
-    QUEEN_OF_HEARTS,
-    QUEENS,
-    matching,
-    of_rank,
-    of_suit,
-    war_cards,
-)
+from cardpit.core.macao.legal import FIVE_TO_TEN, QUEENS, matching, of_rank, of_suit, request_cards
 from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.table import (
     DRAW,
@@ -50,14 +39,14 @@ class ScoreWeights(NamedTuple):
     shed_with_it: int  # the same, where those can follow in this turn
     war_card: int
     attack: int  # a war card instead, when the next player is nearly out
-    four: int
-    useful_four: int  # instead, when it gives us a move that we can use or stops a player who is nearly out
-    jack: int
-    useful_jack: int  # instead, when we hold a rank to request or the next player is nearly out
-    ace: int
-    queen_of_hearts: int
-    wild_queen: int
-    closing: int  # a jack or ace whose request our last card will answer
+    skip: int
+    useful_skip: int  # instead, when it gives us a move that we can use or stops a player who is nearly out
+    rank_request: int
+    useful_rank_request: int  # instead, when we hold a rank to request or the next player is nearly out
+    suit_request: int
+    cancel: int
+    wild: int
+    closing: int  # a request card whose request our last card will answer
     gone: int  # for each card of the suit in the pile, which nobody can answer with
 
 
@@ -70,13 +59,13 @@ HEURISTIC = ScoreWeights(
     shed_with_it=24,
     war_card=-18,
     attack=31,
-    four=-14,
-    useful_four=-6,
-    jack=-28,
-    useful_jack=-14,
-    ace=-8,
-    queen_of_hearts=-36,
-    wild_queen=-30,
+    skip=-14,
+    useful_skip=-6,
+    rank_request=-28,
+    useful_rank_request=-14,
+    suit_request=-8,
+    cancel=-36,
+    wild=-30,
     closing=43,
     gone=2,
 )
@@ -88,13 +77,13 @@ SPARRING = ScoreWeights(
     shed_with_it=8,
     war_card=-7,
     attack=20,
-    four=0,
-    useful_four=10,
-    jack=-5,
-    useful_jack=10,
-    ace=-8,
-    queen_of_hearts=-25,
-    wild_queen=-10,
+    skip=0,
+    useful_skip=10,
+    rank_request=-5,
+    useful_rank_request=10,
+    suit_request=-8,
+    cancel=-25,
+    wild=-10,
     closing=0,
     gone=0,
 )
@@ -111,7 +100,7 @@ class Rival(NamedTuple):
 def _suit_score(known: Public, weights: ScoreWeights, hand: int, suit: int, rival: Rival) -> int:
     """Stay in a suit that we are long in, and that the next player has drawn on."""
     they_lack_it = 2 * known.suit_limits[rival.seat, suit] < rival.cards
-    score = weights.same_suit * count_bits(hand & of_suit(suit))
+    score = weights.same_suit * count_bits(hand & of_suit(suit) & ~known.wild_cards)
     score += weights.gone * count_bits(known.pile & of_suit(suit))
     return score + (weights.they_lack_it if they_lack_it else 0)
 
@@ -119,24 +108,32 @@ def _suit_score(known: Public, weights: ScoreWeights, hand: int, suit: int, riva
 @kernel
 def _card_score(known: Public, weights: ScoreWeights, hand: int, card: int, rival: Rival) -> int:
     rest = hand & ~(1 << card)
-    score = _suit_score(known, weights, rest, suit_of(card), rival)
+    is_wild = holds(known.wild_cards, card)
+    score = weights.wild if is_wild else 0
+    if not (is_wild and holds(known.suit_request_cards, card)):  # such a card's own suit counts for nothing
+        score += _suit_score(known, weights, rest, suit_of(card), rival)
     of_its_rank = count_bits(rest & of_rank(rank_of(card)))
     score += of_its_rank * (weights.shed_with_it if known.several_of_a_rank else weights.same_rank)
     threatened = rival.cards <= NEARLY_OUT
-    if holds(war_cards(known), card):  # worth more as a defence, until someone is about to go out
+    if holds(known.war_cards, card):  # worth more as a defence, until someone is about to go out
         return score + (weights.attack if threatened else weights.war_card)
-    if holds(FOURS, card):
-        moves_again = known.players - known.players_out == 2 and rest & matching(card) != 0
-        return score + (weights.useful_four if moves_again or threatened else weights.four)
-    if count_bits(rest) == 1 and holds(ACES | JACKS if rest & PLAIN_CARDS else ACES, card):
+    if holds(known.skip_cards, card):
+        moves_again = (
+            known.players - known.players_out == 2 and rest & (matching(card) | known.wild_cards) != 0
+        )
+        return score + (weights.useful_skip if moves_again or threatened else weights.skip)
+    closers = request_cards(known) if rest & FIVE_TO_TEN else known.suit_request_cards
+    if count_bits(rest) == 1 and holds(closers, card) and not is_wild:  # a wild card is the better last card
         score += weights.closing
-    if holds(JACKS, card):  # a request is hard to answer, and helps us if we hold the rank
-        return score + (weights.useful_jack if threatened or rest & PLAIN_CARDS else weights.jack)
-    if holds(ACES, card):
-        return score + weights.ace
-    if holds(QUEEN_OF_HEARTS, card):
-        return score + weights.queen_of_hearts
-    return score + weights.wild_queen if known.wild_queens and holds(QUEENS, card) else score
+    if holds(known.rank_request_cards, card):  # a request is hard to answer, and helps us if we hold the rank
+        return score + (
+            weights.useful_rank_request if threatened or rest & FIVE_TO_TEN else weights.rank_request
+        )
+    if holds(known.suit_request_cards, card):
+        return score + weights.suit_request
+    if holds(known.cancel_cards, card):
+        return score + weights.cancel
+    return score + weights.wild if known.wild_queens and holds(QUEENS, card) and not is_wild else score
 
 
 @kernel

@@ -4,11 +4,12 @@ from cardpit.core import bits
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
 from cardpit.core.contract import Game
+from cardpit.core.macao.dealing import fresh_deck
 from cardpit.core.macao.game import begin_game, has_result, reward, take_action
 from cardpit.core.macao.knowledge import know, resample
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.table import DRAW, KNOWLEDGE, OVER, TABLE, Table
-from cardpit.core.shoe import fresh_shoe, stack
+from cardpit.core.shoe import stack
 from cardpit.support.compiled.intrinsics import lowest_bit
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import IntArray, Masks
@@ -16,7 +17,7 @@ from cardpit.support.records import IntArray, Masks
 
 @kernel
 def deal(table: Table, cards: IntArray, fresh: bool) -> None:
-    fresh_shoe(table, 1)
+    fresh_deck(table)
     stack(table, cards)
     begin_game(table)
 

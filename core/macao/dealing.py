@@ -2,11 +2,20 @@
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
-from cardpit.core.macao.legal import ALL_CARDS, PLAIN_CARDS
-from cardpit.core.macao.table import HAND_SIZE, MAX_PLAYERS, Public, Table
+from cardpit.core.macao.legal import ALL_CARDS, FIVE_TO_TEN
+from cardpit.core.macao.table import MAX_PLAYERS, Public, Table
 from cardpit.core.macao.tells import note_cards_taken
-from cardpit.core.shoe import cards_left, draw, lay_out
+from cardpit.core.shoe import cards_left, draw, fresh_shoe, lay_out, next_stream
 from cardpit.support.compiled.jit import kernel
+
+
+@kernel
+def fresh_deck(table: Table) -> None:
+    if table.deck == ALL_CARDS:  # the same order as below, in a loop that compiles to a plain copy
+        fresh_shoe(table, 1)
+    else:
+        next_stream(table)
+        lay_out(table, table.deck)
 
 
 @kernel
@@ -16,7 +25,7 @@ def take_cards(table: Table, seat: int, count: int) -> int:
     taken = 0
     while taken < count:
         if cards_left(table) == 0:
-            table.known_held = ALL_CARDS & ~table.pile
+            table.known_held = table.deck & ~table.pile
             lay_out(table, table.pile & ~(1 << table.top))
             table.pile = 1 << table.top
             if cards_left(table) == 0:
@@ -40,12 +49,12 @@ def deal_cards(table: Table) -> None:
     """Deal the hands from a fresh deck, and turn up the first card."""
     for seat in range(MAX_PLAYERS):
         table.hands[seat] = 0
-    for _ in range(HAND_SIZE):
+    for _ in range(table.hand_size):
         for seat in range(table.players):
             table.hands[seat] |= 1 << draw(table)
     for seat in range(table.players):
-        note_cards_taken(table, seat, HAND_SIZE)
+        note_cards_taken(table, seat, table.hand_size)
     table.pile = 0
     put_on_pile(table, draw(table))
-    while table.plain_start_card and not holds(PLAIN_CARDS, table.top):
+    while table.plain_start_card and not holds(FIVE_TO_TEN, table.top) and cards_left(table):
         put_on_pile(table, draw(table))

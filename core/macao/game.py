@@ -1,9 +1,9 @@
 """The course of a Macao game: what each action does, and whose turn comes next."""
 
 from cardpit.core.bits import holds
-from cardpit.core.cards import ACE, FIVE, FOUR, JACK, NONE, THREE, TWO, rank_of
+from cardpit.core.cards import FIVE, NONE, rank_of
 from cardpit.core.macao.dealing import deal_cards, put_on_pile, take_cards
-from cardpit.core.macao.legal import KING_OF_SPADES, QUEEN_OF_HEARTS, WAR_CARDS, war_cards
+from cardpit.core.macao.legal import KING_OF_SPADES, pending_makers
 from cardpit.core.macao.table import (
     DRAW,
     FOLLOWING,
@@ -15,21 +15,21 @@ from cardpit.core.macao.table import (
     REQUESTING_RANK,
     REQUESTING_SUIT,
     SAVING,
+    SKIP_PASSES,
+    SKIP_UNANSWERED,
     TURN,
     Public,
     Table,
 )
 from cardpit.core.macao.tells import clear_tells, note_card_played, note_draw
-from cardpit.support.compiled.jit import kernel
-
-KING_STRENGTH = 5
+from cardpit.core.shoe import cards_left
+from cardpit.support.compiled.intrinsics import count_bits
+from cardpit.support.compiled.jit import kernel, rare_kernel
 
 
 @kernel
-def war_strength(card: int) -> int:
-    """The cards that a war card adds to the war."""
-    rank = rank_of(card)
-    return 2 if rank == TWO else 3 if rank == THREE else KING_STRENGTH
+def attacks_backwards(table: Public, card: int) -> bool:
+    return table.king_of_spades_attacks and holds(KING_OF_SPADES, card)
 
 
 @kernel
@@ -48,8 +48,8 @@ def begin_game(table: Table) -> None:
     table.truncated = False
     table.turn = 0
     table.phase = TURN
-    if holds(WAR_CARDS, table.top):
-        table.war = war_strength(table.top)
+    if not attacks_backwards(table, table.top):
+        table.war = table.war_strengths[table.top]
 
 
 @kernel
@@ -103,28 +103,31 @@ def play_card(table: Table, card: int) -> bool:
 
 @kernel
 def apply_effect(table: Public, card: int) -> None:
-    request_lasts = table.request_lasts_a_round and rank_of(card) == table.requested_rank
+    request_lasts = (
+        table.request_lasts_a_round
+        and rank_of(card) == table.requested_rank
+        and not holds(pending_makers(table), card)
+    )
     request_ends = table.requested_suit != NONE or (table.requested_rank != NONE and not request_lasts)
-    if request_ends or holds(QUEEN_OF_HEARTS, card):
+    if request_ends or holds(table.cancel_cards, card):
         cancel_pending(table)
-    if holds(war_cards(table), card):
-        table.war += war_strength(card)
+    if holds(table.war_cards, card):
+        table.war += table.war_strengths[card]
         table.maker = table.turn
-        table.backwards = holds(KING_OF_SPADES, card)
+        table.backwards = attacks_backwards(table, card)
         if table.backwards:
             table.king_player = table.turn
-    elif rank_of(card) == FOUR:
-        table.fours += 1
+    elif holds(table.skip_cards, card):
+        table.fours = 1 if table.skip_answer == SKIP_PASSES else table.fours + 1
         table.maker = table.turn
 
 
 @kernel
 def asks_for_request(table: Table) -> bool:
-    """Give the player of a jack or an ace the step in which to request."""
-    rank = rank_of(table.top)
-    if rank == JACK:
+    """Give the player of a request card the step in which to request."""
+    if holds(table.rank_request_cards, table.top):
         table.phase = REQUESTING_RANK
-    elif rank == ACE:
+    elif holds(table.suit_request_cards, table.top):
         table.phase = REQUESTING_SUIT
     else:
         return False
@@ -156,22 +159,35 @@ def draw_instead(table: Table) -> bool:
         if table.fours:
             table.waits[seat] = table.fours - 1  # this turn is the first of those lost
             owed = 0
-        elif table.first_card_saves:
+        elif table.first_card_saves and (table.war or table.draw_ends_turn) and not stock_lacks(table, 1):
             table.drawn = take_cards(table, seat, 1)
             if table.drawn != NONE:
                 table.phase = SAVING
                 return False
-    take_cards(table, seat, owed)
+    if stock_lacks(table, owed):
+        end_by_card_count(table, owed)
+        return True
+    card = take_cards(table, seat, owed)
     if table.war or table.fours:
         cancel_pending(table)
-    return True
+        return True
+    return table.draw_ends_turn or card == NONE
+
+
+@kernel
+def stock_lacks(table: Table, owed: int) -> bool:
+    """Whether the game must end for want of that many cards."""
+    return not table.reshuffle and owed > cards_left(table)
 
 
 @kernel
 def sit_out(table: Table) -> None:
-    """The turn of a waiting player, who cannot defend."""
+    """The turn of a player who is waiting or skipped, and so cannot defend."""
     table.waits[table.turn] += table.fours - 1
     if table.war:
+        if stock_lacks(table, table.war):
+            end_by_card_count(table, table.war)
+            return
         take_cards(table, table.turn, table.war)
     if table.war or table.fours:
         cancel_pending(table)
@@ -197,13 +213,13 @@ def neighbour(table: Public, seat: int, direction: int) -> int:
 @kernel
 def pass_turn(table: Table) -> None:
     table.phase = TURN
-    while True:
+    while table.phase != OVER:
         after = table.turn
         if table.king_player != NONE and not table.war:
             after = table.king_player
             table.king_player = NONE
         table.turn = neighbour(table, after, -1 if table.backwards else 1)
-        if not table.waits[table.turn]:
+        if not table.waits[table.turn] and not (table.fours and table.skip_answer == SKIP_UNANSWERED):
             return
         sit_out(table)
 
@@ -219,6 +235,28 @@ def go_out(table: Table) -> None:
         table.phase = OVER
 
 
+@rare_kernel
+def end_by_card_count(table: Table, owed: int) -> None:
+    """The mover owes more cards than there are. None is drawn, but all count, and the fewest cards win."""
+    level = 0
+    for seat in range(table.players):
+        if table.hands[seat]:
+            table.places[seat] = 1
+            for other in range(table.players):
+                table.places[seat] += _cards_counted(table, other, owed) < _cards_counted(table, seat, owed)
+            level += table.places[seat] == 1
+    if level == table.players:  # nobody has won
+        for seat in range(table.players):
+            table.places[seat] = table.players
+    table.players_out = table.players
+    table.phase = OVER
+
+
+@kernel
+def _cards_counted(table: Table, seat: int, owed: int) -> int:
+    return count_bits(table.hands[seat]) + (owed if seat == table.turn else 0)
+
+
 @kernel
 def has_result(table: Public, seat: int) -> bool:
     """Whether the game has ended for this seat by its rules, and not by the step limit."""
@@ -226,9 +264,21 @@ def has_result(table: Public, seat: int) -> bool:
 
 
 @kernel
+def _seats_in_place(table: Public, place: int) -> int:
+    seats = 0
+    for seat in range(MAX_PLAYERS):
+        seats += table.places[seat] == place
+    return seats
+
+
+@kernel
 def reward(table: Public, seat: int) -> float:
+    """Seats that end level share what their places pay."""
     if not has_result(table, seat):
         return 0.0
+    place, winners = table.places[seat], _seats_in_place(table, 1)
+    if not winners:
+        return 0.0
     if table.play_for_places:
-        return (table.players + 1 - 2 * table.places[seat]) / (table.players - 1)
-    return 1.0 if table.places[seat] == 1 else -1 / (table.players - 1)
+        return (table.players + 2 - 2 * place - _seats_in_place(table, place)) / (table.players - 1)
+    return 1 / winners if place == 1 else -1 / (table.players - winners)

@@ -3,7 +3,7 @@
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE, RANKS, SUITS, suit_of
 from cardpit.core.contract import seat_at
-from cardpit.core.macao.legal import ALL_CARDS, actions_with, of_rank, of_suit
+from cardpit.core.macao.legal import actions_with, of_rank, of_suit
 from cardpit.core.macao.table import MAX_PLAYERS, SAVING, Knowledge, Table
 from cardpit.core.shoe import cards_left, lay_out, random_below
 from cardpit.support.compiled.intrinsics import copy_fields, count_bits
@@ -27,7 +27,7 @@ def own_actions(known: Knowledge) -> int:
 
 @kernel
 def unseen_cards(known: Knowledge) -> int:
-    return ALL_CARDS & ~(known.hand | known.pile)
+    return known.deck & ~(known.hand | known.pile)
 
 
 @kernel

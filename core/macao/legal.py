@@ -6,12 +6,8 @@ import numpy as np
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import (
-    ACE,
     DECK_SIZE,
     FIVE,
-    FOUR,
-    HEARTS,
-    JACK,
     KING,
     NONE,
     QUEEN,
@@ -19,8 +15,6 @@ from cardpit.core.cards import (
     SPADES,
     SUITS,
     TEN,
-    THREE,
-    TWO,
     rank_of,
     suit_of,
 )
@@ -55,11 +49,10 @@ def of_suit(suit: int) -> int:
     return _CLUBS << (suit * RANKS)
 
 
-FOURS, JACKS, QUEENS, ACES = of_rank(FOUR), of_rank(JACK), of_rank(QUEEN), of_rank(ACE)
-PLAIN_CARDS = sum(of_rank(rank) for rank in range(FIVE, TEN + 1))
-QUEEN_OF_HEARTS = QUEENS & of_suit(HEARTS)
-KING_OF_HEARTS, KING_OF_SPADES = of_rank(KING) & of_suit(HEARTS), of_rank(KING) & of_suit(SPADES)
-WAR_CARDS = of_rank(TWO) | of_rank(THREE) | KING_OF_HEARTS
+# The cards that house rules name. Every other effect is a set in the table's record.
+FIVE_TO_TEN = sum(of_rank(rank) for rank in range(FIVE, TEN + 1))
+QUEENS = of_rank(QUEEN)
+KING_OF_SPADES = of_rank(KING) & of_suit(SPADES)
 
 _SUIT_REQUESTS = ((1 << SUITS) - 1) << REQUEST_SUIT
 _RANK_REQUESTS = ((1 << PLAIN_RANKS) - 1) << REQUEST_RANK
@@ -72,24 +65,45 @@ def matching(card: int) -> int:
 
 
 @kernel
-def war_cards(table: Public) -> int:
-    return WAR_CARDS | KING_OF_SPADES if table.king_of_spades_attacks else WAR_CARDS
+def request_cards(table: Public) -> int:
+    return table.rank_request_cards | table.suit_request_cards
+
+
+@kernel
+def pending_makers(table: Public) -> int:
+    """The cards that leave something pending."""
+    return table.war_cards | table.skip_cards | request_cards(table)
 
 
 @kernel
 def playable_cards(table: Public) -> int:
-    """The set of cards that answer whatever is pending."""
+    """The set of cards that answer whatever is pending. It may hold cards from outside the deck."""
     if table.war:
-        return (war_cards(table) & matching(table.top)) | QUEEN_OF_HEARTS
+        return (table.war_cards & matching(table.top)) | table.cancel_cards
     if table.fours:
-        return FOURS | QUEEN_OF_HEARTS
+        return table.skip_cards | table.cancel_cards
     if table.requested_rank != NONE:
-        return of_rank(table.requested_rank) | JACKS | QUEEN_OF_HEARTS
+        return (
+            of_rank(table.requested_rank) | table.rank_request_cards | table.cancel_cards | table.wild_cards
+        )
     if table.requested_suit != NONE:
-        return of_suit(table.requested_suit) | ACES | QUEEN_OF_HEARTS
+        return (
+            of_suit(table.requested_suit) | table.suit_request_cards | table.cancel_cards | table.wild_cards
+        )
     if table.wild_queens:
-        return ALL_CARDS if holds(QUEENS, table.top) else matching(table.top) | QUEENS
-    return matching(table.top)
+        return ALL_CARDS if holds(QUEENS, table.top) else matching(table.top) | QUEENS | table.wild_cards
+    return matching(table.top) | table.wild_cards
+
+
+@kernel
+def following_cards(table: Public) -> int:
+    """The cards of the top card's rank, less any that would leave a second effect pending."""
+    cards = of_rank(rank_of(table.top))
+    if table.war:
+        return cards & ~(table.skip_cards | request_cards(table))
+    if table.fours:
+        return cards & ~(table.war_cards | request_cards(table))
+    return cards
 
 
 @kernel
@@ -105,8 +119,9 @@ def actions_with(table: Public, hand: int, drawn: int) -> int:
         return 0
     if table.phase == REQUESTING_RANK or table.phase == REQUESTING_SUIT:
         requests = _RANK_REQUESTS if table.phase == REQUESTING_RANK else _SUIT_REQUESTS
+        requests &= table.requests << REQUEST_SUIT
         return requests | _NO_REQUEST if table.optional_request else requests
     if table.phase == FOLLOWING:
-        return hand & of_rank(rank_of(table.top)) | 1 << DRAW
+        return hand & following_cards(table) | 1 << DRAW
     cards = playable_cards(table) & (1 << drawn if table.phase == SAVING else hand)
     return cards | 1 << DRAW if table.voluntary_draw or not cards else cards

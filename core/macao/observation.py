@@ -53,7 +53,7 @@ class Features:
     drawn_rank: Annotated[Floats, _one_hot("the rank of the own card that may be saved", RANKS)]
     drawn_suit: Annotated[Floats, _one_hot("its suit", SUITS)]
     war: Annotated[float, Field("cards in the pending war, up to 52", most=DECK_SIZE, unit=CARD_UNIT)]
-    fours: Annotated[float, Field("pending fours", most=SUITS, unit=SMALL_UNIT)]
+    fours: Annotated[float, Field("turns that the pending skip cards cost", most=SUITS, unit=SMALL_UNIT)]
     requested_rank: Annotated[Floats, _one_hot("the rank requested", PLAIN_RANKS, first=FIVE)]
     requested_suit: Annotated[Floats, _one_hot("the suit requested", SUITS)]
     maker: Annotated[Floats, _one_hot("the seat that last added to the pending effect", MAX_PLAYERS)]

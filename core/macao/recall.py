@@ -24,6 +24,7 @@ from cardpit.core.macao.table import (
     PHASE_NAMES,
     PLAIN_RANKS,
     REQUEST_SUIT,
+    REQUESTING_RANK,
     SAVING,
     Knowledge,
 )
@@ -33,24 +34,24 @@ from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
 from cardpit.support.records import Floats, Observations, Tables
 
-_HIGH = FEATURES.high()
+_ENTRIES = FEATURES.size
 
 
 def recall(setup: Setup, rows: Observations, seat: int) -> Tables:
     """Compiled code indexes and loops by what it reads, so a made-up observation must stop here."""
     known = np.zeros(len(rows), KNOWLEDGE)
-    if (row := _recall_all(setup.new_tables(1), rows, seat, known)) != NONE:
+    if (row := _recall_all(setup.new_tables(1), setup.layout.bounds, rows, seat, known)) != NONE:
         raise InputError(f"The entries of observation {row} are not those of a Macao seat.")
     return known
 
 
 @entry_point
-def _recall_all(blank: Tables, rows: Observations, seat: int, known: Tables) -> int:
+def _recall_all(blank: Tables, high: Observations, rows: Observations, seat: int, known: Tables) -> int:
     """Returns the first row that no game could give, or NONE."""
     for index in range(len(rows)):
         inside = True
-        for entry in range(len(_HIGH)):
-            inside &= (rows[index, entry] >= 0) & (rows[index, entry] <= _HIGH[entry])
+        for entry in range(_ENTRIES):
+            inside &= (rows[index, entry] >= 0) & (rows[index, entry] <= high[entry])
         seen, own = as_record(rows[index], FEATURES_RECORD), known[index]
         copy_fields(blank[0], own)
         own.seat, own.players = seat, MIN_PLAYERS + _hot(seen.players, MAX_PLAYERS - MIN_PLAYERS + 1)
@@ -149,6 +150,10 @@ def _is_possible(known: Knowledge) -> bool:
     unseen = unseen_cards(known)
     unknown_held = count_bits(unseen) - known.stock - count_bits(known.known_held & unseen)
     if known.hand & known.pile or not holds(known.pile, known.top) or unknown_held < 0:
+        return False
+    if (known.hand | known.pile | known.known_held) & ~known.deck:
+        return False
+    if known.phase == REQUESTING_RANK and not known.rank_request_cards:  # there may be no rank to request
         return False
     if known.phase == OVER:
         return True

@@ -1,17 +1,21 @@
-"""A Macao table's fixed terms: house rules, seats and step limit."""
+"""A Macao table's fixed terms: rules, seats and step limit."""
 
 from typing import Any, ClassVar
 
+from cardpit.core.bits import holds
+from cardpit.core.cards import CARD_NAMES, SUITS
 from cardpit.core.contract import Game
 from cardpit.core.engine.forms import Form
 from cardpit.core.macao.contract import MACAO
-from cardpit.core.macao.observation import FEATURES, observe
+from cardpit.core.macao.effects import deck_of, effects_of
+from cardpit.core.macao.observation import FEATURES, SMALL_UNIT, observe
 from cardpit.core.macao.recall import recall
-from cardpit.core.macao.rules import MacaoRules
-from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER
+from cardpit.core.macao.rules import HOUSE_RULES, MacaoRules, check_deal
+from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER, REQUEST_SUIT, SKIP_ANSWERS
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
-from cardpit.support.errors import whole_number
+from cardpit.support.errors import InputError, whole_number
+from cardpit.support.records import IntArray
 from cardpit.support.settings import Whole
 
 DEFAULT_MAX_STEPS = 2000
@@ -38,8 +42,14 @@ class MacaoSetup(Setup):
         super().__init__(rules, **options)
         self.num_players = whole_number("num_players", num_players, MIN_PLAYERS, MAX_PLAYERS)
         self.max_steps = whole_number("max_steps", max_steps, 1, MAX_STEPS)
+        check_deal(self.rules, self.num_players)
+        self.deck = deck_of(self.rules)
+        self.effects = effects_of(self.rules, self.deck)
         self.action_names = ACTION_NAMES
         layout = FEATURES.rescaled("steps_left", most=self.max_steps, unit=self.max_steps)
+        layout = layout.rescaled(
+            "fours", most=max(self.effects.skip_cards.bit_count(), SUITS), unit=SMALL_UNIT
+        )
         self.form = Form(layout, observe, recall).with_history(history, self.num_players, len(ACTION_NAMES))
 
     def options(self) -> dict[str, Any]:
@@ -47,4 +57,28 @@ class MacaoSetup(Setup):
         return options | {"history": self.form.moves} if self.form.moves else options
 
     def table_fields(self) -> dict[str, Any]:
-        return dict(self.rules) | {"max_steps": self.max_steps, "phase": OVER}
+        rules = self.rules
+        requests = {f"request {name}" for name in rules.suits + rules.ranks}
+        return {
+            **{
+                name: getattr(rules, name)
+                for name in (*HOUSE_RULES, "hand_size", "reshuffle", "draw_ends_turn")
+            },
+            **self.effects._asdict(),
+            "deck": self.deck,
+            "skip_answer": SKIP_ANSWERS.index(rules.skip_answer),
+            "requests": sum(
+                1 << bit for bit, name in enumerate(ACTION_NAMES[REQUEST_SUIT:]) if name in requests
+            ),
+            "max_steps": self.max_steps,
+            "phase": OVER,
+        }
+
+    def parse_stack(self, names: object) -> IntArray:
+        cards = super().parse_stack(names)
+        for card in cards.tolist():
+            if not holds(self.deck, card):
+                raise InputError(
+                    f"cards has {CARD_NAMES[card]}, which ranks and suits leave out of the deck."
+                )
+        return cards

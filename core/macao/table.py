@@ -10,13 +10,12 @@ import numpy as np
 
 from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, SUIT_NAMES, SUITS, TEN
 from cardpit.core.contract import AnyTable
-from cardpit.support.records import Flag, Int8, Int32, Int64, Ints, record_dtype
+from cardpit.support.records import Flag, Int8, Int16, Int32, Int64, Ints, record_dtype
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
-HAND_SIZE = 5
 _RANK_ROW = 16  # the ranks, padded to the width of a vector register
 
-PLAIN_RANKS = TEN - FIVE + 1  # the ranks that a jack may request
+PLAIN_RANKS = TEN - FIVE + 1  # the ranks that may be requested
 DRAW = DECK_SIZE
 REQUEST_SUIT = DRAW + 1
 REQUEST_RANK = REQUEST_SUIT + SUITS
@@ -30,6 +29,9 @@ ACTION_NAMES = (
 
 PHASE_NAMES = ("turn", "follow", "save", "request rank", "request suit", "over")
 TURN, FOLLOWING, SAVING, REQUESTING_RANK, REQUESTING_SUIT, OVER = range(len(PHASE_NAMES))
+
+SKIP_ANSWERS = ("adds", "passes", "none")
+SKIP_ADDS, SKIP_PASSES, SKIP_UNANSWERED = range(len(SKIP_ANSWERS))
 
 
 class Public:
@@ -45,12 +47,27 @@ class Public:
     wild_queens: Flag
     play_for_places: Flag
     voluntary_draw: Flag
-    max_steps: Int32
+    reshuffle: Flag
+    draw_ends_turn: Flag
+    hand_size: Int8
+    skip_answer: Int8
+    requests: Int16  # the suits and ranks in the deck, as a set of actions counted from REQUEST_SUIT
 
+    # The deck and its effects, as sets of cards. Only a wild card can be in two of the effects' sets.
+    war_strengths: Annotated[Ints, np.int8, DECK_SIZE]
+    deck: Int64
+    war_cards: Int64
+    skip_cards: Int64
+    rank_request_cards: Int64
+    suit_request_cards: Int64
+    cancel_cards: Int64
+    wild_cards: Int64
+
+    max_steps: Int32
     steps: Int32
     pile: Int64  # with its top card
     waits: Annotated[Ints, np.int32, MAX_PLAYERS]
-    places: Annotated[Ints, np.int8, MAX_PLAYERS]  # finishing places; 0 while still playing
+    places: Annotated[Ints, np.int8, MAX_PLAYERS]  # 0 while still playing; if all end level, all are last
     players_out: Int8
     phase: Int8
     turn: Int8  # the seat to move
@@ -58,7 +75,7 @@ class Public:
     top: Int8
 
     # The pending effect.
-    fours: Int8
+    fours: Int8  # turns to be lost, whichever cards are the skip cards
     requested_rank: Int8
     requested_suit: Int8
     war: Int32

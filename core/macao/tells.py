@@ -35,7 +35,7 @@ def note_cards_taken(table: Table, seat: int, count: int) -> None:
 def note_draw(table: Table, seat: int) -> None:
     """The seat draws rather than play, and has not taken its cards yet."""
     table.drew_on[seat] = table.top
-    declined = playable_cards(table)
+    declined = playable_cards(table) | ~table.deck
     ranks = of_suit(CLUBS)  # a bit for each rank that was declined in every suit
     for suit in range(SUITS):
         ranks &= declined >> (suit * RANKS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cardpit.core.bits import holds
 from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.macao.legal import playable_cards
-from cardpit.core.macao.table import OVER, PHASE_NAMES, Table
+from cardpit.core.macao.table import OVER, PHASE_NAMES, SKIP_ANSWERS, Table
 from cardpit.core.shoe import cards_left
 from cardpit.support.records import Tables, snapshot
 
@@ -31,17 +31,23 @@ class MacaoView:
     waits: tuple[int, ...]
     places: tuple[int, ...]  # 0 for none yet
     truncated: bool
+    ran_out: bool  # the game ended for want of cards to take
+    deck: tuple[int, ...]
+    skip_cards: tuple[int, ...]
+    skip_answer: str
 
 
 def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
     table: Table = snapshot(tables, index)
     seats = range(table.players)
+    gone_out = sum(not table.hands[other] for other in seats)
+    needed_out = table.players - 1 if table.play_for_places else 1
     return MacaoView(
         seat=seat,
         hand=_cards(table.hands[seat]),
         drawn=_or_none(table.drawn) if seat == table.turn else None,
         top=table.top,
-        answers=_cards(playable_cards(table)),
+        answers=_cards(playable_cards(table) & table.deck),
         war=table.war,
         fours=table.fours,
         requested_rank=_or_none(table.requested_rank),
@@ -54,6 +60,10 @@ def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
         waits=tuple(table.waits[other] for other in seats),
         places=tuple(table.places[other] for other in seats),
         truncated=table.truncated,
+        ran_out=table.phase == OVER and not table.truncated and gone_out < needed_out,
+        deck=_cards(table.deck),
+        skip_cards=_cards(table.skip_cards),
+        skip_answer=SKIP_ANSWERS[table.skip_answer],
     )
 
 

@@ -12,6 +12,7 @@ from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.storage.files import read_agent
 from cardpit.core.cards import parse_card
 from cardpit.core.engine.turns import CompiledPlayer
+from cardpit.core.macao.rules import HOUSE_RULES
 from cardpit.evaluate import evaluate_macao
 from cardpit.support.compiled.jit import entry_point
 
@@ -56,7 +57,7 @@ def test_bots_move_legally_under_any_house_rules(bot, seed, players):
     assert bot == "random" or match.unfinished < 8
 
 
-@pytest.mark.parametrize("option", MacaoRules.model_fields)
+@pytest.mark.parametrize("option", HOUSE_RULES)
 def test_each_house_rule_changes_some_outcome(option):
     flipped = {option: not getattr(MacaoRules(), option)}
     matches = [evaluate_macao("random", ["greedy"] * 2, games=30, **changes) for changes in ({}, flipped)]

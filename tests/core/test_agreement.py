@@ -11,7 +11,13 @@ from cases import first_quick
 from plain_blackjack import PlainBlackjack
 from plain_macao import PlainMacao
 from shuffler import DECK
-from tables import eager_action, random_action, random_blackjack_rules, random_macao_rules
+from tables import (
+    eager_action,
+    random_action,
+    random_blackjack_rules,
+    random_family_rules,
+    random_macao_rules,
+)
 
 import cardpit
 from cardpit import configs
@@ -90,9 +96,27 @@ def test_blackjack_agrees_with_the_plain_rules(case):
 def test_macao_agrees_with_the_plain_rules(case, players):
     seed = case if isinstance(case, int) else 0
     rules = random_macao_rules(3 * case + players) if isinstance(case, int) else cardpit.MacaoRules.load(case)
-    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=rules, num_players=players, max_steps=250)
+    compare_games(rules, players, seed, 2 if isinstance(case, int) else 12)
+
+
+@pytest.mark.parametrize(
+    ("preset", "players"),
+    [("mau-mau", 2), ("mau-mau", 4), ("prsi", 2), ("prsi", 3), ("crazy-eights", 3), ("mini", 2), ("tiny", 2)],
+)
+def test_the_other_presets_agree_with_the_plain_rules(preset, players):
+    compare_games(cardpit.MacaoRules.load(preset), players, 0, 12)
+
+
+@pytest.mark.parametrize("seed", first_quick(90, range(1500)))
+def test_random_decks_and_effects_agree_with_the_plain_rules(seed):
+    players = 2 + seed % 3
+    compare_games(random_family_rules(seed, players), players, seed, 4, max_steps=100)
+
+
+def compare_games(rules, players, seed, deals, max_steps=250):
+    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=rules, num_players=players, max_steps=max_steps)
     generator = np.random.default_rng(seed)
-    for deal in range(2 if isinstance(case, int) else 12):
+    for deal in range(deals):
         env.reset(seed=None if deal else seed)
         plain = PlainMacao(rules, players, seed, deal)
         game, paid = plain.game(), [0.0] * players
@@ -112,13 +136,15 @@ def test_macao_agrees_with_the_plain_rules(case, players):
             assert (list(view.waits), view.stock) == (plain.waits, len(plain.stock))
             table = env.batch.tables[0]
             stock = sum(1 << int(card) for card in table["cards"][table["dealt"] : table["shoe_size"]])
-            assert stock + int(table["pile"]) + int(table["hands"].sum()) == 2**52 - 1
-            assert view.stock + int(table["pile"]).bit_count() + sum(view.card_counts) == 52
+            assert stock + int(table["pile"]) + int(table["hands"].sum()) == sum(
+                1 << DECK.index(card) for card in plain.deck
+            )
+            assert view.stock + int(table["pile"]).bit_count() + sum(view.card_counts) == len(plain.deck)
             action = (random_action if deal == 1 else eager_action)(generator, observed["action_mask"])
             env.step(action)
             try:
                 expected = game.send(env.setup.action_names[action])
             except StopIteration:
                 expected = None
-        assert expected is None or env.batch.tables["steps"][0] == 250
+        assert expected is None or env.batch.tables["steps"][0] == max_steps
         assert paid == pytest.approx(plain.rewards(finished=expected is None))

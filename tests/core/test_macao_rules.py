@@ -4,6 +4,7 @@ import pytest
 from tables import Macao
 
 import cardpit
+from cardpit.core.macao.rules import HOUSE_RULES
 
 RANKS = {f"request {rank}" for rank in range(5, 11)}
 SUITS = {f"request {suit}" for suit in "CDHS"}
@@ -222,5 +223,7 @@ def test_without_voluntary_draws_a_player_who_can_play_must():
 
 def test_the_presets_are_as_specified():
     assert cardpit.MacaoRules.load("basic") == cardpit.MacaoRules()
-    assert [name for name, on in cardpit.MacaoRules.load("basic") if on] == ["voluntary_draw"]
-    assert [name for name, on in cardpit.MacaoRules.load("polish") if not on] == ["play_for_places"]
+    basic, polish = (dict(cardpit.MacaoRules.load(name)) for name in ("basic", "polish"))
+    assert [name for name in HOUSE_RULES if basic.pop(name)] == ["voluntary_draw"]
+    assert [name for name in HOUSE_RULES if not polish.pop(name)] == ["play_for_places"]
+    assert basic == polish

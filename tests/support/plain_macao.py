@@ -16,41 +16,80 @@ def suit(card):
     return card[-1]
 
 
+class StockRanOut(Exception):
+    pass
+
+
+def effects_named(rules, card):
+    """The options that claim a card: those that name it in full or, failing that, by its rank."""
+    named = {
+        "war": dict(rules.war_cards),
+        "skip": rules.skip_cards,
+        "rank request": rules.rank_request_cards,
+        "suit request": rules.suit_request_cards,
+        "cancel": rules.cancel_cards,
+    }
+    in_full = [effect for effect, names in named.items() if card in names]
+    if card == "KS" and rules.king_of_spades_attacks:
+        return ["war"]
+    return in_full or [effect for effect, names in named.items() if rank(card) in names]
+
+
 class PlainMacao:
     def __init__(self, rules, players, seed, deal=0):
         self.rules, self.players = rules, players
-        self.shuffler, self.stock = Shuffler(seed, deal), list(DECK)
+        self.deck = [card for card in DECK if rank(card) in rules.ranks and suit(card) in rules.suits]
+        self.shuffler, self.stock = Shuffler(seed, deal), list(self.deck)
         self.hands, self.waits, self.out = [[] for _ in range(players)], [0] * players, []
-        for seat in list(range(players)) * 5:
+        for seat in list(range(players)) * rules.hand_size:
             self.hands[seat].append(self.shuffler.draw(self.stock))
         self.pile = [self.shuffler.draw(self.stock)]
-        while rules.plain_start_card and rank(self.pile[-1]) not in PLAIN:
+        while rules.plain_start_card and rank(self.pile[-1]) not in PLAIN and self.stock:
             self.pile.append(self.shuffler.draw(self.stock))
-        self.war = 0 if self.pile[-1] == "KS" else self.strength(self.pile[-1])
+        self.war = 0 if self.turns_back(self.pile[-1]) else self.strength(self.pile[-1])
         self.fours, self.request, self.requester = 0, None, None
         self.backwards, self.king_player = False, None
+        self.final_counts = None  # once the stock has run out
+
+    def effect(self, card):
+        (effect,) = effects_named(self.rules, card) or [None]
+        return effect
+
+    def turns_back(self, card):
+        return card == "KS" and self.rules.king_of_spades_attacks
 
     def strength(self, card):
-        if card == "KH" or (card == "KS" and self.rules.king_of_spades_attacks):
-            return 5
-        return {"2": 2, "3": 3}.get(rank(card), 0)
+        if self.effect(card) != "war":
+            return 0
+        numbers = dict(self.rules.war_cards)
+        return 5 if self.turns_back(card) else numbers.get(card, numbers.get(rank(card)))
 
     def may_play(self, card):
-        top = self.pile[-1]
+        top, effect = self.pile[-1], self.effect(card)
         matches = rank(card) == rank(top) or suit(card) == suit(top)
-        if card == "QH" and (self.war or self.fours or self.request):
+        if effect == "cancel" and (self.war or self.fours or self.request):
             return True
         if self.war:
-            return self.strength(card) > 0 and matches
+            return effect == "war" and matches
         if self.fours:
-            return rank(card) == "4"
+            return effect == "skip"
+        if card in self.rules.wild_cards or rank(card) in self.rules.wild_cards:
+            return True
         if self.request:
-            return self.request in (rank(card), suit(card)) or rank(card) == (
-                "J" if self.request in PLAIN else "A"
-            )
+            changes_it = effect == ("rank request" if self.request in PLAIN else "suit request")
+            return changes_it or self.request in (rank(card), suit(card))
         return matches or (self.rules.wild_queens and "Q" in (rank(card), rank(top)))
 
+    def may_follow(self, card):
+        pending = "war" if self.war else "skip" if self.fours else None
+        adds_no_other = pending is None or self.effect(card) in (pending, "cancel", None)
+        return rank(card) == rank(self.pile[-1]) and adds_no_other
+
     def take(self, seat, count):
+        if not self.rules.reshuffle and count > len(self.stock):
+            self.final_counts = [len(hand) for hand in self.hands]
+            self.final_counts[seat] += count
+            raise StockRanOut
         taken = []
         for _ in range(count):
             if not self.stock:
@@ -67,19 +106,21 @@ class PlainMacao:
     def lay(self, seat, card):
         self.hands[seat].remove(card)
         self.pile.append(card)
-        if not (self.rules.request_lasts_a_round and rank(card) == self.request):
+        if not (self.rules.request_lasts_a_round and rank(card) == self.request) or self.effect(card):
             self.request = None
-        if card == "QH":
+        if self.effect(card) == "cancel":
             self.war = self.fours = 0
+            self.backwards = False
         if self.strength(card):
             self.war += self.strength(card)
-            self.backwards = card == "KS"
+            self.backwards = self.turns_back(card)
             self.king_player = seat if self.backwards else self.king_player
-        self.fours += rank(card) == "4"
+        if self.effect(card) == "skip":
+            self.fours = 1 if self.rules.skip_answer == "passes" else self.fours + 1
 
     def turn(self, seat):
         """True if the turn ended with a new request."""
-        if self.waits[seat]:
+        if self.waits[seat] or (self.fours and self.rules.skip_answer == "none"):
             self.take(seat, self.war)
             self.waits[seat] += self.fours - 1
             self.war = self.fours = 0
@@ -88,12 +129,17 @@ class PlainMacao:
         if move == "draw" and self.fours:
             self.waits[seat], self.fours = self.fours - 1, 0
             return False
-        if move == "draw":
-            first = self.take(seat, 1)
-            if first and self.rules.first_card_saves:
+        while move == "draw" and not self.war and not self.rules.draw_ends_turn:
+            if not self.take(seat, 1):
+                return False
+            move = yield from self.choose(seat, self.hands[seat])
+        owed = self.war or 1
+        if move == "draw" and self.rules.first_card_saves and (self.stock or self.rules.reshuffle):
+            first, owed = self.take(seat, 1), owed - 1
+            if first:
                 move = yield from self.choose(seat, first)
         if move == "draw":
-            self.take(seat, self.war - 1)
+            self.take(seat, owed)
             self.war = 0
             return False
         while move != "draw":
@@ -101,9 +147,12 @@ class PlainMacao:
             if not self.hands[seat]:
                 self.out.append(seat)
                 return False
-            same_rank = {card for card in self.hands[seat] if rank(card) == rank(move)}
+            same_rank = {card for card in self.hands[seat] if self.may_follow(card)}
             move = (yield seat, same_rank | {"draw"}) if self.rules.several_of_a_rank else "draw"
-        wishes = {"J": PLAIN, "A": list("CDHS")}.get(rank(self.pile[-1]))
+        wishes = {
+            "rank request": [each for each in PLAIN if each in self.rules.ranks],
+            "suit request": list(self.rules.suits),
+        }.get(self.effect(self.pile[-1]))
         if wishes:
             wish = yield (
                 seat,
@@ -115,7 +164,10 @@ class PlainMacao:
     def game(self):
         seat = 0
         while True:
-            requested = yield from self.turn(seat)
+            try:
+                requested = yield from self.turn(seat)
+            except StockRanOut:
+                return
             if len(self.out) == (self.players - 1 if self.rules.play_for_places else 1):
                 return
             if (
@@ -134,7 +186,25 @@ class PlainMacao:
             ]
             seat = next(each for each in order if each not in self.out)
 
+    def rewards_by_count(self):
+        counts, last = self.final_counts, self.players - 1
+        if self.rules.play_for_places:
+            pays = [1 - 2 * place / last for place in range(self.players)]
+            level = [
+                [pays[place] for place, each in enumerate(sorted(counts)) if each == own] for own in counts
+            ]
+            return [
+                pays[self.out.index(seat)] if seat in self.out else sum(shared) / len(shared)
+                for seat, shared in enumerate(level)
+            ]
+        winners = counts.count(min(counts))
+        if winners == self.players:
+            return [0] * self.players
+        return [1 / winners if own == min(counts) else -1 / (self.players - winners) for own in counts]
+
     def rewards(self, finished):
+        if self.final_counts:
+            return self.rewards_by_count()
         if not self.rules.play_for_places:
             return [
                 finished * (1 if seat in self.out else -1 / (self.players - 1))

@@ -4,8 +4,10 @@ import gymnasium
 import numpy as np
 import pettingzoo
 from hypothesis import strategies as st
+from shuffler import RANKS
 
 import cardpit
+from cardpit.core.macao.rules import HOUSE_RULES
 
 BLACKJACK_IDS = [
     "SixDeckBlackjack-v0",
@@ -62,7 +64,35 @@ def random_blackjack_rules(seed):
 
 def random_macao_rules(seed):
     generator = np.random.default_rng(seed)
-    return cardpit.MacaoRules(**{name: generator.random() < 0.5 for name in cardpit.MacaoRules.model_fields})
+    return cardpit.MacaoRules(**{name: generator.random() < 0.5 for name in HOUSE_RULES})
+
+
+def random_family_rules(seed, players=4):
+    """Random house rules on a random deck with random effects. Every option takes part."""
+    generator = np.random.default_rng(seed)
+
+    def some(choices, fewest, most):
+        return generator.permutation(choices)[: generator.integers(fewest, most + 1)].tolist()
+
+    ranks, suits = [*some(RANKS, 4, 13), *some(RANKS[3:9], 1, 1)], some(list("CDHS"), 2, 4)
+    options = dict(random_macao_rules(seed))
+    # Any name at most once, so that no card gets two effects. Some are outside the deck.
+    cards = [rank + suit for rank in some(ranks, 2, 4) for suit in "CDHS" if rank + suit != "KS"]
+    names = iter(generator.permutation([*RANKS, *dict.fromkeys(cards)]).tolist())
+    for option in ("skip_cards", "rank_request_cards", "suit_request_cards", "cancel_cards", "war_cards"):
+        options[option] = [next(names) for _ in range(generator.integers(4))]
+    options["war_cards"] = {name: int(generator.integers(1, 7)) for name in options["war_cards"]}
+    most = (len(set(ranks)) * len(suits) - 1) // players
+    return cardpit.MacaoRules.load(
+        options,
+        ranks=ranks,
+        suits=suits,
+        hand_size=int(generator.integers(1, min(most, 7) + 1)),
+        reshuffle=generator.random() < 0.6,
+        skip_answer=some(["adds", "passes", "none"], 1, 1)[0],
+        wild_cards=some([*RANKS, *cards], 0, 3),
+        draw_ends_turn=generator.random() < 0.6,
+    )
 
 
 def random_action(generator, mask):
@@ -104,22 +134,23 @@ class Blackjack:
 
 
 class Macao:
-    """A stacked deal. Hands are filled up to five with cards that the test does not name."""
+    """A stacked deal. Hands are filled up with cards that the test does not name."""
 
     def __init__(self, *hands, top, stock="", **options):
         named = [hand.split() for hand in hands]
         used = " ".join([*hands, top, stock]).split()
-        spare = [
-            rank + suit
-            for rank in ("6", "7", "8", "9", "10", "5")
-            for suit in "CDHS"
-            if rank + suit not in used
-        ]
-        filled = [hand + [spare.pop(0) for _ in range(5 - len(hand))] for hand in named]
-        cards = [card for row in zip(*filled, strict=True) for card in row] + top.split() + stock.split()
         self.env = pettingzoo.make(
             "aec", "cardpit/macao-v0", num_players=len(hands), render_mode="ansi", **options
         )
+        rules = self.env.setup.rules
+        spare = [
+            rank + suit
+            for rank in ("6", "7", "8", "9", "10", "5", "K")
+            for suit in rules.suits
+            if rank in rules.ranks and rank + suit not in used
+        ]
+        filled = [hand + [spare.pop(0) for _ in range(rules.hand_size - len(hand))] for hand in named]
+        cards = [card for row in zip(*filled, strict=True) for card in row] + top.split() + stock.split()
         self.env.reset(seed=0, options={"cards": cards})
 
     def play(self, *moves):

@@ -7,7 +7,6 @@ import numpy as np
 
 from cardpit.agents.macao.features import (
     ACTION_FEATURES,
-    KINDS,
     POSITION_FEATURES,
     RIVALS,
     few,
@@ -16,6 +15,7 @@ from cardpit.agents.macao.features import (
     rival_seat,
 )
 from cardpit.agents.macao.heuristic import ScoreWeights, heuristic_action
+from cardpit.agents.macao.kinds import KINDS, kinds_of
 from cardpit.agents.macao.scorer import Scoring, chosen_by, drawn_choice, put_mover
 from cardpit.agents.macao.scorer_layers import GROUP, Layers, Workspace, score_group
 from cardpit.core.bits import nth_bit
@@ -35,7 +35,7 @@ from cardpit.support.records import BoolArray, IntArray, Observations, Tables
 
 LEARNER, RIVAL, HEURISTIC = range(3)  # who plays a seat
 # The critic, which never plays, also sees the rivals' hands and who plays them.
-CRITIC_FEATURES = POSITION_FEATURES + RIVALS * (len(KINDS) + 5)
+CRITIC_FEATURES = POSITION_FEATURES + RIVALS * (KINDS + 5)
 _ROOM_PER_DECISION = 8  # rows of action features
 _FIRST_GAMES, _GROWTH = 8, 8  # how many games begin a rollout, and by what factor that can grow at once
 
@@ -83,11 +83,11 @@ def _has_room(log: Log, decisions: int) -> bool:
 
 @kernel
 def _put_hidden(table: Table, roles: IntArray, features: Observations) -> None:
-    at = POSITION_FEATURES
+    at, kinds = POSITION_FEATURES, kinds_of(table)
     for rival in range(RIVALS):
         seat = rival_seat(table, table.turn, rival)
         hand = 0 if seat == NONE else table.hands[seat]
-        at = put_kinds(features, at, hand)
+        at = put_kinds(features, at, kinds, hand)
         longest = suits = 0
         for suit in range(SUITS):
             longest = max(longest, count_bits(hand & of_suit(suit)))
@@ -120,7 +120,9 @@ def _outcome(table: Table, seat: int) -> float:
         return -count_bits(table.hands[seat]) / DECK_SIZE
     if table.play_for_places:
         return (reward(table, seat) + 1) / 2
-    return 1.0 * (table.places[seat] == 1)
+    if reward(table, seat) == 0:  # all are level
+        return 1 / table.players
+    return max(reward(table, seat), 0.0)
 
 
 class Opponents(NamedTuple):

@@ -53,7 +53,9 @@ class ScorerSettings(MatchSettings):
     rival_share: Share = 1
     """The share of those games that it takes over."""
     all_tables: bool = False
-    """Train at every table size under `basic`, `polish` and random house rules, not just the recipe's."""
+    """Train at every table size, and under the house rules of `basic`, of `polish` and at random."""
+    all_sizes: bool = False
+    """Train at every table size that the deck can deal to, under the recipe's own rules."""
     size_shares: _ThreeShares = [0.2, 0.3, 0.5]  # noqa: RUF012
     """The shares of those games with two, three and four players. Larger tables hold fewer decisions."""
     rule_shares: _ThreeShares = [0.75, 0.2, 0.05]  # noqa: RUF012

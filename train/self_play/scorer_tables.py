@@ -1,12 +1,14 @@
 """The tables of a self-play rollout: their rules, their sizes, and who plays each seat."""
 
+import contextlib
 import itertools
 
 import numpy as np
 
-from cardpit.core.macao.rules import MacaoRules
+from cardpit.core.macao.rules import HOUSE_RULES, MacaoRules, most_players
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
+from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, Tables
 from cardpit.train.self_play.scorer_games import HEURISTIC, LEARNER, RIVAL
 from cardpit.train.self_play.scorer_settings import ScorerSettings
@@ -18,7 +20,7 @@ _MIXED_RULE_SETS = 32  # random sets of house rules
 class TableSupply:
     def __init__(self, setup: MacaoSetup, settings: ScorerSettings) -> None:
         self._settings = settings
-        kinds = _all_kinds(setup, settings) if settings.all_tables else [(setup, 1.0)]
+        kinds = _kinds_of_table(setup, settings)
         self._blanks = setup.new_tables(len(kinds))
         for index, (kind, _) in enumerate(kinds):
             self._blanks[index] = kind.new_tables(1)[0]
@@ -39,15 +41,32 @@ class TableSupply:
         return tables, roles
 
 
-def _all_kinds(setup: MacaoSetup, settings: ScorerSettings) -> list[tuple[MacaoSetup, float]]:
-    flags = np.random.default_rng(0).integers(2, size=(_MIXED_RULE_SETS, len(MacaoRules.model_fields)))
-    mixed = [MacaoRules.load(**dict(zip(MacaoRules.model_fields, row, strict=True))) for row in flags]
-    *preset_shares, mixed_share = settings.rule_shares
-    rule_sets = list(zip(map(MacaoRules.load, _PRESETS), preset_shares, strict=True))
-    rule_sets += [(rules, mixed_share / len(mixed)) for rules in mixed]
-    return [
+def _kinds_of_table(setup: MacaoSetup, settings: ScorerSettings) -> list[tuple[MacaoSetup, float]]:
+    """Each with its share of the games."""
+    if not (settings.all_tables or settings.all_sizes):
+        return [(setup, 1.0)]
+    rule_sets = _mixed_rules(setup, settings) if settings.all_tables else [(setup.rules, 1.0)]
+    kinds = [
         (MacaoSetup(rules, num_players=players, max_steps=setup.max_steps), rules_share * size_share)
         for (rules, rules_share), (players, size_share) in itertools.product(
             rule_sets, enumerate(settings.size_shares, MIN_PLAYERS)
         )
+        if players <= most_players(rules)
     ]
+    if not any(share for _, share in kinds):
+        raise InputError("size_shares gives no share to a table that ranks, suits and hand_size can deal to.")
+    return kinds
+
+
+def _mixed_rules(setup: MacaoSetup, settings: ScorerSettings) -> list[tuple[MacaoRules, float]]:
+    """The house rules of `basic`, of `polish` and at random, all with the recipe's deck and effects."""
+    flags = np.random.default_rng(0).integers(2, size=(_MIXED_RULE_SETS, len(HOUSE_RULES)))
+    switches = [MacaoRules.load(name).model_dump(include=set(HOUSE_RULES)) for name in _PRESETS]
+    switches += [dict(zip(HOUSE_RULES, row, strict=True)) for row in flags]
+    *shares, mixed_share = settings.rule_shares
+    shares += [mixed_share / _MIXED_RULE_SETS] * _MIXED_RULE_SETS
+    rule_sets = []
+    for house, share in zip(switches, shares, strict=True):
+        with contextlib.suppress(InputError):  # these house rules contradict the deck or an effect
+            rule_sets.append((MacaoRules.load(setup.rules, **house), share))
+    return rule_sets
