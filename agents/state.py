@@ -14,6 +14,7 @@ from cardpit.agents.sources import AgentSource
 from cardpit.core.cards import NONE
 from cardpit.core.engine import state_steps, steps
 from cardpit.core.engine.history import MOVE_ENTRIES, WHO, History
+from cardpit.core.engine.information import InformationForm
 from cardpit.core.engine.state_steps import REFUSED, Bytes
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.engine.turns import new_seatings, play_turns
@@ -182,6 +183,29 @@ class State:
             [1.0, 0.0, 0.0, 1.0, 0.0, 0.0]
         """
         return self._calls.setup.form.one(self._row(_checked_seat(seat, self._calls.setup)))
+
+    def information_state(self, seat: int) -> str:
+        """Put into words all that a seat has seen since the deal.
+
+        Args:
+            seat: The observer.
+
+        Returns:
+            A text that two positions share exactly if that seat cannot tell their games apart.
+
+        Raises:
+            InputError: If the game reshuffles, or this position came from `resample` or `from_observation`.
+
+        Examples:
+            >>> env = cardpit.game.make_env("macao", rules="tiny")
+            >>> env.reset(options={"cards": ["2H", "2S", "AH", "AS", "7H"]})
+            >>> cardpit.State.of(env).information_state(0)
+            'deal (holding 2H, holding AH, top 7, top H)'
+        """
+        setup, batch = self._calls.setup.with_information_state(), self._batch()
+        assert isinstance(setup.form, InformationForm)
+        rows = batch.observe_seats(batch.every_table, np.array([_checked_seat(seat, setup)]), setup.form)
+        return setup.form.text(rows[0], setup.action_names)
 
     def apply(self, action: Any) -> None:
         """Make the mover's move.

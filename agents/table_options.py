@@ -43,7 +43,12 @@ def resolve_options(
                 f"{kind.rules_class.default_preset!r}, is a guess. Name the rules, or pass its environment.",
                 stacklevel=4,
             )
-    if env is None and "observation" in kind.keyword_types and "observation" not in options:
+    if (
+        env is None
+        and kind.player_counts[-1] == 1
+        and "observation" in kind.keyword_types
+        and "observation" not in options
+    ):
         keywords["observation"] = observation_of(sources, kind, keywords)
     return ResolvedOptions(keywords, env)
 

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,12 +13,13 @@ from pydantic import TypeAdapter, ValidationError
 from cardpit.core.cards import DECK_SIZE, parse_stack
 from cardpit.core.contract import Game, taking_constants
 from cardpit.core.engine.forms import Form, Writer
+from cardpit.core.engine.information import InformationForm, Recollection
 from cardpit.core.engine.layout import Layout
 from cardpit.core.registry import entry_of
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.support.compiled.generics import specialised
 from cardpit.support.compiled.jit import Arguments, DirectCall, Function, Result
-from cardpit.support.errors import UnknownKeyword, unknown, whole_number
+from cardpit.support.errors import InputError, UnknownKeyword, one_of, unknown, whole_number
 from cardpit.support.memory import check_room
 from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations, Tables
 from cardpit.support.settings import plain_keys
@@ -41,6 +42,9 @@ class Setup:
     num_players: int = 1
     constants: IntArray = np.empty(0, np.int64)  # for kernels that are marked `reads_constants`
     is_scored_by_payoff = True  # as opposed to by the share of games won
+    is_zero_sum = False
+    card_names: Sequence[str] = ()  # by number
+    recollection: Recollection | None = None  # of a game that has information states
     max_payoff: float = 1  # of a game, won or lost
     reward_parts: int = 1  # in a reward of 1; whole parts keep the difference of two results exact
 
@@ -90,9 +94,30 @@ class Setup:
         plain.form = self.form.without_history()
         return plain
 
-    def compiled(self, function: Function, **parts: Any) -> Function:
-        """A generic function's entry point, for this game and form."""
-        return _compiled(function, self.game, taking_constants(self.form.write), **parts)  # type: ignore[no-any-return]
+    def with_information_state(self) -> Self:
+        if self.recollection is None:
+            raise InputError(
+                "An information state needs a short game of several players that never reshuffles, such as "
+                "Macao with reshuffle=False. Otherwise, history=N shows the last moves."
+            )
+        full, features = copy.copy(self), self.form.without_history()
+        full.form = InformationForm.of(features, self.recollection, len(self.action_names), self.num_players)
+        full.constants = full.form.constants
+        return full
+
+    def choose_form(self, observation: object, history: object) -> None:
+        """By the keywords of a game of several players, once `form` holds its features."""
+        if (
+            one_of("observation", str(observation).replace("-", "_"), (Form.name, InformationForm.name))
+            == InformationForm.name
+        ):
+            vars(self).update(vars(self.with_information_state()))
+        self.form = self.form.with_history(history, self.num_players, len(self.action_names))
+
+    def compiled(self, function: Function, form: Form | None = None, **parts: Any) -> Function:
+        """A generic function's entry point, for this game and for its own form or another."""
+        form = form or self.form
+        return _compiled(function, self.game, form.write, form.write_features, **parts)  # type: ignore[no-any-return]
 
     def table_fields(self) -> dict[str, Any]:
         """The fields of a table that the rules fix."""
@@ -128,8 +153,9 @@ class Setup:
 
 
 @functools.cache
-def _compiled(function: Any, game: Game, write_row: Writer, **parts: Any) -> Any:
-    return specialised(function, game=game, write_row=write_row, **parts)
+def _compiled(function: Any, game: Game, write_row: Writer, write_features: Writer, **parts: Any) -> Any:
+    writers = {"write_row": taking_constants(write_row), "write_features": taking_constants(write_features)}
+    return specialised(function, game=game, **writers, **parts)
 
 
 class DirectStep(DirectCall[Arguments, Result]):

@@ -84,7 +84,7 @@ class Games:
         self.num_games = self._batch.size
         self.num_players = setup.num_players
         self.render_mode = rendering.checked_render_mode(render_mode)
-        self.observation_space = space_of(setup.form.without_history())
+        self.observation_space = space_of(setup.form.without_history() if setup.form.moves else setup.form)
         self.action_space = Discrete(len(setup.action_names))
         self.state_space = state_space(setup)
         self._threads = Threads(self.num_games, whole_number("threads", threads, 1, MAX_THREADS))

@@ -30,7 +30,8 @@ def _history_space(form: HistoryForm) -> spaces.Space[Any]:
 
 def state_space(setup: Setup) -> spaces.Box:
     """Of every seat's observation, in a row."""
-    low, high = (np.tile(each, setup.num_players) for each in (setup.layout.low, setup.layout.high()))
+    layout = setup.form.without_history().layout
+    low, high = (np.tile(each, setup.num_players) for each in (layout.low, layout.high()))
     return spaces.Box(low, high, dtype=np.float32)
 
 

@@ -35,7 +35,7 @@ def curve_figure(steps: Sequence[float], ratings: Sequence[float], rating: str) 
     axes = figure.subplots()
     axes.plot(steps, ratings, marker="o")
     axes.set(xlabel="training steps", ylabel=rating.replace("_", " "))
-    if rating == "regret" and min(ratings) > 0:
+    if rating in ("regret", "exploitability") and min(ratings) > 0:
         axes.set_yscale("log")
     axes.grid(alpha=0.3)
     return figure

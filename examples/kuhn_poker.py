@@ -73,6 +73,7 @@ KUHN = register(
         table=Table,
         observation={"card": Field(3), "is_second": Field(), "has_bet": Field(2)},
         max_payoff=2,
+        max_steps=3,
         deal=deal,
         mover=mover,
         is_legal=is_legal,

@@ -1,6 +1,7 @@
-"""Results as a notebook shows them."""
+"""Results as a notebook shows them, and progress bars."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
 
@@ -14,3 +15,24 @@ def html_table(caption: str, rows: Iterable[Iterable[object]], header: Iterable[
     return (
         f"<table>{cells('caption', [caption])}{''.join(f'<tr>{line}</tr>' for line in lines if line)}</table>"
     )
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
+    """A bar on standard error, if that is a terminal or a notebook. Yields rich's `update` for it."""
+    from rich import progress
+    from rich.console import Console
+
+    errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    is_seen = errors.is_terminal or errors.is_jupyter
+    with progress.Progress(
+        *columns, console=errors, disable=not is_seen, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda **changes: bar.update(task, **changes)

@@ -18,13 +18,15 @@ _CGROUP_NAMES = {
 
 
 def check_room(what: str, needed: int) -> None:
-    if needed > _ALWAYS_FITS and not _has_room(needed):
+    if not has_room(needed):
         raise InputError(
             f"{what} would take about {needed / 1e9:.1f} GB, more memory than is free. Use fewer."
         )
 
 
-def _has_room(needed: int) -> bool:
+def has_room(needed: int) -> bool:
+    if needed <= _ALWAYS_FITS:
+        return True
     import psutil
 
     try:

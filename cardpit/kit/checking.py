@@ -161,8 +161,7 @@ def _check_payoffs(state: State, setup: Setup) -> bool:
         raise _Fault("determinism", "the payoffs change when they are asked for again")
     if not (np.abs(payoffs) <= setup.max_payoff).all():
         raise _Fault("payoffs", f"they are {payoffs.tolist()}, beyond max_payoff={setup.max_payoff:g}")
-    is_zero_sum = isinstance(setup, KitSetup) and setup.definition.zero_sum and setup.num_players > 1
-    if is_zero_sum and abs(payoffs.sum()) > 1e-9 * setup.max_payoff:
+    if setup.is_zero_sum and abs(payoffs.sum()) > 1e-9 * setup.max_payoff:
         raise _Fault(
             "payoffs",
             f"they are {payoffs.tolist()}, which is not zero-sum. If that is meant, set zero_sum=False",

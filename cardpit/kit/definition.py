@@ -26,8 +26,27 @@ HOOKS = {
 }
 MAX_CARDS, MAX_ACTIONS, MAX_STEPS = 1024, 10_000, 10**8
 _SCALARS: dict[Any, Any] = {int: np.int32, bool: np.bool_, float: np.float64}
-_RESERVED = {*(record_dtype(AnyTable).names or ()), "cards", "steps", "max_steps", "to_move", "truncated"}
-_KEYWORDS = {"rules", "num_players", "history", "render_mode", "on_illegal", "opponents", "seat", "threads"}
+_RESERVED = {
+    *(record_dtype(AnyTable).names or ()),
+    "cards",
+    "steps",
+    "max_steps",
+    "to_move",
+    "truncated",
+    "moves_listed",
+    "move_list",
+}
+_KEYWORDS = {
+    "rules",
+    "num_players",
+    "history",
+    "observation",
+    "render_mode",
+    "on_illegal",
+    "opponents",
+    "seat",
+    "threads",
+}
 
 
 class Ints:

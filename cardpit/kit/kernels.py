@@ -12,6 +12,7 @@ import numpy as np
 from cardpit.core import contract, shoe
 from cardpit.core.cards import NONE
 from cardpit.core.engine.forms import Form
+from cardpit.core.engine.information import MoveList, list_move
 from cardpit.kit.definition import Game, card_names, observation_layout, table_fields
 from cardpit.support.compiled.intrinsics import as_record, copy_fields
 from cardpit.support.compiled.jit import kernel
@@ -19,7 +20,7 @@ from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray, Observations, record_dtype
 
 _UNSEEN = -2  # in a seat's knowledge: a card in another seat's hand
-_UNKNOWN_FIELDS = ("key", "stream", "shoes", "episodes", "choices")  # the random state
+_UNKNOWN_FIELDS = ("key", "stream", "shoes", "episodes", "choices", "moves_listed", "move_list")
 
 
 class BrokenGame(InputError):
@@ -103,7 +104,7 @@ def contract_of(game: Game) -> tuple[contract.Game, Form]:
     def deal(table: Any, cards: IntArray, fresh: bool) -> None:
         copy_fields(as_record(blank_bytes, own_type), table)
         shoe.next_stream(table)
-        table.steps, table.dealt, table.shoe_size = 0, 0, len(deck)
+        table.steps, table.moves_listed, table.dealt, table.shoe_size = 0, 0, 0, len(deck)
         for position in range(len(deck)):
             table.cards[position] = deck[position]
         shoe.stack(table, cards)
@@ -122,6 +123,7 @@ def contract_of(game: Game) -> tuple[contract.Game, Form]:
     def apply(table: Any, action: int) -> None:
         own_apply(table, action)
         table.steps += 1
+        list_move(table, action)
         find_mover(table)
 
     @kernel
@@ -151,7 +153,9 @@ def _table_type(game: Game) -> np.dtype[np.void]:
         (name, np.int64 if type(default) is int else type(default)) for name, default in game.options.items()
     ]
     fields += [(name, *kind) for name, kind in table_fields(game).items()]
-    return np.dtype([*fields, ("cards", np.int16, (len(game.deck),))], align=True)
+    listed = record_dtype(MoveList)
+    fields += [("cards", np.int16, (len(game.deck),)), *((name, listed[name]) for name in listed.names or ())]
+    return np.dtype(fields, align=True)
 
 
 @kernel

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import create_model
 
+from cardpit.core.engine.information import MAX_ACTIONS, MAX_MOVES, NOT_LISTED, Recollection
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
 from cardpit.kit.compiling import compile_hooks
@@ -21,7 +22,12 @@ _OPTION_TYPES: dict[type, Any] = {int: Whole, bool: bool, float: Real}
 
 class KitSetup(Setup):
     definition: ClassVar[Game]
-    keyword_types: ClassVar[dict[str, Any]] = {"num_players": Whole, "max_steps": Whole, "history": Whole}
+    keyword_types: ClassVar[dict[str, Any]] = {
+        "num_players": Whole,
+        "max_steps": Whole,
+        "history": Whole,
+        "observation": str,
+    }
 
     def __init__(
         self,
@@ -30,6 +36,7 @@ class KitSetup(Setup):
         num_players: int | None = None,
         max_steps: int | None = None,
         history: int = 0,
+        observation: str = "features",
         **options: Any,
     ) -> None:
         super().__init__(rules, **options)
@@ -40,8 +47,18 @@ class KitSetup(Setup):
             "max_steps", game.max_steps if max_steps is None else max_steps, 1, MAX_STEPS
         )
         self.action_names, self.max_payoff = tuple(game.actions), game.max_payoff
-        self.form = self.form.with_history(history, self.num_players, len(game.actions))
+        self.is_zero_sum, self.card_names = game.zero_sum and self.num_players > 1, card_names(game)
         compile_hooks(game, self.game.table, self.layout.record_dtype())
+        if len(game.actions) <= MAX_ACTIONS:
+            labels = tuple(
+                name + "".join(f"[{each}]" for each in index)
+                for name, field in self.layout.fields.items()
+                for index in np.ndindex(field.shape)
+            )
+            self.recollection = Recollection(
+                tuple(range(len(labels))), labels, min(self.max_steps, MAX_MOVES)
+            )
+        self.choose_form(observation, history)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _setup_of, (self.definition, self.options())
@@ -53,10 +70,10 @@ class KitSetup(Setup):
 
     def options(self) -> dict[str, Any]:
         options = dict(self.rules) | {"num_players": self.num_players, "max_steps": self.max_steps}
-        return options | {"history": self.form.moves} if self.form.moves else options
+        return options | self.form.options()
 
     def table_fields(self) -> dict[str, Any]:
-        return dict(self.rules) | {"max_steps": self.max_steps}
+        return dict(self.rules) | {"max_steps": self.max_steps, "moves_listed": NOT_LISTED}
 
     def parse_stack(self, names: object) -> IntArray:
         known, held = card_names(self.definition), Counter(self.definition.deck)

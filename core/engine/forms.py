@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from cardpit.core.cards import DECK_SIZE, NONE
 from cardpit.core.engine.history import MAX_HISTORY, MOVE_ENTRIES
 from cardpit.core.engine.layout import Layout
 from cardpit.support.errors import InputError, whole_number
-from cardpit.support.records import ROW_TYPE, Observations, Tables
+from cardpit.support.records import ROW_TYPE, IntArray, Observations, Tables
 
 Writer: TypeAlias = Callable[..., None]
 Recall: TypeAlias = Callable[[Any, Observations, int], Tables]
@@ -29,6 +29,13 @@ class Form:
     """A kernel of (table, seat, row). The row may be longer than the layout."""
     recall: Recall | None = None
     """From (setup, rows, the observer's seat) back to what that seat knows, if the rows show all that."""
+    longer: int = field(default=0, kw_only=True)
+    """The size of the table's information states, if it gives those. They begin with these features."""
+    constants: ClassVar[IntArray | None] = None  # for `write`, in the place of the setup's
+
+    @property
+    def write_features(self) -> Writer:
+        return self.write
 
     @property
     def size(self) -> int:
@@ -73,6 +80,8 @@ class Form:
         rows = _numbers(observation)
         if isinstance(observation, tuple):  # a batch of tuples is a tuple of arrays
             rows = rows.T
+        if rows.shape[-1:] == (self.longer,):
+            rows = rows[..., : self.layout.size]
         if rows.ndim not in (1, 2) or rows.shape[-1] != self.layout.size:
             raise InputError(
                 f"An observation of this table has shape ({self.layout.size},), or (n, {self.layout.size}) "
@@ -86,6 +95,10 @@ class Form:
             observation = observation.get("observation", observation)
         rows = Form.rows(self, observation)
         return {name: self.layout.read(name, rows) for name in self.layout.fields}
+
+    def options(self) -> dict[str, Any]:
+        """The keywords that ask a game of several players for it."""
+        return {"history": self.moves} if self.moves else {}
 
     def with_history(self, moves: object, players: int, actions: int) -> "Form":
         count = whole_number("history", moves, 0, MAX_HISTORY)

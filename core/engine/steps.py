@@ -16,6 +16,7 @@ from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Obse
 NO_CARDS: IntArray = np.empty(0, np.int64)
 
 write_row = cast(Writer, None)  # in generic code: the `write` of the form that it is compiled for
+write_features = cast(Writer, None)  # and that of its features alone
 
 
 @generic
@@ -81,8 +82,15 @@ def move_many(
 
 
 @generic
-def fallback_at(tables: Tables, constants: IntArray, index: int) -> int:
-    return game.fallback(tables[index], constants)
+def list_fallbacks(tables: Tables, constants: IntArray, which: IntArray, actions: IntArray) -> None:
+    for row, index in enumerate(which):
+        actions[row] = game.fallback(tables[index], constants)
+
+
+@generic
+def list_cards_taken(tables: Tables, which: IntArray, counts: IntArray) -> None:
+    for row, index in enumerate(which):
+        counts[row] = game.cards_taken(tables[index])
 
 
 @generic

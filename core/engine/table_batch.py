@@ -47,9 +47,14 @@ class TableBatch:
         move_many(self.tables, self.histories, self.setup.constants, which, actions, illegal)
         return illegal
 
+    def fallbacks(self, which: IntArray) -> IntArray:
+        """The action that would stand in for an illegal one at each of these tables."""
+        actions = np.empty_like(which)
+        self.setup.compiled(steps.list_fallbacks)(self.tables, self.setup.constants, which, actions)
+        return actions
+
     def fallback(self, index: int) -> int:
-        """The action that would stand in for an illegal one at this table."""
-        return self.setup.compiled(steps.fallback_at)(self.tables, self.setup.constants, index)
+        return int(self.fallbacks(np.array([index], np.int64))[0])
 
     def movers(self, which: IntArray) -> tuple[IntArray, Masks]:
         """The seat to move at each of these tables, whose games must be in play, and its mask."""
@@ -58,12 +63,11 @@ class TableBatch:
         return seats, masks
 
     def observe_seats(self, which: IntArray, seats: IntArray, form: Form) -> Observations:
-        """`form` is the setup's own, or that without its history."""
+        """`form` is any of this game's, with a history only if the setup has one."""
         rows = np.empty((len(which), form.size), np.float32)
         histories = self.histories if form.moves else blank_histories(self.size, 0)
-        self.setup.compiled(steps.observe_seats)(
-            self.tables, histories, self.setup.constants, which, seats, rows
-        )
+        constants = self.setup.constants if form.constants is None else form.constants
+        self.setup.compiled(steps.observe_seats, form)(self.tables, histories, constants, which, seats, rows)
         return rows
 
     def observe_every_seat(self, which: IntArray, form: Form) -> Observations:

@@ -15,6 +15,7 @@ from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
 from cardpit.support.files import user_path, write_whole
 from cardpit.support.settings import Source
+from cardpit.train.exact_curve import EXPLOITABILITY, exact_metrics
 from cardpit.train.global_state import isolated_global_state
 from cardpit.train.learner import Learner
 from cardpit.train.rating import Rating, rate
@@ -118,8 +119,8 @@ def _rating_name(history: History) -> str:
     return next(name for name in history.columns if name not in ("steps", "seconds"))
 
 
-def _curve(history: History) -> Figure:
-    rating = _rating_name(history)
+def _curve(history: History, column: str | None = None) -> Figure:
+    rating = column or _rating_name(history)
     return curve_figure(history.column("steps").tolist(), history.column(rating).tolist(), rating)
 
 
@@ -176,6 +177,7 @@ def _train_stages(
         steps = done + (history[-1]["steps"] if history else 0)
         history.add(
             {"steps": steps, "seconds": round(time.monotonic() - began, 2), rating.name: rating.value}
+            | exact_metrics(learner.agent())
             | metrics
         )
         folder.save_checkpoint(Checkpoint(learner.state(), history, best_agent))
@@ -222,5 +224,8 @@ def _write_pictures(folder: RunFolder, learner: Learner, history: History) -> No
     if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
         warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=4)
         return
-    for name, figure in ({"curve.png": _curve(history)} | learner.figures()).items():
+    figures = {"curve.png": _curve(history)} | learner.figures()
+    if EXPLOITABILITY in history.columns:
+        figures["exploitability.png"] = _curve(history, EXPLOITABILITY)
+    for name, figure in figures.items():
         write_whole(folder.path / name, picture_of(figure))
