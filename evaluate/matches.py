@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +73,7 @@ class Match(Result):
     """The share of games won. An unfinished game is not won."""
     payoff: float
     """The mean payoff of a game."""
-    reading: Reading
+    reading: Reading = field(compare=False)
     """How the agent was played."""
     by_seat: tuple[float | None, ...] = ()
     """The mean from each seat, or None for one that it never had. Seat 0 starts."""

@@ -8,7 +8,7 @@ then on Elo's scale, 400 points for ten times the strength, and average 0.
 import itertools
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +62,7 @@ class Tournament(Result):
     """What the ratings come from: "payoff" or "win rate"."""
     payoffs: dict[str, dict[str, float]]
     """`payoffs[a][b]` is a's mean payoff at a table where b has every other seat."""
-    readings: dict[str, Reading]
+    readings: dict[str, Reading] = field(compare=False)
     """How each entrant was played."""
 
     def _figures(self) -> dict[str, str]:

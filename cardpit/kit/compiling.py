@@ -44,7 +44,7 @@ def _called_by(functions: list[FunctionType]) -> Iterator[FunctionType]:
     for function in (found := list(dict.fromkeys(functions))):
         named: list[Any] = [function.__globals__.get(name) for name in function.__code__.co_names]
         for each in (*named, *(cell.cell_contents for cell in function.__closure__ or ())):
-            is_users = isinstance(each, FunctionType) and each.__module__.partition(".")[0] not in (
+            is_users = isinstance(each, FunctionType) and str(each.__module__).partition(".")[0] not in (
                 "cardpit",
                 "numpy",
             )

@@ -18,6 +18,6 @@ def list_all() -> None:
     }
     for game, bots in zip(GAMES, map(bots_of, GAMES), strict=True):
         listings[f"{game.capitalize()} bots"] = {name: bot.summary for name, bot in bots.items()}
-    for title, entries in listings.items():
+    for title, entries in filter(lambda listing: listing[1], listings.items()):
         width = max(map(len, entries))
         print(title, *(f"  {name:{width}}  {summary}" for name, summary in entries.items()), "", sep="\n")
