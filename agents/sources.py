@@ -12,6 +12,7 @@ from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bots import system_bot
 from cardpit.agents.blackjack.charts.reading import chart_agent, chart_rules, read_chart
 from cardpit.agents.bots import is_bot, named_bot
+from cardpit.agents.chat.server import MODEL_PREFIX, served_model
 from cardpit.agents.policies.adapting import was_trained
 from cardpit.agents.policies.code import names_code, run_code
 from cardpit.agents.policies.models import env_of
@@ -55,7 +56,11 @@ def open_source(agent: AgentSource, *, runs_code: bool = False) -> Source:
         return _chart(agent.as_csv(), "the chart")
     if not isinstance(agent, str | os.PathLike):
         return _object(agent)
-    if names_code(name := os.fspath(agent)):
+    if (name := os.fspath(agent)).startswith(MODEL_PREFIX):
+        if not runs_code:
+            raise InputError(f"{name} calls a server, which is not done here. Pass the loaded agent itself.")
+        return open_source(served_model(name.removeprefix(MODEL_PREFIX)))
+    if names_code(name):
         if not runs_code:
             raise InputError(f"{name} is code, which is not run here. Pass the function itself.")
         return open_source(run_code(name))

@@ -7,6 +7,7 @@ import typer
 from cardpit.cli.commands import (
     compare,
     counts,
+    dataset,
     drill,
     evaluate,
     exploit,
@@ -32,6 +33,7 @@ app.add_typer(play.app, name="play")
 app.command("replay")(play.replay)
 app.command("train")(train.train)
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(dataset.app, name="dataset")
 app.add_typer(compare.app, name="compare")
 app.add_typer(tournament.app, name="tournament")
 app.command("exploit")(exploit.exploit)
