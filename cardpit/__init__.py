@@ -13,6 +13,7 @@ from cardpit.support.versions import VERSION
 
 if TYPE_CHECKING:
     from cardpit.agents.agent import Agent
+    from cardpit.agents.chat.model import chat
     from cardpit.agents.loading import load_agent
     from cardpit.agents.policies.policy import batched, recurrent
     from cardpit.agents.q_tables.layout import q_table
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from cardpit.core.macao.rules import MacaoRules
     from cardpit.envs.all_seats import make_games
     from cardpit.evaluate.blackjack.record_regret import RecordRegret
+    from cardpit.language.reward import regret_reward
+    from cardpit.language.text_env import TextEnv
     from cardpit.solving import solve
 
 __version__ = VERSION
@@ -33,11 +36,14 @@ __all__ = [
     "MacaoRules",
     "RecordRegret",
     "State",
+    "TextEnv",
     "batched",
+    "chat",
     "load_agent",
     "make_games",
     "q_table",
     "recurrent",
+    "regret_reward",
     "solve",
 ]
 
@@ -54,6 +60,9 @@ __getattr__, __dir__ = lazy_names(
     RecordRegret="cardpit.evaluate.blackjack.record_regret",
     load_agent="cardpit.agents.loading",
     solve="cardpit.solving",
+    chat="cardpit.agents.chat.model",
+    TextEnv="cardpit.language.text_env",
+    regret_reward="cardpit.language.reward",
 )
 
 register_bundled_games()

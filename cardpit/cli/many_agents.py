@@ -14,6 +14,7 @@ from cardpit.support.errors import InputError, printable
 from cardpit.support.stopping import end_with, without_interrupts
 
 Values = dict[str, Any]
+SECONDS = 300
 
 
 def agents_in(names: Sequence[str]) -> list[str]:
@@ -35,19 +36,24 @@ def agents_in(names: Sequence[str]) -> list[str]:
 
 
 def rows_for(
-    names: Sequence[str], evaluate: Callable[[str], Values], workers: int, seconds: float
+    names: Sequence[str], evaluate: Callable[[str], Values], workers: int, seconds: float | None
 ) -> list[Values]:
     """A row for each agent, with its `error` if it has failed, and any `warnings`."""
+    from cardpit.agents.chat.server import MODEL_PREFIX
     from cardpit.evaluate.workers import Workers
     from cardpit.support.compiled.threads import thread_pool
 
-    if not 0 < seconds < 10**9:
+    def row_for(name: str) -> Values:
+        usual = (
+            None if name.startswith(MODEL_PREFIX) else SECONDS
+        )  # a limit would waste calls that were paid for
+        return _in_process(evaluate, name, seconds or usual)
+
+    if seconds is not None and not 0 < seconds < 10**9:
         raise InputError(f"--time-limit must be a number of seconds above 0, not {seconds}.")
     rows = []
     with thread_pool(Workers(workers).count) as threads, progress_bar("Evaluating", len(names)) as update:
-        for name, row in zip(
-            names, threads.map(lambda name: _in_process(evaluate, name, seconds), names), strict=True
-        ):
+        for name, row in zip(names, threads.map(row_for, names), strict=True):
             rows.append({"agent": name, "error": None} | row)
             update(advance=1)
     return rows
@@ -81,7 +87,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
             yield from _files_in(path) if _holds_agents(path) and not path.is_symlink() else [path]
 
 
-def _in_process(evaluate: Callable[[str], Values], name: str, seconds: float) -> Values:
+def _in_process(evaluate: Callable[[str], Values], name: str, seconds: float | None) -> Values:
     """A new process, so that no agent can hang, end or change the evaluation of another."""
     import loky
 

@@ -4,15 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.chat.agent import ChatAgent
+from cardpit.agents.chat.model import ChatModel
 from cardpit.agents.loading import load_for_setup
 from cardpit.agents.sources import AgentSource, open_source
 from cardpit.agents.table_options import RulesOrEnv, resolve_options
-from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.evaluate.blackjack import simulation
+from cardpit.evaluate.blackjack.chat_regret import ChatRegret, measure_chat
 from cardpit.evaluate.blackjack.grading import Grade, grade_agent
 from cardpit.evaluate.blackjack.measuring import MeasuredRegret, measure
+from cardpit.evaluate.blackjack.priced_play import choices_a_round
 from cardpit.evaluate.comparison import Comparison, paired_difference
 from cardpit.evaluate.job import Job, Progress
+from cardpit.support.errors import whole_number
+from cardpit.support.records import Tables
 
 DEFAULT_ROUNDS = 1_000_000
 
@@ -48,10 +54,11 @@ def measure_regret(
     seed: int = 0,
     progress: Progress | None = None,
     **options: Any,
-) -> MeasuredRegret:
+) -> MeasuredRegret | ChatRegret:
     """Measure a blackjack policy's regret by playing it, and adding up the exact prices of its moves.
 
-    It serves a policy that samples or remembers, and any wrapper, which `grade` must refuse.
+    It serves a policy that samples or remembers, and any wrapper, which `grade` must refuse. It is also the
+    way to score a language model in the fewest calls.
 
     Args:
         agent: Anything that `cardpit.load_agent` takes.
@@ -62,7 +69,8 @@ def measure_regret(
         **options: The environment's keywords, on top of `rules`.
 
     Returns:
-        A `MeasuredRegret`, whose `mean` and `ci95` are in opening bets a round.
+        A `MeasuredRegret`, whose `mean` and `ci95` are in opening bets a round. For a language model it is a
+        `ChatRegret`, which also has its invalid replies and its mistakes.
 
     Raises:
         InputError: If the agent does not fit the table, or an option is wrong.
@@ -74,7 +82,11 @@ def measure_regret(
     """
     source = open_source(agent, runs_code=True)
     keywords, env = resolve_options([source], BlackjackSetup, rules, options)
-    return measure(source, BlackjackSetup(**keywords), env, rounds, seed, progress)
+    setup = BlackjackSetup(**keywords)
+    is_chat = isinstance(source, ChatModel) or isinstance(source.policy, ChatAgent)
+    if is_chat and isinstance(player := load_for_setup(source, setup, env, is_scored=True), ChatAgent):
+        return measure_chat(player, setup, rounds, seed, progress)
+    return measure(source, setup, env, rounds, seed, progress)
 
 
 def evaluate_blackjack(
@@ -114,7 +126,7 @@ def evaluate_blackjack(
     setup, (player,) = _at_blackjack([agent], rules, options)
     job = Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
-        return simulation.simulate(player, setup, rounds, job)
+        return simulation.summary(_played(player, setup, rounds, job), player, setup, job)
 
 
 def compare_blackjack(
@@ -154,7 +166,7 @@ def compare_blackjack(
     """
     (setup, agents), job = _at_blackjack([first, second], rules, options), Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
-        ours, theirs = (simulation.play_rounds(agent, setup, rounds, job) for agent in agents)
+        ours, theirs = (_played(agent, setup, rounds, job) for agent in agents)
         summaries = [
             simulation.summary(*each, setup, job) for each in zip((ours, theirs), agents, strict=True)
         ]
@@ -163,6 +175,24 @@ def compare_blackjack(
         ours["winnings"] - theirs["winnings"], ours["rounds"], high - low, first, second
     )
     return Comparison(summaries[0], summaries[1], *difference, setup=setup)
+
+
+def _played(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Tables:
+    if not isinstance(agent, ChatAgent):
+        return simulation.play_rounds(agent, setup, rounds, job)
+    # With betting, as many rounds again are played for the risk of ruin.
+    played = whole_number("rounds", rounds, 2, MAX_ROUNDS) * (
+        1 + (setup.betting and rounds >= setup.max_rounds)
+    )
+    agent.expect(round(played * choices_a_round(setup)))
+    # Where every action is legal, a table cannot count an invalid reply, so the agent does, in this process.
+    problems = agent.model.usage.problems
+    before = problems.total()
+    tallies = simulation.play_rounds(agent, setup, rounds, Job(job.seed, progress=job._progress))
+    for name in ("illegal", "illegal_choices"):
+        tallies[name] = 0
+        tallies[name][0] = problems.total() - before
+    return tallies
 
 
 def _at_blackjack(

@@ -15,7 +15,8 @@ from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, SURRENDER, VALUES
-from cardpit.evaluate.blackjack.questions import questioned
+from cardpit.evaluate.blackjack.priced_play import invalid_price
+from cardpit.evaluate.blackjack.questions import QuestionedModel, questioned
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.solver.blackjack.best_chart import hand_rows
@@ -168,13 +169,26 @@ class _Marking:
 
         asked = (situation.dealt > 0) & (situation.opening.sum(axis=1) > 1)
         self.opening, counts = self._ask(asked, UNSPLIT, insuring=True)
+        self.charged = 0.0  # for a language model's invalid replies, beyond the standing that replaces them
         self.choices += situation.dealt @ counts
+        self._charge(
+            situation.dealt, counts, situation.opening_values(situation.best.hands), situation.opening
+        )
         self._mark_opening()
         hand_values = situation.opened(self.opening, np.zeros(len(asked)))
         for insured, share in ((False, self.opening[:, STAND]), (True, self.opening[:, INSURE])):
             if share @ situation.dealt:  # a policy may play on differently once insured
                 hand_values += share * self._mark_play(insured, share * situation.dealt)
-        self.value = situation.round_value(hand_values)
+        self.value = situation.round_value(hand_values) - self.charged
+        if self.charged:
+            self.costs["invalid replies", "no move", "any move"] = self.charged
+
+    def _charge(self, reach: FloatArray, counts: FloatArray, values: FloatArray, legal: BoolArray) -> None:
+        """Make up the price of standing to that of an invalid reply, as `measure_regret` charges it."""
+        if isinstance(self.agent, QuestionedModel) and (hands := reach * counts[:, 0] > 0).any():
+            priced = np.where(legal, values, np.nan)[hands]
+            beyond_standing = invalid_price(priced) - (np.nanmax(priced, axis=1) - priced[:, STAND])
+            self.charged += float(reach[hands] @ beyond_standing)
 
     def _mark_opening(self) -> None:
         situation, rows = self.situation, hand_rows(self.game)
@@ -196,7 +210,9 @@ class _Marking:
         values = situation.values_of(functools.partial(self.policy, insured=insured))
         reach = situation.reach(policy, dealt)
         chosen = reach[:, None] * policy
-        self.choices += (reach * situation.live) @ self._answers(UNSPLIT, True, insured).counts
+        counts = self._answers(UNSPLIT, True, insured).counts
+        self.choices += (reach * situation.live) @ counts
+        self._charge(reach * situation.live, counts, situation.move_values(False), self.game.legal[UNSPLIT])
         costs = chosen * (best.hands[:, None] - best.moves)
         best_moves = np.where(self.game.legal[UNSPLIT], best.moves, -np.inf).argmax(axis=1)
         rows = hand_rows(self.game)
@@ -214,6 +230,9 @@ class _Marking:
                 second_cards[self.game.hands.children[first]] = situation.odds.draws[first]
                 held = situation.reach(answers.policy, 2 * splits * second_cards)
                 self.choices += (held * situation.live) @ answers.counts
+                self._charge(
+                    held * situation.live, answers.counts, situation.move_values(True), self.game.legal[value]
+                )
                 lost = splits * (best.moves[pair, SPLIT] - values.moves[pair, SPLIT])
                 self.costs[f"split {value_name(value)}s", "its play", "best play"] += float(lost)
         return values.hands
@@ -241,6 +260,7 @@ class _Marking:
             )
             answers = self.agent._probabilities(Decisions(self.setup, rows, masks))
             policy[hands, : self.setup.moves] = answers * masks
-            counts[hands, 0], counts[hands, 1] = (answers * (1 - masks)).sum(axis=1), 1
+            counts[hands, 0] = (answers * (1 - masks)).sum(axis=1) + ~answers.any(axis=1)
+            counts[hands, 1] = 1
         policy[:, STAND] = 1 - policy[:, STAND + 1 :].sum(axis=1)
         return _Answers(policy, counts)

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.chat.agent import ChatAgent
+from cardpit.agents.chat.prompts import as_text
+from cardpit.agents.chat.replies import Answer
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.policies.behaviour import TOLERANCE, brief_answer
 from cardpit.agents.policies.functions import FunctionAgent
@@ -15,6 +18,7 @@ from cardpit.support.errors import CannotReproduce, quoted
 from cardpit.support.records import FloatArray, Masks, Observations
 
 _BATCH = 1000
+_ASKED_TWICE = 8  # of each batch of a language model's questions
 _QUESTIONS_A_TIE = 5000  # a network's two best outputs may be so close that another batch rounds them apart
 
 
@@ -56,13 +60,41 @@ class _Questioned(BatchAgent):
         return self._agent._probabilities(Decisions(self.setup, rows.copy(), masks))
 
 
+class QuestionedModel(BatchAgent):
+    """A language model. An invalid reply gives no action any probability."""
+
+    def __init__(self, agent: ChatAgent) -> None:
+        super().__init__(agent.setup)
+        self._agent, self._answers = agent, dict[str, Answer]()
+
+    def _probabilities(self, decisions: Decisions) -> FloatArray:
+        questions = self._agent.prompter.questions(decisions.rows, decisions.masks)
+        texts = [as_text(each.messages) for each in questions]
+        new = {text: each for text, each in zip(texts, questions, strict=True) if text not in self._answers}
+        # Some are asked again at once, so that a model that samples is refused before many calls are spent.
+        again = list(new)[:: max(len(new) // _ASKED_TWICE, 1)]
+        for batch in (again, list(new)):
+            for text, exchange in zip(batch, self._agent.ask([new[text] for text in batch]), strict=True):
+                if self._answers.setdefault(text, exchange.answer).move != exchange.answer.move:
+                    raise no_exact_grade(
+                        self, "it answered one prompt with two different moves, so it samples"
+                    )
+        probabilities = np.zeros(decisions.masks.shape)
+        for row, (text, question) in enumerate(zip(texts, questions, strict=True)):
+            if move := self._answers[text].move:
+                probabilities[row, question.legal[move]] = 1
+        return probabilities
+
+
 @contextlib.contextmanager
 def questioned(agent: BatchAgent) -> Iterator[BatchAgent]:
     """The agent to put a grade's questions to. Raises `CannotReproduce` if they have no fixed answers."""
     if agent._remembers:
         raise no_exact_grade(agent, "it has a memory, so its move depends on more than the hand")
+    if isinstance(agent, ChatAgent) and agent.model.is_served:
+        raise no_exact_grade(agent, "a server may sample, and would be called for every possible hand")
     if not isinstance(agent, FunctionAgent):
-        yield agent
+        yield QuestionedModel(agent) if isinstance(agent, ChatAgent) else agent
         return
     if agent.draws_unseen:
         raise no_exact_grade(

@@ -1,5 +1,51 @@
 """`cardpit dataset`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from cardpit.cli.chat_options import PromptFile, read_prompt
+from cardpit.cli.commands.evaluate import blackjack_options
+from cardpit.cli.common import Changes, Force, Rules, Seed, announce_compiling
+from cardpit.cli.output.formats import writing_to
+from cardpit.support.errors import printable
+
 app = typer.Typer(help="Write prompts with their best moves.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def blackjack(
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The file of JSON lines to write.")],
+    rules: Rules = None,
+    changes: Changes = None,
+    rows: Annotated[int, typer.Option("--rows", metavar="N", help="How many rows to write.")] = 10_000,
+    split: Annotated[
+        str,
+        typer.Option(
+            "--split",
+            metavar="S",
+            help="train; test, for the held-out situations, which no train file has; or all.",
+        ),
+    ] = "train",
+    prompt: PromptFile = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Write prompts and completions as text, and not as messages.")
+    ] = False,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Write blackjack prompts, best moves and exact action values, in the form that TRL trains on."""
+    from cardpit.agents.table_options import resolve_options
+    from cardpit.core.blackjack.setup import BlackjackSetup
+    from cardpit.language.dataset import Dataset
+    from cardpit.support.files import write_whole
+
+    announce_compiling()
+    options, split = blackjack_options(rules, changes), split.lower()
+    with writing_to(out, force=force, inputs=[prompt, options.get("rules")]):
+        keywords = resolve_options([], BlackjackSetup, options.pop("rules", None), options).options
+        setup = BlackjackSetup(**keywords | {"observation": "features"})  # the values depend on the cards
+        dataset = Dataset(setup, seed, split, read_prompt(prompt), plain)
+        write_whole(out, b"".join(dataset.lines(rows)))
+        print(f"Wrote {printable(out)}: {rows:,} rows of the split {split}, for rules {setup.rules.brief()}")

@@ -4,11 +4,19 @@ import contextlib
 import functools
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cardpit.cli.chat_options import (
+    ChatOptions,
+    Concurrency,
+    PromptFile,
+    RequestOptions,
+    TranscriptFile,
+    calling,
+)
 from cardpit.cli.common import (
     AsCsv,
     AsJson,
@@ -22,16 +30,21 @@ from cardpit.cli.common import (
     playing,
     split_names,
 )
-from cardpit.cli.many_agents import Values, agents_in, print_rows, rows_for
+from cardpit.cli.many_agents import SECONDS, Values, agents_in, print_rows, rows_for
 from cardpit.cli.output.formats import Output
 from cardpit.support.errors import CannotReproduce
 
 if TYPE_CHECKING:
+    from cardpit.agents.chat.calls import Usage
+    from cardpit.agents.sources import AgentSource, Source
     from cardpit.cli.output.reports import BlackjackResults
+    from cardpit.evaluate.matches import Match
 
 app = typer.Typer(help="Measure how good an agent is.", no_args_is_help=True, rich_markup_mode=None)
 
-AGENT_HELP = "A bot's name, an agent file, a chart, a Q-table, or your own code as FILE.py:NAME."
+AGENT_HELP = (
+    "A bot's name, an agent file, a chart, a Q-table, your own code as FILE.py:NAME, or openai:MODEL."
+)
 AgentName = Annotated[str, typer.Option("--agent", metavar="A", help=AGENT_HELP)]
 AgentNames = Annotated[
     list[str],
@@ -40,18 +53,24 @@ AgentNames = Annotated[
     ),
 ]
 TimeLimit = Annotated[
-    float, typer.Option("--time-limit", metavar="SECONDS", help="For each agent, where there are several.")
+    float | None,
+    typer.Option(
+        "--time-limit",
+        metavar="SECONDS",
+        help=f"For each agent, where there are several. [default: {SECONDS}, or none for openai:MODEL]",
+    ),
 ]
 Betting = Annotated[bool, typer.Option("--betting", help="Let the agent choose its bets, and count chips.")]
-Rounds = Annotated[
-    int, typer.Option("--rounds", help="Rounds to simulate, over as many sittings as it takes.")
-]
-Games = Annotated[int, typer.Option("--games", help="Games to play; each deal is played from every seat.")]
+_ROUNDS_HELP = "Rounds to simulate, over as many sittings as it takes."
+_GAMES_HELP = "Games to play; each deal is played from every seat."
+Rounds = Annotated[int, typer.Option("--rounds", help=_ROUNDS_HELP)]
+Games = Annotated[int, typer.Option("--games", help=_GAMES_HELP)]
 Opponents = Annotated[
     str | None,
     typer.Option("--opponents", metavar="BOT,...", help="One for each other seat. [default: greedy]"),
 ]
-ROUNDS, GAMES, SECONDS = 1_000_000, 2000, 300
+ROUNDS, GAMES = 1_000_000, 2000
+_CHAT_ROUNDS, _CHAT_GAMES = 1000, 100
 _MEASURED_ROUNDS = 100_000
 
 
@@ -81,7 +100,13 @@ def blackjack(
     rules: Rules = None,
     changes: Changes = None,
     betting: Betting = False,
-    rounds: Rounds = ROUNDS,
+    rounds: Annotated[
+        int | None,
+        typer.Option(
+            "--rounds",
+            help=f"{_ROUNDS_HELP} [default: {ROUNDS}, or {_CHAT_ROUNDS} for a language model]",
+        ),
+    ] = None,
     bankroll: Annotated[
         int | None, typer.Option("--bankroll", help="Chips at the start of each sitting.")
     ] = None,
@@ -91,7 +116,11 @@ def blackjack(
     seed: Seed = 0,
     workers: WorkerCount = 1,
     ray: Ray = None,
-    time_limit: TimeLimit = SECONDS,
+    time_limit: TimeLimit = None,
+    transcript: TranscriptFile = None,
+    prompt: PromptFile = None,
+    concurrency: Concurrency = None,
+    request: RequestOptions = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
@@ -101,14 +130,19 @@ def blackjack(
     announce_compiling()
     output, names = Output(as_json, as_csv), agents_in(agents)
     options = blackjack_options(rules, changes, betting=betting, chips=bankroll, max_rounds=sitting)
+    (chat := ChatOptions(transcript, prompt, concurrency, request)).check(names, [options.get("rules")])
     evaluate = functools.partial(_blackjack_results, rounds=rounds, seed=seed, options=options)
     if names != agents[:1]:
-        _check_options("basic", evaluate, rounds=min(rounds, 2))
-        rows = rows_for(names, lambda name: evaluate(name).values(seed), workers, time_limit)
+        _check_options("basic", evaluate, rounds=2 if rounds is None else min(rounds, 2))
+        rows = rows_for(
+            names, lambda name: evaluate(chat.open(name, is_alone=False)).values(seed), workers, time_limit
+        )
         _show_rows(output, rows, reports.BLACKJACK_COLUMNS)
         return
-    with playing(rounds) as progress, contextlib.redirect_stdout(sys.stderr):
-        results = evaluate(names[0], workers=workers, ray=ray, progress=progress)
+    with contextlib.redirect_stdout(sys.stderr):
+        source = chat.open(names[0])
+        with _job(source, ROUNDS if rounds is None else rounds, workers, ray) as job:
+            results = evaluate(source, **job)
     output.show(
         {"agent": names[0]} | results.values(seed), lambda: reports.print_blackjack(names[0], results)
     )
@@ -120,56 +154,121 @@ def macao(
     opponents: Opponents = None,
     rules: Rules = None,
     changes: Changes = None,
-    games: Games = GAMES,
+    games: Annotated[
+        int | None,
+        typer.Option(
+            "--games", help=f"{_GAMES_HELP} [default: {GAMES}, or {_CHAT_GAMES} for a language model]"
+        ),
+    ] = None,
     seed: Seed = 0,
     workers: WorkerCount = 1,
     ray: Ray = None,
-    time_limit: TimeLimit = SECONDS,
+    time_limit: TimeLimit = None,
+    transcript: TranscriptFile = None,
+    prompt: PromptFile = None,
+    concurrency: Concurrency = None,
+    request: RequestOptions = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
     """Find a Macao agent's win rate."""
     from cardpit.cli.output import reports
-    from cardpit.evaluate import evaluate_macao
 
     announce_compiling()
     output, names, against = Output(as_json, as_csv), agents_in(agents), opponents or "greedy"
-    evaluate: Callable[..., Any] = functools.partial(
-        evaluate_macao, games=games, seed=seed, **macao_options(rules, changes, opponents)
-    )
+    options = macao_options(rules, changes, opponents)
+    (chat := ChatOptions(transcript, prompt, concurrency, request)).check(names, [options.get("rules")])
+    evaluate = functools.partial(_macao_match, games=games, seed=seed, options=options)
+
+    def values_of(source: "Source", match: "Match") -> Values:
+        return reports.match_values(match, against, seed, _usage_of(source))
+
     if names != agents[:1]:
-        _check_options("greedy", evaluate, games=min(games, 1))
+        _check_options("greedy", evaluate, games=1 if games is None else min(games, 1))
         rows = rows_for(
-            names, lambda name: reports.match_values(evaluate(name), against, seed), workers, time_limit
+            names,
+            lambda name: values_of(source := chat.open(name, is_alone=False), evaluate(source)),
+            workers,
+            time_limit,
         )
         _show_rows(output, rows, reports.MATCH_COLUMNS)
         return
-    with playing(games) as progress, contextlib.redirect_stdout(sys.stderr):
-        match = evaluate(names[0], workers=workers, ray=ray, progress=progress)
-    values = {"agent": names[0]} | reports.match_values(match, against, seed)
-    output.show(values, lambda: reports.print_macao(names[0], against, match))
+    with contextlib.redirect_stdout(sys.stderr):
+        source = chat.open(names[0])
+        with _job(source, GAMES if games is None else games, workers, ray) as job:
+            match = evaluate(source, **job)
+    output.show(
+        {"agent": names[0]} | values_of(source, match),
+        lambda: reports.print_macao(names[0], against, match, _usage_of(source)),
+    )
+
+
+@contextlib.contextmanager
+def _job(source: "Source", total: int, workers: int, ray: str | None) -> Iterator[dict[str, Any]]:
+    """A progress bar, and an evaluation's keywords. A language model works in threads, on one core."""
+    from cardpit.agents.chat.model import ChatModel
+
+    if isinstance(source, ChatModel):
+        with calling(source):
+            yield {}
+    else:
+        with playing(total) as progress:
+            yield {"workers": workers, "ray": ray, "progress": progress}
+
+
+def _usage_of(agent: "AgentSource") -> "Usage | None":
+    from cardpit.agents.chat.model import ChatModel
+
+    return agent.usage if isinstance(agent, ChatModel) else None
 
 
 def _blackjack_results(
-    name: str, rounds: int, seed: int, options: dict[str, Any], **job: Any
+    agent: "AgentSource", rounds: int | None, seed: int, options: dict[str, Any], **job: Any
 ) -> "BlackjackResults":
-    from cardpit.agents.sources import open_source
+    from cardpit.agents.table_options import resolve_options
     from cardpit.cli.output.reports import BlackjackResults
+    from cardpit.core.blackjack.setup import BlackjackSetup
     from cardpit.evaluate import evaluate_blackjack, grade, measure_regret
 
-    source, simulation = open_source(name, runs_code=True), None
+    usage, simulation = _usage_of(agent), None
+    if rounds is None:
+        rounds = _CHAT_ROUNDS if usage else ROUNDS
+    if usage:  # every call is paid for, so it plays its rounds once
+        others = {name: value for name, value in options.items() if name != "rules"}
+        table = BlackjackSetup(**resolve_options([], BlackjackSetup, options.get("rules"), others).options)
+        if table.betting:
+            return BlackjackResults(
+                evaluate_blackjack(agent, rounds=rounds, seed=seed, **options), usage=usage
+            )
+        measured = measure_regret(agent, rounds=rounds, seed=seed, **options)
+        return BlackjackResults(None, measured=measured, usage=usage)
     with contextlib.suppress(CannotReproduce):  # grading says why
-        simulation = evaluate_blackjack(source, rounds=rounds, seed=seed, **options, **job)
+        simulation = evaluate_blackjack(agent, rounds=rounds, seed=seed, **options, **job)
     if simulation and simulation.options["betting"]:
         return BlackjackResults(simulation)
     with warnings.catch_warnings(action="ignore"):  # the simulation has given them
         try:
-            return BlackjackResults(simulation, grade(source, **options))
+            return BlackjackResults(simulation, grade(agent, **options))
         except CannotReproduce as error:
             reason = str(error)
-        measured = measure_regret(source, rounds=min(rounds, _MEASURED_ROUNDS), seed=seed, **options)
+        measured = measure_regret(agent, rounds=min(rounds, _MEASURED_ROUNDS), seed=seed, **options)
     warnings.warn(reason, stacklevel=1)
     return BlackjackResults(simulation, measured=measured)
+
+
+def _macao_match(
+    agent: "AgentSource", games: int | None, seed: int, options: dict[str, Any], **job: Any
+) -> "Match":
+    from cardpit.evaluate import functions, matches
+    from cardpit.evaluate.chat_calls import expect_games
+    from cardpit.evaluate.job import Job
+
+    table = {name: value for name, value in options.items() if name not in ("opponents", "rules")}
+    setup, players, others = functions._seated([agent], options.get("opponents"), options.get("rules"), table)
+    if games is None:
+        games = _CHAT_GAMES if _usage_of(agent) else GAMES
+    expect_games([*players, *others], setup, games)
+    return matches.match([*players, *others], setup, games, Job(seed, **job))
 
 
 def _check_options(bot: str, evaluate: Callable[..., object], **size: int) -> None:

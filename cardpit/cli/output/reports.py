@@ -5,8 +5,11 @@ import textwrap
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from cardpit.agents.chat.calls import Usage
 from cardpit.cli.common import console
+from cardpit.cli.output import chat_reports
 from cardpit.cli.output.charts import print_charts
+from cardpit.evaluate.blackjack.chat_regret import ChatRegret
 from cardpit.evaluate.blackjack.grading import MISTAKES_SHOWN, Grade
 from cardpit.evaluate.blackjack.measuring import MeasuredRegret
 from cardpit.evaluate.blackjack.simulation import Simulation
@@ -36,6 +39,7 @@ class BlackjackResults(NamedTuple):
     simulation: Simulation | None
     grade: Grade | None = None
     measured: MeasuredRegret | None = None
+    usage: Usage | None = None  # of a language model
 
     @property
     def main(self) -> Simulation | Grade | MeasuredRegret:
@@ -57,7 +61,11 @@ class BlackjackResults(NamedTuple):
             }
         if measured := self.measured:
             values |= {"regret": measured.mean, "regret_is_exact": False, "regret_ci95": measured.ci95}
-            values |= {"best_ev": measured.best_ev}
+            values |= {"best_ev": measured.best_ev, "best_share": measured.best_share}
+        if isinstance(measured, ChatRegret):
+            values |= {"rounds": measured.rounds} | chat_reports.regret_values(measured)
+        if self.usage:
+            values |= chat_reports.usage_values(self.usage)
         if self.simulation:
             values |= _simulation_values(self.simulation)
         return values | {"reading": dataclasses.asdict(self.main.reading), "table": self.main.options}
@@ -76,8 +84,9 @@ def _simulation_values(simulation: Simulation) -> dict[str, Any]:
     }
 
 
-def match_values(match: Match, opponents: str, seed: int) -> dict[str, Any]:
-    return {"opponents": opponents, "seed": seed} | dataclasses.asdict(match) | {"table": match.options}
+def match_values(match: Match, opponents: str, seed: int, usage: Usage | None = None) -> dict[str, Any]:
+    values = {"opponents": opponents, "seed": seed} | dataclasses.asdict(match)
+    return values | (chat_reports.usage_values(usage) if usage else {}) | {"table": match.options}
 
 
 def _regret_cell(row: dict[str, Any]) -> str:
@@ -103,7 +112,7 @@ def print_blackjack(name: str, results: BlackjackResults) -> None:
     simulation = results.simulation
     print(printable(name) + (f", over {simulation.rounds:,} rounds from lasting shoes" if simulation else ""))
     _print_terms(results.main)
-    print(f"  Read as        {results.main.reading}")
+    _print_reading(results.main.reading, results.usage)
     if simulation:
         unit = "chips" if simulation.options["betting"] else "bets"
         print(f"  Mean result    {with_interval(simulation.mean, simulation.ci95, '+.5f')} {unit} a round")
@@ -111,6 +120,8 @@ def print_blackjack(name: str, results: BlackjackResults) -> None:
         print(f"  Illegal moves  {simulation.illegal_moves:,}")
     if results.grade:
         _print_grade(results.grade)
+    elif isinstance(results.measured, ChatRegret):
+        chat_reports.print_regret(results.measured)
     elif measured := results.measured:
         print(f"From the exact prices of its moves, over {measured.rounds:,} rounds off a full shoe")
         print(f"  Measured regret  {with_interval(measured.mean, measured.ci95, '.5f')} bets a round")
@@ -126,6 +137,13 @@ def _print_terms(result: Result) -> None:
         )
     )
     print(f"  Observation    {result.observation}")
+
+
+def _print_reading(reading: Reading, usage: Usage | None) -> None:
+    if usage:
+        chat_reports.print_usage(usage)
+    else:
+        print(f"  Read as        {reading}")
 
 
 def _print_grade(grade: Grade) -> None:
@@ -165,10 +183,10 @@ def _print_betting(simulation: Simulation) -> None:
         print(f"{f'{beyond}{each.true_count:+}':>16}{each.share:9.2%}{each.mean_bet:10.1f}{each.edge:+9.2%}")
 
 
-def print_macao(name: str, opponents: str, match: Match) -> None:
+def print_macao(name: str, opponents: str, match: Match, usage: Usage | None = None) -> None:
     print(f"{printable(name)} against {printable(opponents)}, over {match.games:,} games with seats rotated")
     _print_terms(match)
-    print(f"  Read as        {match.reading}")
+    _print_reading(match.reading, usage)
     print(
         f"  Win rate       {with_interval(match.mean, match.ci95, '.1%')}; "
         f"an even share is {match.even_share:.1%}"

@@ -1,0 +1,1 @@
+"""Language models as agents: prompts, the reading of replies, transcripts and servers."""
