@@ -18,22 +18,33 @@ import trl
 
 import cardpit
 
-# The rules are the same in every row, so leaving them out loses nothing and makes training six times quicker.
+# The rules are the same in every row, so leaving them out loses nothing and saves most of the tokens.
 PROMPT = "{table}\nLegal moves: {moves}"
-SYSTEM = {"role": "system", "content": "You play blackjack. Reply with the best move."}
-LONGEST_REPLY, BATCH = 24, 16
+SYSTEM = {"role": "system", "content": "Name the best blackjack move."}
+LONGEST_REPLY, BATCH, TRAINED_LAYERS = 24, 8, 12
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
 parser.add_argument("--rules", default="casino")
-parser.add_argument("--steps", type=int, default=150, help=f"of {BATCH} rows each")
-parser.add_argument("--test-rows", type=int, default=500)
+parser.add_argument("--steps", type=int, default=180, help=f"of {BATCH} rows each")
+parser.add_argument("--test-rows", type=int, default=400)
 parser.add_argument("--bf16", action="store_true", help="much quicker on a processor or GPU that has it")
 parser.add_argument("--out", type=Path, help="a new folder, to keep checkpoints and the trained model in")
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 if args.out and args.out.exists():
     parser.error(f"{args.out} exists already")
+
+
+class CpuTrainer(trl.SFTTrainer):
+    """The same loss. On a CPU, TRL also works out the logits of the prompt's tokens, which is slow."""
+
+    def compute_loss(self, model, inputs, **unused):
+        labels = inputs["labels"][:, 1:]
+        with torch.autocast("cpu", torch.bfloat16, enabled=args.bf16):
+            hidden = model.base_model(inputs["input_ids"], inputs["attention_mask"], use_cache=False)[0]
+            logits = model.get_output_embeddings()(hidden[:, :-1][labels >= 0])
+        return torch.nn.functional.cross_entropy(logits.float(), labels[labels >= 0])
 
 
 def load_split(split, rows, folder):
@@ -49,8 +60,8 @@ def replies(model, tokenizer, prompts):
     """Greedy decoding, so a prompt that comes twice is answered once."""
     texts = tokenizer.apply_chat_template(prompts, tokenize=False, add_generation_prompt=True)
     distinct, answers = sorted(set(texts), key=lambda text: (len(text), text)), []
-    for first in range(0, len(distinct), 4 * BATCH):
-        batch = distinct[first : first + 4 * BATCH]
+    for first in range(0, len(distinct), 8 * BATCH):
+        batch = distinct[first : first + 8 * BATCH]
         inputs = tokenizer(batch, return_tensors="pt", padding=True, padding_side="left").to(model.device)
         with torch.autocast(model.device.type, torch.bfloat16, enabled=args.bf16):
             tokens = model.eval().generate(
@@ -78,12 +89,12 @@ with tempfile.TemporaryDirectory() as scratch:
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(args.model)
     model = transformers.AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32)
-    model.get_input_embeddings().requires_grad_(False)  # a fifth of the weights, for words that never come up
+    model.requires_grad_(False).base_model.layers[-TRAINED_LAYERS:].requires_grad_(True)
     settings = trl.SFTConfig(
         output_dir=str(args.out or scratch),
         max_steps=args.steps,
         per_device_train_batch_size=BATCH,
-        learning_rate=2e-4,
+        learning_rate=3e-4,
         warmup_steps=args.steps // 15,
         bf16=args.bf16,
         use_cpu=not torch.accelerator.is_available(),
@@ -95,7 +106,8 @@ with tempfile.TemporaryDirectory() as scratch:
         seed=args.seed,
     )
     columns = train.select_columns(["prompt", "completion"])
-    trainer = trl.SFTTrainer(model, settings, train_dataset=columns, processing_class=tokenizer)
+    trainer_class = CpuTrainer if settings.use_cpu else trl.SFTTrainer
+    trainer = trainer_class(model, settings, train_dataset=columns, processing_class=tokenizer)
 
     report("Before", replies(model, tokenizer, test["prompt"]), test)
     trainer.train()

@@ -116,10 +116,10 @@ class Prose:
         if _agree(statements):
             return last
         rival = next(each for each in reversed(statements) if each.move != last.move)
-        if last.concludes and last.sentence == self._sentences - 1:
-            # Between two short answers there must be some reasoning, or the reply only lists them.
-            if last.sentence - rival.sentence > (rival.is_bare or rival.is_labelled):
-                return last
+        # Between two short answers there must be some reasoning, or the reply only lists them.
+        is_apart = last.sentence - rival.sentence > (rival.is_bare or rival.is_labelled)
+        if last.concludes and is_apart and last.sentence == self._sentences - 1:
+            return last
         if labelled := [each for each in statements if each.is_labelled]:
             return labelled[-1] if _agree(labelled) else None
         return last if last.is_owned and _agree([each for each in statements if each.is_owned]) else None
@@ -169,7 +169,9 @@ class Prose:
         lead_in = before[: next((at for at, word in enumerate(before) if word not in _LEAD_INS), len(before))]
         rest, is_praised = before[len(lead_in) :], _is_praise(after)
         has_subject = not _PEOPLE.isdisjoint(lead_in)
-        is_owned = has_subject or is_praised or not (_LABELS | _ADVICE).isdisjoint(lead_in)
+        is_linked = not {"is", "be"}.isdisjoint(lead_in) and "dealers" not in rest[-3:]
+        advice = before if is_linked else lead_in  # "the best move in this position is to hit"
+        is_owned = has_subject or is_praised or not (_LABELS | _ADVICE).isdisjoint(advice)
         follows_hand = lead_in[-1:] == [":"] and bool(rest) and rest[0].isdigit()  # "16 against 10: hit"
         is_heading = after[:1] == [":"] and len(after) > 2 and not before and not self._sentences
         is_heading &= _DENIALS.isdisjoint(after)

@@ -51,9 +51,9 @@ class Transcript:
         """Take in the whole lines that have been added since the last look, by any process."""
         if not self._has_begun():
             return
-        if not self._read_bytes:
-            self._check_header()
         with self.path.open("rb") as file:
+            if not self._read_bytes:
+                self._check_header(_parsed(file.readline(_LONGEST_HEADER)))
             file.seek(self._read_bytes)
             for line in file:
                 if not line.endswith(b"\n"):
@@ -75,9 +75,7 @@ class Transcript:
     def _has_begun(self) -> bool:
         return self.path.exists() and self.path.stat().st_size > 0
 
-    def _check_header(self) -> None:
-        with self.path.open("rb") as file:
-            header = _parsed(file.readline(_LONGEST_HEADER))
+    def _check_header(self, header: dict[str, Any]) -> None:
         if header.get("format") != FORMAT:
             raise InputError(f"{self.path} exists already and is not a transcript. Choose another name.")
         if header.get("version") != VERSION:
@@ -89,10 +87,11 @@ class Transcript:
                 )
 
     def _take_in(self, line: bytes) -> bool:
-        """False if it is neither an exchange nor this transcript's header."""
+        """False if it is neither an exchange nor a header."""
         entry = _parsed(line)
         if "format" in entry:  # two processes may both have begun the file, or two files have been joined
-            return not any(_difference(name, entry.get(name), ours) for name, ours in self._header.items())
+            self._check_header(entry)
+            return True
         kinds = {"stream": int | None, "repeat": int, "messages": list, "reply": str}
         if not all(isinstance(entry.get(name), kind) for name, kind in kinds.items()):  # type: ignore[arg-type]
             return False
