@@ -77,7 +77,7 @@ comma := ,
 	$(call install-into,.venv,train$(comma)dev,main)
 
 .venv/slow-installed: .venv/installed
-	$(call install-into,.venv,ray$(comma)interop,main)
+	$(call install-into,.venv,ray$(comma)interop$(comma)finetune,main)
 
 .venv-rllib/installed: pyproject.toml requirements/rllib.txt
 	$(call install-into,.venv-rllib,rllib$(comma)test,rllib)

@@ -20,14 +20,16 @@ _SENTENCE_ENDS = frozenset("\n.!?;")
 _CONCLUSIONS = _words("so therefore thus hence overall ultimately finally conclusion")
 _TURNS = _CONCLUSIONS | _words("but however because")  # a condition reaches no further than these
 _CLAUSE_ENDS = _SENTENCE_ENDS | _TURNS | _words(", ( ) - — – → and since as")
-_CONDITIONS = _words("if unless whether otherwise suppose assuming normally usually")
+_CONDITIONS = _words("if unless whether suppose assuming normally usually")
+_ALTERNATIVES = _words("otherwise else")
 _DOUBTS = _words("or maybe perhaps either")
-_SECOND_THOUGHTS = _DOUBTS | _words("actually wait no alternatively sorry correction")
+_CORRECTIONS = _words("actually wait sorry correction")
+_SECOND_THOUGHTS = _DOUBTS | _CORRECTIONS | _words("no alternatively")
 _DENIALS = _words(
     "not no never dont doesnt wont cant cannot shouldnt wouldnt isnt neither nor avoid than worst worse bad "
     "wrong poor mistake illegal other alternative previous last tempting risky"
 )
-_PEOPLE = _words("i ill id im we well wed you youd lets player")
+_PEOPLE = _words("i ill id im ive we well wed you youd lets player")
 _OTHER_PEOPLE = _words("dealer dealers opponent opponents they he she")
 _LABELS = _words("answer move action decision choice verdict recommendation")
 _ADVICE = _words("best play strategy optimal correct recommend recommended favors favours safest")
@@ -41,18 +43,27 @@ _LEAD_INS = (
         "go going gonna guess here indicates is it its just let like make me must my need next now "
         "of ok okay opt option pick place play playing please prefer probably put rank recommends request "
         "requesting right say says select shall should simply still suggest suggests suit sure take taking "
-        "that the then thing think to want will wish with would yes your"
+        "that the then thing think to want will wish with would yes your "
+        "assistant clear easy output reply response textbook time"
     )
 )
 _FOLLOWERS = _words(
     "a again against anyway at card cards chips despite for from given here in instead it me my next now on "
-    "one onto over pat please rather that the them these this to too versus vs when which with"
+    "one onto over pat please rather than that the them these this to too versus vs when with "
+    "aces both eights"
 )
-_LINKS = _words("is seems looks would be the my a clearly definitely probably still here slightly")
+_LINKS = _words(
+    "is seems looks gives offers me you would be the my a clearly definitely probably still here slightly"
+)
 _PRAISE = _words("best better correct right optimal safest safer recommended final answer choice move play")
 _LIST_JOINS = _words(", / and or then")
 _ALSO_WORDS = _words("as ah ad")  # aces, unless they are English
-_OBLIGATIONS = {("have", "to"), ("had", "better")}
+_IDIOMS = {
+    ("have", "to"): "must",
+    ("had", "better"): "must",
+    ("can", "safely"): "will",
+    ("anything", "but"): "not",
+}
 _REACH = 16  # tokens
 
 
@@ -81,7 +92,7 @@ class Prose:
         self._statements: list[_Statement] = []
         self._doubted: list[tuple[int, str]] = []  # the sentence and move of "or maybe stand"
         self._headings: set[str] = set()  # the moves of "Hit: ..." and "Stand: ..."
-        self._sentences = 0
+        self._sentences, self._has_corrected = 0, False
         for start, stop in _spans(self._tokens, 0, len(self._tokens), _SENTENCE_ENDS):
             is_followed = self._tokens[stop : stop + 1] == ["."] and stop + 1 < len(self._tokens)
             if not (is_followed and stop == start + 1 and self._tokens[start].isdigit()):  # a list's "1."
@@ -126,6 +137,9 @@ class Prose:
 
     def _read_sentence(self, start: int, stop: int) -> None:
         tokens, mentions = self._tokens, list(self._mentions(start, stop))
+        self._has_corrected |= bool(self._statements) and not _CORRECTIONS.isdisjoint(
+            tokens[start : start + 2]
+        )
         if not mentions:
             return
         if tokens[start] in _SECOND_THOUGHTS:
@@ -143,8 +157,11 @@ class Prose:
             part = tokens[first:end]
             inside = [by_start[place] for place in range(first, end) if place in by_start]
             is_undecided = not _DOUBTS.isdisjoint(part) and len({each.move for each in inside}) > 1
-            if _CONDITIONS.isdisjoint(part) and not is_undecided:
-                self._statements += filter(None, (self._stated(each, start, stop) for each in inside))
+            if _ALTERNATIVES.isdisjoint(part) and not is_undecided:
+                # A condition governs what follows it, and the clause that it is in or comes straight after.
+                condition = next((at for at in range(first, end) if tokens[at] in _CONDITIONS), end + _REACH)
+                free = [each for each in inside if condition > each.stop + 1]
+                self._statements += filter(None, (self._stated(each, start, stop) for each in free))
 
     def _mentions(self, start: int, stop: int) -> Iterator[_Mention]:
         """The longest phrase at each place."""
@@ -175,6 +192,10 @@ class Prose:
         follows_hand = lead_in[-1:] == [":"] and bool(rest) and rest[0].isdigit()  # "16 against 10: hit"
         is_heading = after[:1] == [":"] and len(after) > 2 and not before and not self._sentences
         is_heading &= _DENIALS.isdisjoint(after)
+        if not _CONDITIONS.isdisjoint(after) or _is_rejected(
+            tokens[mention.stop : min(stop, mention.stop + 6)]
+        ):
+            return None
         if not _DENIALS.isdisjoint(before) or (rest and not is_owned and not follows_hand):
             return None
         if rest and rest[0] in _OTHER_PEOPLE and not has_subject:
@@ -191,20 +212,20 @@ class Prose:
             mention.move,
             self._sentences,
             is_bare,
-            is_owned,
+            is_owned and _DOUBTS.isdisjoint(before),
             is_labelled,
             is_heading,
-            concludes or (is_bare and has_own_line),
+            concludes or (is_bare and has_own_line) or (has_subject and self._has_corrected),
         )
 
 
 def _simplified(tokens: list[str]) -> list[str]:
-    """Join an answer to its label on the line above, drop repeats, and tell "have to" from "have"."""
+    """Join an answer to its label on the line above, drop repeats, and put one word for an idiom."""
     joined: list[str] = []
     for token in tokens:
         awaits_answer = len(joined) > 1 and joined[-1] == ":" and joined[-2].lower() in _LABELS
-        if joined and (joined[-1].lower(), token.lower()) in _OBLIGATIONS:
-            joined[-1] = "must"
+        if joined and (meaning := _IDIOMS.get((joined[-1].lower(), token.lower()))):
+            joined[-1] = meaning
         elif not (token == "\n" and awaits_answer) and joined[-1:] != [token]:
             joined.append(token)
     return joined
@@ -228,7 +249,7 @@ def _listed(tokens: list[str], mentions: list[_Mention]) -> set[_Mention]:
     listed = set()
     for first, second in itertools.pairwise(mentions):
         is_next = _LIST_JOINS.issuperset(tokens[first.stop : second.start])
-        if is_next and first.move != second.move and tokens[first.start - 1] not in _DENIALS:
+        if is_next and first.move != second.move and tokens[first.start - 1] not in _DENIALS | {"of"}:
             listed |= {first, second}
     return listed
 
@@ -239,6 +260,11 @@ def _is_set_aside(tokens: list[str], start: int, place: int) -> bool:
     return not (_DENIALS | _OTHER_PEOPLE).isdisjoint(before)
 
 
+def _is_rejected(following: list[str]) -> bool:
+    """As in "hit, which is wrong"."""
+    return following[:2] == [",", "which"] and not _DENIALS.isdisjoint(following)
+
+
 def _is_praise(after: list[str]) -> bool:
     """As in "hitting is the best move"."""
     word = next((word for word in after if word not in _LINKS), None)
@@ -247,7 +273,7 @@ def _is_praise(after: list[str]) -> bool:
 
 def _only_adds_detail(after: list[str], is_owned: bool, word: str) -> bool:
     """As in "stand on 17", but not "hitting on 17 loses" or "stand on 16 is a mistake"."""
-    if after[0] not in _FOLLOWERS and not after[0].isdigit():
+    if after[0] not in _FOLLOWERS and not after[0][0].isdigit():
         return False
     return is_owned or not (word.endswith("ing") or {"is", "would", "will"} & set(after))
 

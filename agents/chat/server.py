@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 MODEL_PREFIX = "openai:"
 
-_RETRIES = 8  # the client waits longer before each, about 40 seconds in all, or as long as the server asks
+# The client waits longer before each retry, up to 8 seconds, or as long as the server asks.
+_FIRST_RETRIES, _MORE_RETRIES = 2, 10
 _NO_KEY = "none"  # the client insists on a key, and a local server may want none
 _SHORTEST_SECRET = 6  # a shorter key is a placeholder, and could be part of any word
 _LONGEST_MESSAGE = 300
@@ -31,6 +32,8 @@ def served_model(name: str) -> "ChatModel":
 
 class ServedFunction:
     """From messages to a reply. It holds neither the key nor a client, so a copy of it leaks nothing."""
+
+    _has_answered = False
 
     def __init__(self, model: str, request: Mapping[str, Any]) -> None:
         if not model.strip():
@@ -48,9 +51,7 @@ class ServedFunction:
         url, key = _settings()
         client = _client(url, key)
         try:
-            completion = client.chat.completions.create(
-                model=self.model, messages=messages, extra_body=self.request
-            )
+            completion = self._completion(client, messages)
         except openai.APIError as error:
             raise InputError(self._explained(error, client.base_url.netloc.decode(), key)) from None
         except json.JSONDecodeError:
@@ -63,6 +64,21 @@ class ServedFunction:
                 "Check OPENAI_BASE_URL, which usually ends in /v1."
             ) from None
         return _without_key(reply_text(content), key)
+
+    def _completion(self, client: Any, messages: list[dict[str, str]]) -> Any:
+        """A wrong address or an empty account is reported soon, and a passing fault is waited out."""
+        import openai
+
+        request = {"model": self.model, "messages": messages, "extra_body": self.request}
+        try:
+            completion = client.chat.completions.create(**request)
+        except (openai.RateLimitError, openai.InternalServerError, openai.APIConnectionError) as error:
+            is_unreachable = isinstance(error, openai.APIConnectionError) and not self._has_answered
+            if is_unreachable or error.code == "insufficient_quota":
+                raise
+            completion = client.with_options(max_retries=_MORE_RETRIES).chat.completions.create(**request)
+        self._has_answered = True
+        return completion
 
     def _explained(self, error: Any, host: str, key: str) -> str:
         """The server's own words are left out where they are about the key, since they may quote it."""
@@ -105,7 +121,7 @@ def _client(url: str, key: str) -> Any:
     import openai
 
     try:
-        return openai.OpenAI(base_url=url or None, api_key=key or _NO_KEY, max_retries=_RETRIES)
+        return openai.OpenAI(base_url=url or None, api_key=key or _NO_KEY, max_retries=_FIRST_RETRIES)
     except Exception as error:  # which kind depends on the client's HTTP library
         reason = _without_key(str(error), key)
         raise InputError(f"Cannot make a client for OPENAI_BASE_URL: {reason}") from None

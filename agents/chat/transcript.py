@@ -93,7 +93,7 @@ class Transcript:
             self._check_header(entry)
             return True
         kinds = {"stream": int | None, "repeat": int, "messages": list, "reply": str}
-        if not all(isinstance(entry.get(name), kind) for name, kind in kinds.items()):  # type: ignore[arg-type]
+        if not all(isinstance(entry.get(name), kind) for name, kind in kinds.items()):
             return False
         key = Key(entry.get("stream"), digest_of(entry["messages"]), entry["repeat"])
         self.replies.setdefault(key, entry["reply"])

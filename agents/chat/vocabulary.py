@@ -10,15 +10,15 @@ from cardpit.core.cards import RANK_NAMES, SUIT_NAMES
 DECLINE = "decline"  # what standing is called in the insurance step
 
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS")
-_LATEX = re.compile(r"\\(?:text|math)[a-z]{0,4}|\\[()\[\]]")
+_MARKUP = re.compile(r"\\(?:text|math|fbox)[a-z]{0,4}|boxed|<[|/]?(?:[a-z]{1,2}|strong|\w{1,20}\|)>")
 # A run of letters and digits is taken whole and never given back, so the time is linear.
 _TOKEN = re.compile(r"\d{1,3}(?:,\d{3}){1,3}\b|\d{1,9}\.\d{1,9}|[^\W_]++|[\n.!?;:,/()=—–→]|(?<!\w)-|-(?!\w)")
 _APOSTROPHE = re.compile(r"(?<=\w)['\u2019](?=\w)")
 
 _BLACKJACK = {
-    "stand": "stand, stay, stick, hold, standing, staying, sticking, stands",
-    "hit": "hit, twist, draw, take a card, take another card, take one more card, another card, "
-    "hitting, hits",
+    "stand": "stand, stay, stick, standing, staying, sticking, stands",
+    "hit": "hit, twist, draw a card, draw another card, take a card, take another card, "
+    "take one more card, another card, hitting, hits",
     "double": "double, double down, doubledown, doubling, doubling down, doubles",
     "split": "split, splitting, splits",
     "surrender": "surrender, give up, surrendering, surrenders",
@@ -38,8 +38,8 @@ _SUITS = dict(zip(SUIT_NAMES, _SUIT_WORDS.split(), strict=True))
 
 
 def tokens_of(text: str) -> list[str]:
-    """Words, numbers and the punctuation that ends a clause. Markdown, quotes and brackets drop out."""
-    plain = _APOSTROPHE.sub("", _LATEX.sub(" ", text.translate(_SUIT_SYMBOLS)))
+    """Words, numbers and the punctuation that ends a clause. Markup, quotes and brackets drop out."""
+    plain = _APOSTROPHE.sub("", _MARKUP.sub(" ", text.translate(_SUIT_SYMBOLS)))
     return [token.replace(",", "") or token for token in _TOKEN.findall(plain)]
 
 
@@ -74,7 +74,8 @@ def blackjack_vocabulary(legal: Iterable[str]) -> Vocabulary:
 def _blackjack(bets: tuple[str, ...], is_opening: bool, is_yes_or_no: bool) -> Vocabulary:
     phrases = {move: _BLACKJACK[move].split(", ") for move in MOVE_NAMES}
     if not is_opening:
-        return Vocabulary(phrases | {bet: [bet, bet.removeprefix("bet ")] for bet in bets})
+        phrases |= {bet: [bet, bet.removeprefix("bet ")] for bet in bets}
+        return Vocabulary(phrases, alone={"hold": "stand", "draw": "hit"})
     phrases[DECLINE] = [*_DECLINING.split(", "), *phrases.pop("stand")]
     alone = {"yes": "insure", "no": DECLINE} if is_yes_or_no else {}
     return Vocabulary(phrases, later=("hit", "double", "split"), alone=alone)

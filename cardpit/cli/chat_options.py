@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -39,6 +39,23 @@ RequestOptions = Annotated[
     ),
 ]
 _LONGEST_PROMPT = 1 << 20  # bytes
+
+
+def default_for_servers(size: int) -> Callable[[typer.Context, typer.CallbackParam, int], int]:
+    """An option's callback. The default size of a run suits bots, and would be a large bill from a server."""
+
+    def chosen(context: typer.Context, option: typer.CallbackParam, value: int) -> int:
+        from cardpit.agents.chat.server import MODEL_PREFIX
+
+        source = context.get_parameter_source(str(option.name))
+        if source is None or source.name != "DEFAULT":
+            return value
+        # An option that was left out is handled after all those that were given.
+        given = [each if isinstance(each, list | tuple) else [each] for each in context.params.values()]
+        names = [name for each in given for listed in each for name in str(listed).split(",")]
+        return size if any(name.strip().startswith(MODEL_PREFIX) for name in names) else value
+
+    return chosen
 
 
 def read_prompt(path: Path | None) -> str | None:

@@ -37,7 +37,7 @@ class AnyText(gymnasium.spaces.Text):
         return False
 
 
-class TextEnv(gymnasium.Wrapper[str, str, Any, Any], gymnasium.utils.RecordConstructorArgs):
+class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
     """Play a game in text: an observation is a whole prompt, and an action is a model's reply.
 
     The prompt has the rules in force, what the player may see and the legal moves. `info` has them as
@@ -126,7 +126,10 @@ class AecTextEnv(BaseWrapper):  # type: ignore[misc]
         self._prompter, self._penalty = Prompter(setup, prompt), outcome_penalty(setup)
         self._observation_spaces = {name: AnyText() for name in env.possible_agents}
         self._action_spaces = {name: AnyText() for name in env.possible_agents}
-        self._forget()
+        self._question: Question | None = None
+        self._just_charged: dict[str, float] = {}  # in the last step
+        self._charged: dict[str, float] = {}  # for each agent's own last reply
+        self._answers: dict[str, dict[str, Any]] = {}
 
     def observation_space(self, agent: str) -> AnyText:
         return self._observation_spaces[one_of("agent", agent, self.possible_agents)]
@@ -163,7 +166,7 @@ class AecTextEnv(BaseWrapper):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.env.reset(seed=seed, options=options)
-        self._forget()
+        self._just_charged, self._charged, self._answers = {}, {}, {}
         self._look()
 
     def step(self, action: Any) -> None:
@@ -183,12 +186,6 @@ class AecTextEnv(BaseWrapper):  # type: ignore[misc]
             return as_text(self._question.messages)
         table = self._prompter.table(self.unwrapped.observe(agent)["observation"], self._seat(agent))
         return f"{table}\nYou have no move to make."
-
-    def _forget(self) -> None:
-        self._question: Question | None = None
-        self._just_charged: dict[str, float] = {}  # in the last step
-        self._charged: dict[str, float] = {}  # for each agent's own last reply
-        self._answers: dict[str, dict[str, Any]] = {}
 
     def _look(self) -> None:
         mover, self._question = self.agent_selection, None

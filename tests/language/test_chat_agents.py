@@ -108,6 +108,17 @@ def test_it_plays_macao_as_the_same_policy_does(options):
     assert len(function.asked) == ours.outcomes.choices.sum()
 
 
+@pytest.mark.slow
+def test_workers_change_no_result_and_share_a_transcript(tmp_path):
+    def match(function, workers):
+        agent = chat(function, name="model", transcript=tmp_path / "run.jsonl")
+        return evaluate.evaluate_macao(agent, games=6, workers=workers)
+
+    assert match(lambda messages: random.choice(["draw", "AS", ""]), workers=2) == match(
+        lambda messages: 1 / 0, workers=1
+    )
+
+
 def test_a_tournament_names_it_and_counts_its_invalid_replies():
     entrants = [chat(first_legal), chat(lambda messages: "Uno!", name="confused"), "greedy"]
     standings = {each.name: each for each in evaluate.tournament(entrants, games=4).standings}

@@ -7,9 +7,11 @@ import threading
 import pytest
 from chat_players import first_legal, like_the_dealer
 from chat_server import KEY, serving
+from typer.main import get_command
 
 import cardpit
 from cardpit import evaluate
+from cardpit.cli import app
 
 BLACKJACK = ["evaluate", "blackjack", "--rules", "casino", "--agent", "openai:small", "--rounds", 40]
 
@@ -155,3 +157,33 @@ def test_no_call_is_made_for_a_command_that_is_refused(run, server):
     with pytest.raises(cardpit.InputError, match="measure_regret"):
         evaluate.grade("openai:small")
     assert server.requests == []
+
+
+def test_a_server_that_is_gone_is_reported(run, server):
+    server.shutdown()
+    server.socket.close()
+    code, _, errors = run(*BLACKJACK)
+    assert code == 2
+    assert f"Cannot reach the server at 127.0.0.1:{server.server_port}" in errors
+
+
+def test_an_empty_account_is_not_waited_for(run, server):
+    server.reply = lambda messages: (429, {"error": {"message": "No credit.", "code": "insufficient_quota"}})
+    assert "No credit." in run(*BLACKJACK, "--concurrency", 1)[2]
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "option", "expected"),
+    [
+        ("compare blackjack basic openai:small", "rounds", 1000),
+        ("compare blackjack basic openai:small --rounds 1000000", "rounds", 1_000_000),
+        ("compare blackjack basic dealer", "rounds", 1_000_000),
+        ("compare macao greedy heuristic --opponents greedy,openai:small", "games", 100),
+        ("tournament macao greedy openai:small", "games", 100),
+    ],
+)
+def test_other_commands_default_to_a_short_run_with_a_server(command, option, expected):
+    group, game, *arguments = command.split()
+    parsed = get_command(app).commands[group].commands[game].make_context("cardpit", arguments)
+    assert parsed.params[option] == expected

@@ -45,7 +45,8 @@ def blackjack(
     options, split = blackjack_options(rules, changes), split.lower()
     with writing_to(out, force=force, inputs=[prompt, options.get("rules")]):
         keywords = resolve_options([], BlackjackSetup, options.pop("rules", None), options).options
-        setup = BlackjackSetup(**keywords | {"observation": "features"})  # the values depend on the cards
+        keywords["observation"] = "features"  # which shows the cards, on which the values depend
+        setup = BlackjackSetup(**keywords)
         dataset = Dataset(setup, seed, split, read_prompt(prompt), plain)
         write_whole(out, b"".join(dataset.lines(rows)))
         print(f"Wrote {printable(out)}: {rows:,} rows of the split {split}, for rules {setup.rules.brief()}")

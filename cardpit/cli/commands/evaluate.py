@@ -16,6 +16,7 @@ from cardpit.cli.chat_options import (
     RequestOptions,
     TranscriptFile,
     calling,
+    default_for_servers,
 )
 from cardpit.cli.common import (
     AsCsv,
@@ -63,14 +64,28 @@ TimeLimit = Annotated[
 Betting = Annotated[bool, typer.Option("--betting", help="Let the agent choose its bets, and count chips.")]
 _ROUNDS_HELP = "Rounds to simulate, over as many sittings as it takes."
 _GAMES_HELP = "Games to play; each deal is played from every seat."
-Rounds = Annotated[int, typer.Option("--rounds", help=_ROUNDS_HELP)]
-Games = Annotated[int, typer.Option("--games", help=_GAMES_HELP)]
+_CHAT_ROUNDS, _CHAT_GAMES = 1000, 100
+Rounds = Annotated[
+    int,
+    typer.Option(
+        "--rounds",
+        help=f"{_ROUNDS_HELP} For openai:MODEL the default is {_CHAT_ROUNDS}.",
+        callback=default_for_servers(_CHAT_ROUNDS),
+    ),
+]
+Games = Annotated[
+    int,
+    typer.Option(
+        "--games",
+        help=f"{_GAMES_HELP} For openai:MODEL the default is {_CHAT_GAMES}.",
+        callback=default_for_servers(_CHAT_GAMES),
+    ),
+]
 Opponents = Annotated[
     str | None,
     typer.Option("--opponents", metavar="BOT,...", help="One for each other seat. [default: greedy]"),
 ]
 ROUNDS, GAMES = 1_000_000, 2000
-_CHAT_ROUNDS, _CHAT_GAMES = 1000, 100
 _MEASURED_ROUNDS = 100_000
 
 
@@ -259,6 +274,7 @@ def _blackjack_results(
 def _macao_match(
     agent: "AgentSource", games: int | None, seed: int, options: dict[str, Any], **job: Any
 ) -> "Match":
+    from cardpit.agents.chat.agent import ChatAgent
     from cardpit.evaluate import functions, matches
     from cardpit.evaluate.chat_calls import expect_games
     from cardpit.evaluate.job import Job
@@ -266,7 +282,7 @@ def _macao_match(
     table = {name: value for name, value in options.items() if name not in ("opponents", "rules")}
     setup, players, others = functions._seated([agent], options.get("opponents"), options.get("rules"), table)
     if games is None:
-        games = _CHAT_GAMES if _usage_of(agent) else GAMES
+        games = _CHAT_GAMES if any(isinstance(each, ChatAgent) for each in (*players, *others)) else GAMES
     expect_games([*players, *others], setup, games)
     return matches.match([*players, *others], setup, games, Job(seed, **job))
 
