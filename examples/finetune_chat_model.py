@@ -98,7 +98,7 @@ with tempfile.TemporaryDirectory() as scratch:
         warmup_steps=args.steps // 15,
         bf16=args.bf16,
         use_cpu=not torch.accelerator.is_available(),
-        gradient_checkpointing=False,
+        activation_checkpointing=False,
         save_strategy="steps" if args.out else "no",
         save_steps=50,
         save_total_limit=1,
