@@ -14,6 +14,11 @@ def holds(members: int, member: int) -> bool:
     return (members >> member) & 1 != 0
 
 
+def members(bits: int) -> tuple[int, ...]:
+    """In rising order. For plain Python, since compiled code allocates nothing."""
+    return tuple(member for member in range(BITS) if holds(bits, member))
+
+
 @kernel
 def nth_bit(members: int, position: int) -> int:
     """The member that has `position` smaller ones before it."""

@@ -3,28 +3,15 @@
 from functools import partial
 
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.bots import ANY_GAME, BUNDLED, Bot
+from cardpit.agents.bots import ANY_GAME, Bot
 from cardpit.agents.macao.greedy import GreedyAgent
 from cardpit.agents.macao.guided_search import DEFAULT_DEALS, GuidedSearchAgent
 from cardpit.agents.macao.heuristic import HeuristicAgent
-from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.agents.macao.networks import bundled_scorer
 from cardpit.agents.macao.search import SearchAgent
-from cardpit.agents.storage.files import read_agent
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MIN_PLAYERS
 from cardpit.support.errors import InputError
-
-_TABLE_SIZES = {2: "two", 3: "three", 4: "four"}
-
-
-def _scorer(name: str, setup: MacaoSetup) -> ScorerAgent:
-    trained = read_agent(BUNDLED / f"{name}.safetensors").agent
-    return ScorerAgent(setup, trained.weights, trained.flags)
-
-
-def _champion_v1(setup: MacaoSetup) -> ScorerAgent:
-    """Each size of table is a game of its own, so each has its network."""
-    return _scorer(f"champion-v1-{_TABLE_SIZES[setup.num_players]}", setup)
 
 
 def _champion_search(setup: MacaoSetup, deals: int = DEFAULT_DEALS) -> BatchAgent:
@@ -33,7 +20,7 @@ def _champion_search(setup: MacaoSetup, deals: int = DEFAULT_DEALS) -> BatchAgen
             "champion-search needs three or four players: with two, the champion's games are too long "
             "to play out. Use champion."
         )
-    return GuidedSearchAgent(_champion_v1(setup), deals)
+    return GuidedSearchAgent(bundled_scorer("champion-v1", setup), deals)
 
 
 BOTS = {
@@ -41,13 +28,17 @@ BOTS = {
     "greedy": Bot(GreedyAgent, "a uniform legal card or request; draws only when it must"),
     "heuristic": Bot(HeuristicAgent, "rules of thumb"),
     "search": Bot(SearchAgent, "Monte Carlo search; search:N sets the rollouts a move", takes_budget=True),
-    "shedder": Bot(partial(_scorer, "shedder-v0"), "the newest shedder"),
-    "shedder-v0": Bot(
-        partial(_scorer, "shedder-v0"), "a network trained to shed its cards, as a good person does"
-    ),
-    "champion": Bot(_champion_v1, "the newest champion"),
-    "champion-v0": Bot(partial(_scorer, "champion-v0"), "a network trained by self-play"),
-    "champion-v1": Bot(_champion_v1, "a network for each size of table, trained to be hard to exploit"),
+    **{
+        name: Bot(partial(bundled_scorer, name), summary)
+        for name, summary in {
+            "shedder": "the newest shedder",
+            "shedder-v0": "a network trained to shed its cards, as a good person does",
+            "shedder-v1": "shedder-v0, and a network each for mau-mau, prsi and crazy-eights",
+            "champion": "the newest champion",
+            "champion-v0": "a network trained by self-play",
+            "champion-v1": "a network for each size of table, trained to be hard to exploit",
+        }.items()
+    },
     "champion-search": Bot(
         _champion_search,
         "the champion with search, for three or four players; champion-search:N sets the deals a move",

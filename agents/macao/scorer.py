@@ -1,11 +1,12 @@
 """How a scorer plays: from the scores of the legal actions to a move."""
 
 import math
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from cardpit.agents.decisions import Decisions
+from cardpit.agents.macao.fit import check_effects
 from cardpit.agents.macao.positions import positions_of
 from cardpit.agents.macao.scorer_layers import (
     GROUP,
@@ -157,6 +158,11 @@ class ScorerAgent(StoredAgent):
         check_shapes(weights, layer_shapes(*widths_of(weights)))
         self.scoring = Scoring(Layers.of(self.weights), 0 if SAMPLES in flags else LONG_GAME)
         self._idle: list[Workspace] = []
+
+    def at(self, setup: Setup) -> Self:
+        moved = super().at(setup)
+        check_effects("This network", self.setup, moved.setup)
+        return moved
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_idle": []}

@@ -32,9 +32,9 @@ class MacaoRules(Rules):
     plain_start_card: bool = False
     """Cards are turned up until one is a 5 to 10."""
     request_lasts_a_round: bool = False
-    """A jack's request holds until every player, its maker last, has had a turn."""
+    """A rank request holds until every player, its maker last, has had a turn."""
     optional_request: bool = False
-    """A jack or ace may request nothing."""
+    """The player of a request card may request nothing."""
     wild_queens: bool = False
     """With nothing pending, a queen goes on anything and anything goes on a queen."""
     play_for_places: bool = False

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cardpit.core.bits import holds
-from cardpit.core.cards import DECK_SIZE, NONE
+from cardpit.core.bits import members
+from cardpit.core.cards import FOUR, NONE, rank_of
 from cardpit.core.macao.legal import playable_cards
 from cardpit.core.macao.table import OVER, PHASE_NAMES, SKIP_ANSWERS, Table
 from cardpit.core.shoe import cards_left
@@ -31,10 +31,20 @@ class MacaoView:
     waits: tuple[int, ...]
     places: tuple[int, ...]  # 0 for none yet
     truncated: bool
-    ran_out: bool  # the game ended for want of cards to take
+    ran_out_on: int | None  # the seat that owed more cards than the stock held, if that ended the game
     deck: tuple[int, ...]
     skip_cards: tuple[int, ...]
+    cancel_cards: tuple[int, ...]
     skip_answer: str
+
+    @property
+    def skips_are_fours(self) -> bool:
+        return all(rank_of(card) == FOUR for card in self.skip_cards)
+
+    @property
+    def is_level(self) -> bool:
+        """Whether the game has ended with nobody ahead."""
+        return self.ran_out_on is not None and 1 not in self.places
 
 
 def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
@@ -42,12 +52,13 @@ def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
     seats = range(table.players)
     gone_out = sum(not table.hands[other] for other in seats)
     needed_out = table.players - 1 if table.play_for_places else 1
+    ran_out = table.phase == OVER and not table.truncated and gone_out < needed_out
     return MacaoView(
         seat=seat,
-        hand=_cards(table.hands[seat]),
+        hand=members(table.hands[seat]),
         drawn=_or_none(table.drawn) if seat == table.turn else None,
         top=table.top,
-        answers=_cards(playable_cards(table) & table.deck),
+        answers=members(playable_cards(table) & table.deck),
         war=table.war,
         fours=table.fours,
         requested_rank=_or_none(table.requested_rank),
@@ -60,16 +71,13 @@ def view_table(tables: Tables, index: int, seat: int) -> MacaoView:
         waits=tuple(table.waits[other] for other in seats),
         places=tuple(table.places[other] for other in seats),
         truncated=table.truncated,
-        ran_out=table.phase == OVER and not table.truncated and gone_out < needed_out,
-        deck=_cards(table.deck),
-        skip_cards=_cards(table.skip_cards),
+        ran_out_on=table.turn if ran_out else None,
+        deck=members(table.deck),
+        skip_cards=members(table.skip_cards),
+        cancel_cards=members(table.cancel_cards),
         skip_answer=SKIP_ANSWERS[table.skip_answer],
     )
 
 
 def _or_none(number: int) -> int | None:
     return None if number == NONE else number
-
-
-def _cards(cards: int) -> tuple[int, ...]:
-    return tuple(card for card in range(DECK_SIZE) if holds(cards, card))

@@ -3,7 +3,7 @@
 from cardpit.core.contract import seat_name
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.macao.view import view_table
-from cardpit.envs.macao.text import pending_text, seat_text
+from cardpit.envs.macao.text import ending_text, pending_text, seat_text
 from cardpit.envs.rendering.canvas import CARD_HEIGHT, CARD_WIDTH, GOLD, HEIGHT, WHITE, WIDTH, Canvas
 
 _RIVALS_TOP, _PILE_TOP, _HAND_TOP, _MARGIN = 28, 140, 250, 6
@@ -25,7 +25,7 @@ def draw_table(canvas: Canvas, batch: TableBatch, index: int, seat: int) -> None
     middle = _PILE_TOP + CARD_HEIGHT / 2
     canvas.lay([None] * bool(view.stock) + [view.top], WIDTH / 2, _PILE_TOP, WIDTH)
     canvas.write(f"Stock: {view.stock}", WIDTH / 2 - 1.3 * CARD_WIDTH, middle, anchor="rm")
-    pending = "Stopped at the step limit" if view.truncated else f"Pending: {pending_text(view)}"
+    pending = ending_text(view) or f"Pending: {pending_text(view)}"
     canvas.write(pending, WIDTH / 2 + 1.3 * CARD_WIDTH, middle, GOLD, anchor="lm")
     for row, first in enumerate(range(0, len(view.hand), _CARDS_A_ROW)):
         canvas.lay(

@@ -13,9 +13,16 @@ def table_text(batch: TableBatch, index: int, seat: int) -> str:
     lines.append(f"Hand of {seat_name(view.seat)}: {names_of(view.hand) or 'empty'}")
     if view.drawn is not None:
         lines.append(f"Just drawn: {CARD_NAMES[view.drawn]}")
-    if view.truncated:
-        lines.append("Stopped at the step limit")
+    if ending := ending_text(view):
+        lines.append(ending)
     return "\n".join(lines)
+
+
+def ending_text(view: MacaoView) -> str:
+    """Why the game is over, unless a player has gone out."""
+    if view.ran_out_on is not None:
+        return "The stock ran out"
+    return "Stopped at the step limit" if view.truncated else ""
 
 
 def seat_text(view: MacaoView, seat: int) -> str:
@@ -23,7 +30,9 @@ def seat_text(view: MacaoView, seat: int) -> str:
     notes = [f"{count} card{'' if count == 1 else 's'}"]
     if view.waits[seat]:
         notes.append(f"waits {view.waits[seat]}")
-    if view.places[seat]:
+    if view.is_level:
+        notes.append("level")
+    elif view.places[seat]:
         notes.append("wins" if view.places[seat] == 1 else f"place {view.places[seat]}")
     if seat == view.turn:
         notes.append("to move" if view.phase == "turn" else f"to {view.phase}")
@@ -34,7 +43,7 @@ def pending_text(view: MacaoView) -> str:
     if view.war:
         return f"war of {view.war}"
     if view.fours:
-        return f"{view.fours} four{'' if view.fours == 1 else 's'}"
+        return f"{view.fours} {'four' if view.skips_are_fours else 'skip'}{'' if view.fours == 1 else 's'}"
     if view.requested_rank is not None:
         return f"request for {RANK_NAMES[view.requested_rank]}"
     if view.requested_suit is not None:

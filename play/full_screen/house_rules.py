@@ -11,6 +11,7 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Checkbox, Input, Label, Select, Static
 
+from cardpit.core.macao.card_options import option_text
 from cardpit.core.rules import Rules
 from cardpit.play.translation import tr
 from cardpit.support.errors import InputError
@@ -50,7 +51,7 @@ class HouseRules(ModalScreen[Rules | None]):
                             choices = [(tr(each), each) for each in get_args(field.annotation)]
                             yield Select(choices, value=value, allow_blank=False, id=name, compact=True)
                         else:
-                            yield Input(str(value), id=name, compact=True)
+                            yield Input(option_text(value), id=name, compact=True)
             yield Static(id="meaning")
             with HorizontalGroup(classes="buttons"):
                 yield Button(tr("Done"), id="done", variant="primary", compact=True)

@@ -232,10 +232,11 @@ class Lobby(Screen[None]):
             )
         if any(kind == OWN and not text for kind, text in zip(table.seats, table.texts, strict=True)):
             raise InputError(tr("Give the path of your agent's file or run."))
+        bot_name = _offers(choices["game"]).bot_name
         seats = tuple(
             Seat(text, Path(text).name)
             if kind == OWN
-            else Seat(kind, text if kind == HUMAN else _offers(choices["game"]).bot_name(kind))
+            else Seat(kind, text if kind == HUMAN else bot_name(kind, table.rules or table.preset))
             for kind, text in zip(table.seats, table.texts, strict=True)
             if kind != EMPTY
         )

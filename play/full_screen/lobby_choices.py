@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardpit.play.sessions.levels import LEVELS
+from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.rules import RulesSource
+from cardpit.play.sessions.levels import bot_of_level
 from cardpit.play.sessions.session_options import HUMAN
 from cardpit.play.translation import tr
 
@@ -18,7 +20,7 @@ class LobbyChoices(NamedTuple):
     preset: str
     seats: tuple[str, ...]  # as the lobby opens
     bots: Callable[[], dict[str, str]]  # each one's label
-    bot_name: Callable[[str], str]  # at the table
+    bot_name: Callable[[str, RulesSource], str]  # at a table with those rules
     seats_people: bool  # several may play; otherwise one does, with bots beside them
     has_coach: bool
 
@@ -43,7 +45,7 @@ MACAO = LobbyChoices(
     preset="basic",
     seats=(HUMAN, "hard", EMPTY, EMPTY),
     bots=_macao_bots,
-    bot_name=lambda level: LEVELS[level].partition("-")[0],
+    bot_name=lambda level, rules: bot_of_level(level, MacaoSetup(rules)).partition("-")[0],
     seats_people=True,
     has_coach=False,
 )
@@ -53,7 +55,7 @@ BLACKJACK = LobbyChoices(
     preset="casino",
     seats=(HUMAN, "basic", "counter", EMPTY),
     bots=_blackjack_bots,
-    bot_name=str,
+    bot_name=lambda bot, rules: bot,
     seats_people=False,
     has_coach=True,
 )

@@ -57,7 +57,7 @@ class MacaoTable(TableScreen[MacaoMoment]):
         yield Painted(self.paint_buttons, "buttons")
 
     def rules_text(self) -> list[str]:
-        return rules_text(self.session.env.setup.rules)
+        return rules_text(self.session.env.setup.rules, self.deck)
 
     def help_text(self) -> list[str]:
         return [
@@ -157,13 +157,7 @@ class MacaoTable(TableScreen[MacaoMoment]):
             self.redraw()
 
     async def _between_games(self) -> None:
-        places, names = self.moment.views[0].places, self.moment.story(self.deck).names
-        self.tell(
-            tr("{name} wins!", name=names[places.index(1)])
-            if 1 in places
-            else tr("The game stops at the step limit."),
-            GOLD,
-        )
+        self.tell(self.moment.story(self.deck).outcome(self.moment.views[0]), GOLD)
         if self.is_last_game():
             await self.ask([])
         await self.ask([Offer("enter", tr("Another game"), "again")])

@@ -18,7 +18,7 @@ class MacaoScreen:
         self.story = Story(self.art.deck, tuple(names))
 
     def show_rules(self, rules: MacaoRules) -> None:
-        self.terminal.show_list("The rules", rules_text(rules))
+        self.terminal.show_list("The rules", rules_text(rules, self.art.deck))
 
     def show_table(self, view: MacaoView, mask: Masks) -> None:
         self.terminal.say()

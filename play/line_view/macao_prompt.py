@@ -13,7 +13,7 @@ from cardpit.core.macao.table import ACTION_NAMES, DRAW, REQUEST_NOTHING, REQUES
 from cardpit.core.macao.view import MacaoView
 from cardpit.play.line_view.macao_display import MacaoScreen
 from cardpit.play.line_view.terminal import number_in
-from cardpit.play.sessions.levels import ADVISER
+from cardpit.play.sessions.levels import adviser
 from cardpit.play.sessions.macao.session import hint, in_one_turn
 from cardpit.support.errors import InputError
 from cardpit.support.records import Masks
@@ -41,7 +41,8 @@ class MacaoSeat:
 
         def advise() -> None:
             self._terminal.say(
-                f"Hint: {ADVISER} would {story.action_words(view, hint(setup, observation, mask))}.", "cyan"
+                f"Hint: {adviser(setup)} would {story.action_words(view, hint(setup, observation, mask))}.",
+                "cyan",
             )
 
         self._screen.show_table(view, mask)

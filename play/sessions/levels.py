@@ -1,4 +1,20 @@
 """The Macao bot behind each level."""
 
+from cardpit.agents.macao.networks import was_trained_for
+from cardpit.core.macao.setup import MacaoSetup
+
 LEVELS = {"easy": "greedy", "normal": "heuristic", "hard": "shedder-v0", "champion": "champion-v1"}
-ADVISER = "shedder"  # the default opponent too
+_FOR_ANY_RULES = "search"
+
+
+def bot_of_level(level: str, setup: MacaoSetup) -> str:
+    return _first_trained(setup, LEVELS[level], "shedder-v1") if level == "hard" else LEVELS[level]
+
+
+def adviser(setup: MacaoSetup) -> str:
+    """The bot that gives hints, which is the default opponent too."""
+    return _first_trained(setup, "shedder")
+
+
+def _first_trained(setup: MacaoSetup, *bots: str) -> str:
+    return next((bot for bot in bots if was_trained_for(bot, setup)), _FOR_ANY_RULES)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from cardpit.agents.sources import agent_path
-from cardpit.play.sessions.levels import LEVELS
 from cardpit.play.sessions.session_options import HUMAN, Seat
 from cardpit.support.settings import as_choice
 
@@ -13,7 +12,7 @@ def is_human(seat: Seat) -> bool:
 
 
 def agent_of(seat: Seat) -> Any:
-    return LEVELS.get(str(as_choice(seat.source)), seat.source) if seat.policy is None else seat.policy
+    return seat.source if seat.policy is None else seat.policy
 
 
 def recorded_source(seat: Seat) -> str:

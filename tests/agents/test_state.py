@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from tables import (
     Blackjack,
     Macao,
+    any_macao_rules,
     eager_action,
     random_action,
     random_blackjack_rules,
@@ -24,16 +25,15 @@ from tables import (
 from cardpit import InputError, State, make_games, solve
 from cardpit.agents.decisions import DecisionsAtTables
 from cardpit.agents.macao.positions import positions_of
+from cardpit.core.bits import members
 from cardpit.core.macao.recall import recall
 
 HAND, PILE, KNOWN_HELD = (slice(52 * field, 52 * (field + 1)) for field in range(3))
 DRAW = 52
 
 
-def macao(seed, players, **options):
-    env = pettingzoo.make(
-        "aec", "cardpit/macao-v0", rules=random_macao_rules(seed), num_players=players, **options
-    )
+def macao(seed, players, drawn=random_macao_rules, **options):
+    env = pettingzoo.make("aec", "cardpit/macao-v0", rules=drawn(seed), num_players=players, **options)
     env.reset(seed=seed)
     return env
 
@@ -54,7 +54,10 @@ def cards(state, seat, field=HAND):
 @settings(max_examples=20)
 @given(seeds, st.integers(2, 4))
 def test_a_macao_state_plays_on_as_its_environment_does(seed, players):
-    env, generator = macao(seed, players, max_steps=120, history=2), np.random.default_rng(seed)
+    env, generator = (
+        macao(seed, players, any_macao_rules, max_steps=120, history=2),
+        np.random.default_rng(seed),
+    )
     state, paid = State.of(env), np.zeros(players)
     for name in env.agent_iter():
         seen, reward, terminated, truncated, _ = env.last()
@@ -90,10 +93,10 @@ def test_a_blackjack_state_plays_on_as_its_environment_does_and_its_worlds_look_
     assert state.resample(0).rewards[0] == state.rewards[0] == pytest.approx(paid)
 
 
-@settings(max_examples=25)
+@settings(max_examples=50)
 @given(seeds, st.integers(2, 4), st.booleans())
 def test_a_macao_world_fits_all_that_the_seat_knows_for_certain(seed, players, infer):
-    env, generator = macao(seed, players, max_steps=160), np.random.default_rng(seed)
+    env, generator = macao(seed, players, any_macao_rules, max_steps=160), np.random.default_rng(seed)
     state = State.of(env)
     while True:
         seat = int(generator.integers(players))
@@ -107,7 +110,7 @@ def test_a_macao_world_fits_all_that_the_seat_knows_for_certain(seed, players, i
             stock = table["cards"][table["dealt"] : table["shoe_size"]].tolist()
             assert sorted(
                 [*stock, *cards(world, seat, PILE), *(card for hand in hands for card in hand)]
-            ) == [*range(52)]
+            ) == [*members(env.setup.deck)]
             assert not cards(world, seat, KNOWN_HELD) & set(stock)
             assert (
                 world.is_over
@@ -289,7 +292,7 @@ def differing_fields(first, second, players):
 @settings(max_examples=15)
 @given(seeds, st.integers(2, 4))
 def test_bots_know_the_same_from_the_table_as_from_the_observation(seed, players):
-    env, generator = macao(seed, players, max_steps=200), np.random.default_rng(seed)
+    env, generator = macao(seed, players, any_macao_rules, max_steps=200), np.random.default_rng(seed)
     state, setup = State.of(env), env.setup
     while not state.is_over:
         at_table = DecisionsAtTables(setup, state._batch(), np.zeros(1, np.int64))

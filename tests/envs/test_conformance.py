@@ -1,6 +1,7 @@
 """The checkers of Gymnasium and PettingZoo, and their stock wrappers."""
 
 import functools
+import itertools
 
 import gymnasium
 import numpy as np
@@ -12,6 +13,7 @@ from pettingzoo.test.state_test import test_state as check_state
 from pettingzoo.utils import wrappers
 from tables import BLACKJACK_IDS, GYMNASIUM_IDS
 
+from cardpit import configs
 from cardpit.envs import macao_v0
 
 
@@ -24,6 +26,8 @@ from cardpit.envs import macao_v0
         ("SixDeckBlackjack-v0", {"rules": "sutton-barto"}),
         ("CasinoBlackjack-v0", {"betting": True, "observation": "tuple", "resplit_aces": True}),
         ("Macao-v0", {"opponents": ["random", "greedy", "greedy"], "rules": "polish"}),
+        ("Macao-v0", {"opponents": ["heuristic"] * 2, "rules": "mau-mau"}),
+        ("Macao-v0", {"rules": "tiny"}),
     ],
 )
 def test_gymnasium_checker(env_id, options):
@@ -33,8 +37,15 @@ def test_gymnasium_checker(env_id, options):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # of dict observations, and of its own made-up option
-@pytest.mark.parametrize("rules", [{"rules": "basic"}, {"rules": "polish", "play_for_places": True}])
-@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize(
+    ("players", "rules"),
+    [
+        *itertools.product([2, 3, 4], [{"rules": "basic"}, {"rules": "polish", "play_for_places": True}]),
+        *((2, {"rules": name}) for name in configs.bundled("macao") if name != "basic"),
+        *((4, {"rules": name}) for name in ("mau-mau", "prsi", "crazy-eights")),
+        (3, {"rules": "mini", "play_for_places": True}),
+    ],
+)
 def test_pettingzoo_checkers(players, rules, capsys):
     make = functools.partial(macao_v0.env, num_players=players, **rules)
     api_test(make(voluntary_draw=False), num_cycles=300)

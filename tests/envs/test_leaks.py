@@ -7,7 +7,7 @@ import numpy as np
 import pettingzoo
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tables import Blackjack, eager_action, random_action, random_blackjack_rules, random_macao_rules, seeds
+from tables import Blackjack, any_macao_rules, eager_action, random_action, random_blackjack_rules, seeds
 
 from cardpit import State, make_games
 
@@ -105,7 +105,7 @@ def test_no_macao_seat_sees_the_stock_or_another_hand_on_or_off_turn(seed, playe
     env = pettingzoo.make(
         "aec",
         "cardpit/macao-v0",
-        rules=random_macao_rules(seed),
+        rules=any_macao_rules(seed),
         num_players=players,
         max_steps=40,
         history=4,
@@ -130,7 +130,7 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
     env = pettingzoo.make(
         "aec",
         "cardpit/macao-v0",
-        rules=random_macao_rules(seed),
+        rules=any_macao_rules(seed),
         num_players=players,
         voluntary_draw=True,
         history=4,
@@ -158,7 +158,7 @@ def test_what_follows_a_macao_move_tells_nothing_of_the_movers_other_cards(seed,
 @settings(max_examples=15)
 @given(seeds, st.integers(2, 4))
 def test_a_turn_of_many_games_shows_its_mover_nothing_hidden(seed, players):
-    games = make_games("macao", 4, rules=random_macao_rules(seed), num_players=players, history=4)
+    games = make_games("macao", 4, rules=any_macao_rules(seed), num_players=players, history=4)
     turn, generator = games.reset(seed=seed), np.random.default_rng(seed)
     for _ in range(40):
         twin = copy.deepcopy(games)

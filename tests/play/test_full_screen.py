@@ -1,5 +1,6 @@
 """Whole games at the full-screen table, by keys and by mouse."""
 
+import asyncio
 import functools
 import json
 import re
@@ -8,7 +9,7 @@ import threading
 import pytest
 from full_screen import awaited, opened, session_options
 
-from cardpit import BlackjackRules
+from cardpit import BlackjackRules, MacaoRules
 from cardpit.core.cards import CARD_NAMES, parse_card
 from cardpit.core.macao.table import DRAW
 from cardpit.envs.gym.single_env import SingleEnv
@@ -192,14 +193,16 @@ async def test_a_watcher_can_read_the_whole_of_a_seats_standing():
 
 @awaited
 async def test_the_screen_answers_while_a_bot_thinks():
-    thinking, done = threading.Event(), threading.Event()
+    seated, thinking, done = threading.Event(), threading.Event(), threading.Event()
 
     def slow(seen, mask):
-        thinking.set()
-        done.wait(60)
+        if seated.is_set():  # a policy is also tried out while the table is being set
+            thinking.set()
+            done.wait(60)
         return DRAW
 
     async with opened(session_options("macao", "human", Seat("mine", policy=slow))) as table:
+        seated.set()
         await table.pilot.press("d")
         await table.until(lambda: thinking.is_set() and "Thinking…" in table.text)
         assert "Be the first with no cards" in (await table.press("r")).text
@@ -243,6 +246,34 @@ async def test_in_the_house_rules_the_cut_card_follows_the_decks_until_it_is_typ
             field.value = typed
             await table.pilot.pause()
             assert cut_card.value == shown
+
+
+@awaited
+async def test_the_house_rules_take_a_familys_own_cards_and_tell_a_contradiction():
+    async with opened() as table:
+        chosen = []
+        await table.app.push_screen(HouseRules(MacaoRules.load("mau-mau")), chosen.append)
+        war, skip = (table.screen.query_one(f"#{name}") for name in ("war_cards", "skip_cards"))
+        assert (war.value, skip.value) == ("7:2", "8")
+        war.value = "7:2, 8:1"
+        assert "war_cards and skip_cards" in (await table.click_on("Done")).text
+        skip.value = "a"
+        await asyncio.sleep(
+            table.screen.query_one("#done").active_effect_duration
+        )  # it ignores clicks so long
+        await table.click_on("Done")
+        await table.until(lambda: chosen)
+        assert chosen == [MacaoRules.load("mau-mau", war_cards={7: 2, 8: 1}, skip_cards=["A"])]
+
+
+@awaited
+async def test_a_game_that_ends_level_says_so_and_the_rules_are_those_in_force(stack):
+    stack("7H 7S 2H 2S AH AS")
+    tiny = {"rules": "tiny", "suit_request_cards": []}
+    async with opened(session_options("macao", "human", "human", options=tiny), language="polish") as table:
+        assert "Karty bitne: dwójki +2." in (await table.press("r")).text
+        await table.press("escape", "enter", "d", "enter", "d")
+        assert "Remis: nikt nie wygrywa." in table.text
 
 
 @awaited

@@ -95,6 +95,11 @@ def random_family_rules(seed, players=4):
     )
 
 
+def any_macao_rules(seed, players=4):
+    """Half of them on Macao's own deck and effects."""
+    return random_family_rules(seed, players) if seed % 2 else random_macao_rules(seed)
+
+
 def random_action(generator, mask):
     return int(generator.choice(np.flatnonzero(mask)))
 

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from cardpit import load_agent, make_games
+from cardpit import MacaoRules, load_agent, make_games
 from cardpit.agents.macao.features import ACTION_FEATURES, POSITION_FEATURES
 from cardpit.agents.macao.scorer import ScorerAgent
+from cardpit.evaluate import evaluate_macao
+from cardpit.train import train
 from cardpit.train.recipe import load_recipe
 from cardpit.train.self_play.muon import Muon
 from cardpit.train.self_play.scorer_games import CRITIC_FEATURES
@@ -146,3 +148,31 @@ def test_only_a_draw_that_was_not_forced_has_its_cost():
     drew = log.actions[log.choices[:count], is_draw] * (1 - log.positions[:count, is_following])
     assert 0 < drew.mean() < 1
     np.testing.assert_allclose(free.shards[0].advantages - priced.shards[0].advantages, drew / 2, atol=1e-6)
+
+
+@pytest.mark.parametrize("recipe", ["family", "champion", "macao-ppo"])
+def test_one_command_trains_under_a_rule_file_and_can_be_resumed(run, tmp_path, recipe):
+    (rules := tmp_path / "ours.toml").write_text('preset = "mini"\nwar_cards = { 7 = 1 }\nwild_cards = ["2"]')
+    changes = [f"rules={rules}", "num_players=2", "steps=40000", "stages=1", "rating_games=200"]
+    command = [
+        "train",
+        recipe,
+        "--out",
+        tmp_path / "run",
+        *(word for each in changes for word in ("--set", each)),
+    ]
+    assert run(*command)[0] == run(*command, "--resume")[0] == 0
+    assert load_agent(tmp_path / "run").setup.rules == MacaoRules.load(rules)
+
+
+def test_self_play_from_nothing_learns_a_game_with_other_effects(tmp_path):
+    changes = {
+        "rules": "prsi",
+        "start": "",
+        "steps": 400_000,
+        "stages": 1,
+        "rollout": 8192,
+        "batch_size": 2048,
+    }
+    run = train("family", tmp_path, changes=changes | {"rating_games": 100, "all_sizes": False})
+    assert evaluate_macao(run.agent, ["greedy"], games=2000).ci95[0] > 0.55

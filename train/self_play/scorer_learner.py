@@ -10,9 +10,11 @@ import torch
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.loading import load_for_setup
 from cardpit.agents.macao.heuristic import SPARRING, ScoreWeights
+from cardpit.agents.macao.networks import NETWORKS, nearest_network
 from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent, Scoring
 from cardpit.agents.macao.scorer_layers import Layers, parts_of, widths_of
 from cardpit.agents.players import seated
+from cardpit.agents.sources import open_source
 from cardpit.agents.storage.stored import Weights
 from cardpit.core.engine.turns import Player
 from cardpit.core.macao.setup import MacaoSetup
@@ -20,6 +22,7 @@ from cardpit.support.compiled.layers import from_blocks, in_blocks
 from cardpit.support.compiled.threads import Threads
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.records import IntArray
+from cardpit.support.settings import as_choice
 from cardpit.train.learner import Learner, MethodSettings, Report
 from cardpit.train.sb3.torch_state import Part, arrays_of, restore_parts, under
 from cardpit.train.self_play.muon import Muon
@@ -37,7 +40,11 @@ _TINY = 1e-8
 
 
 def scorer_named(source: Any, setup: MacaoSetup) -> ScorerAgent:
-    if not isinstance(agent := load_for_setup(source, setup), ScorerAgent):
+    """At its own table, since weights that were trained under other effects are still a good start."""
+    if isinstance(source, str) and (bot := str(as_choice(source))) in NETWORKS:
+        return nearest_network(bot, setup)[0]
+    opened = open_source(source)
+    if not isinstance(agent := opened.policy or load_for_setup(opened, setup), ScorerAgent):
         raise InputError(f"start must be a scorer, such as champion or a run of one, not {quoted(source)}.")
     return agent
 

@@ -107,7 +107,7 @@ def macao(
         typer.Option(
             "--opponents",
             metavar="BOT,...",
-            help="The other seats: bots, levels, agent files, or human. [default: shedder]",
+            help="The other seats: bots, levels, agent files, or human. [default: as level hard]",
         ),
     ] = None,
     level: Annotated[
@@ -130,16 +130,17 @@ def macao(
 ) -> None:
     """Macao, for two to four people and bots."""
     from cardpit.core.macao.setup import MacaoSetup
-    from cardpit.play.sessions.levels import ADVISER, LEVELS
+    from cardpit.play.sessions.levels import LEVELS, adviser, bot_of_level
 
     if level and opponents is not None:
         raise InputError("--level and --opponents both choose the bots. --opponents takes levels too.")
     table, own = _table(rules, changes, seed, record, resume), ["human"] * (not watch)
-    bot = LEVELS[one_of("level", level.lower(), LEVELS)] if level else ADVISER
-    size = MacaoSetup.from_settings(table["options"]).num_players
-    seats = list(
-        _seats(own + (split_names(opponents) if opponents is not None else [bot] * (size - len(own))))
-    )
+    if opponents is None:
+        setup = MacaoSetup.from_settings(table["options"])
+        bot = bot_of_level(one_of("level", level.lower(), LEVELS), setup) if level else adviser(setup)
+        seats = list(_seats(own + [bot] * (setup.num_players - len(own))))
+    else:
+        seats = list(_seats(own + split_names(opponents)))
     people = [number for number, seat in enumerate(seats) if seat.source.lower() == "human"]
     given = [] if names is None else split_names(names)
     if watch and people:

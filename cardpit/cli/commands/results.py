@@ -19,6 +19,7 @@ _PAIRINGS = (
     ("heuristic", "greedy"),
     *itertools.product(("shedder-v0", "champion-v0", "champion-v1"), ("greedy", "heuristic")),
 )
+_MACAO_PRESETS, _OTHER_GAMES = ("basic", "polish"), ("mau-mau", "prsi", "crazy-eights")
 _HOARD = 25  # cards
 
 Rows = Iterator[Iterable[object]]
@@ -47,6 +48,7 @@ def results(
     _print_table("Blackjack: exact regret, in bets a round", _regrets())
     _print_table(f"Blackjack: `casino` with betting, {rounds:,} rounds", _betting(rounds, workers))
     _print_table(f"Macao: win rates over {games:,} games", _win_rates(games, workers))
+    _print_table(f"Macao: win rates under the other presets, {games:,} games", _other_games(games, workers))
     _print_table(
         f"Macao: `champion-v1` against `champion-v0`, {close_games:,} games, or {games:,} with two players",
         _champions(games, close_games, workers),
@@ -110,28 +112,35 @@ def _betting(rounds: int, workers: int) -> Rows:
         )
 
 
-def _win_rate(bot: str | Path, rival: str, players: int, rules: str, games: int, workers: int) -> str:
+def _win_rate(bot: str | Path, rival: str, players: int, rules: Any, games: int, workers: int) -> str:
     from cardpit.evaluate import evaluate_macao
 
     match = evaluate_macao(bot, [rival] * (players - 1), rules, games=games, workers=workers)
     return _plus_minus(match.mean, match.ci95, ".1%")
 
 
+def _pairing(bot: str, rival: str, rules: str, games: int, workers: int) -> Iterable[object]:
+    rates = (_win_rate(bot, rival, players, rules, games, workers) for players in (2, 3, 4))
+    return f"`{bot}`", f"`{rival}`", f"`{rules}`", *rates
+
+
 def _win_rates(games: int, workers: int) -> Rows:
     yield "bot", "against", "rules", "2 players", "3 players", "4 players"
-    for rules in configs.bundled("macao"):
+    for rules in _MACAO_PRESETS:
         for bot, rival in _PAIRINGS:
-            yield (
-                f"`{bot}`",
-                f"`{rival}`",
-                f"`{rules}`",
-                *(_win_rate(bot, rival, players, rules, games, workers) for players in (2, 3, 4)),
-            )
+            yield _pairing(bot, rival, rules, games, workers)
+
+
+def _other_games(games: int, workers: int) -> Rows:
+    yield "bot", "against", "rules", "2 players", "3 players", "4 players"
+    for rules in _OTHER_GAMES:
+        for bot, rival in (("heuristic", "greedy"), ("shedder-v1", "heuristic")):
+            yield _pairing(bot, rival, rules, games, workers)
 
 
 def _champions(games: int, close_games: int, workers: int) -> Rows:
     yield "rules", "2 players", "3 players", "4 players"
-    for rules in configs.bundled("macao"):
+    for rules in _MACAO_PRESETS:
         sizes = ((2, games), (3, close_games), (4, close_games))
         yield (
             f"`{rules}`",
@@ -178,7 +187,7 @@ def _stalling(games: int, workers: int) -> Rows:
     from cardpit.evaluate import evaluate_macao
 
     yield "rules", "2 players", "3 players", "4 players"
-    for rules in configs.bundled("macao"):
+    for rules in _MACAO_PRESETS:
         matches = (
             evaluate_macao("champion-v1", ["champion-v1"] * rivals, rules, games=games, workers=workers)
             for rivals in (1, 2, 3)
@@ -194,12 +203,13 @@ def _recipes(runs: Path, rounds: int, games: int, workers: int) -> Rows:
     yield "recipe", "seconds", "result"
     for name in configs.bundled("recipes"):
         if not name.startswith(_BUNDLED_RECIPES):
-            run, settings = train(name, runs / name, resume=True), load_recipe(name).settings
+            run, recipe = train(name, runs / name, resume=True), load_recipe(name)
             result = f"regret {run.rating.value:.6f}"
             if run.rating.name == "chips_per_round":
                 played = evaluate_blackjack(run.agent, rounds=max(rounds // 10, _FEWEST), workers=workers)
                 result = f"{_plus_minus(played.mean, played.ci95, '+.3f')} chips a round"
                 result += f", SCORE {played.score:.0f}" if played.score else ""
-            if rival := getattr(settings, "rated_against", None):
-                result = f"wins {_win_rate(run.agent, rival, 2, 'basic', games, workers)} against `{rival}`"
+            if rival := getattr(recipe.settings, "rated_against", None):
+                rate = _win_rate(run.agent, rival, 2, recipe.setup.rules, games, workers)
+                result = f"wins {rate} against `{rival}`"
             yield f"`{name}`", f"{run.seconds:.0f}", result

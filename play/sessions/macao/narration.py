@@ -3,13 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cardpit.core.cards import FIVE, RANK_NAMES, RANKS, SUITS, rank_of, suit_of
+from cardpit.core.cards import FIVE, RANK_NAMES, rank_of, suit_of
 from cardpit.core.macao.table import DRAW, REQUEST_NOTHING, REQUEST_RANK, REQUEST_SUIT
 from cardpit.core.macao.view import MacaoView
 from cardpit.play.card_styles import Deck
 from cardpit.play.translation import tr
 
 RANK_WORDS = (*(f"{name}s" for name in RANK_NAMES[:-4]), "jacks", "queens", "kings", "aces")
+
+
+def cards_in_words(style: Deck, cards: Sequence[int], deck: Sequence[int]) -> str:
+    """The suits and ranks of which `cards` has all that the deck has, and then the other cards."""
+    missing = set(deck) - set(cards)
+    suits = sorted(set(map(suit_of, cards)) - set(map(suit_of, missing)))
+    ranks = sorted(set(map(rank_of, cards)) - set(map(rank_of, missing)))
+    others = [style.name(card) for card in cards if suit_of(card) not in suits and rank_of(card) not in ranks]
+    return ", ".join([*map(style.suit_word, suits), *(tr(RANK_WORDS[rank]) for rank in ranks), *others])
 
 
 @dataclass(frozen=True)
@@ -44,8 +53,10 @@ class Story:
     def pending(self, view: MacaoView) -> str:
         if view.war:
             return tr("a war of {count} card|a war of {count} cards", count=view.war)
-        if view.fours:
+        if view.fours and view.skips_are_fours:
             return tr("{count} four|{count} fours", count=view.fours)
+        if view.fours:
+            return tr("a skip of {count} turn|a skip of {count} turns", count=view.fours)
         if view.maker is None:
             return ""
         rank = view.requested_rank
@@ -61,6 +72,15 @@ class Story:
                 "War! Add a war card, or take {count} card.|War! Add a war card, or take {count} cards.",
                 count=view.war,
             )
+        if view.fours and view.skip_answer == "none":
+            return tr(
+                "The next player loses {count} turn.|The next player loses {count} turns.", count=view.fours
+            )
+        if view.fours and not view.skips_are_fours:
+            return tr(
+                "Play a skip card, or lose {count} turn.|Play a skip card, or lose {count} turns.",
+                count=view.fours,
+            )
         if view.fours:
             return tr(
                 "Add a four, or lose {count} turn.|Add a four, or lose {count} turns.", count=view.fours
@@ -68,7 +88,7 @@ class Story:
         return f"{pending[0].upper()}{pending[1:]}."
 
     def standing(self, view: MacaoView, seat: int) -> str:
-        if view.places[seat]:
+        if view.places[seat] and (view.ran_out_on is None or not view.card_counts[seat]):
             return tr("out, in place {place}", place=view.places[seat])
         cards = tr("{count} card|{count} cards", count=view.card_counts[seat])
         waits = tr("waits {count} turn|waits {count} turns", count=view.waits[seat])
@@ -79,6 +99,8 @@ class Story:
         name = self.deck.name(card)
         if card not in view.hand:
             return tr("You do not hold {card}.", card=name)
+        if view.phase == "follow" and rank_of(card) == rank_of(view.top):
+            return tr("{card} cannot follow, since only one effect may be pending.", card=name)
         if view.phase == "follow":
             return tr("Only more {rank} may follow in this turn.", rank=tr(RANK_WORDS[rank_of(view.top)]))
         if view.phase == "save" and card != view.drawn:
@@ -88,7 +110,9 @@ class Story:
             if self.pending(view)
             else tr("{card} does not go on {top}.", card=name, top=self.deck.name(view.top))
         )
-        return f"{obstacle} {tr('These do: {cards}.', cards=self._in_words(view.answers))}"
+        return (
+            f"{obstacle} {tr('These do: {cards}.', cards=cards_in_words(self.deck, view.answers, view.deck))}"
+        )
 
     def opening(self, number: int, view: MacaoView) -> str:
         words = {"number": number, "card": self.deck.name(view.top), "name": self.names[0], "war": view.war}
@@ -105,20 +129,50 @@ class Story:
         lines = [f"{self.names[mover]} {move}" for move in self._move(before, action, after, taken[mover])]
         if after.stock > before.stock - sum(max(count, 0) for count in taken):
             lines.append(tr("The pile is shuffled into a new stock."))
+        skipped = self._skipped(before, action, after)
         for seat, name in enumerate(self.names):
             if seat != mover and taken[seat]:
                 cards = tr("takes {count} card.|takes {count} cards.", count=taken[seat])
                 lines.append(tr("{name} sits out a turn and {takes}", name=name, takes=cards))
-            elif seat != mover and after.waits[seat] != before.waits[seat]:
+            elif seat != mover and (after.waits[seat] != before.waits[seat] or seat == skipped):
                 lines.append(tr("{name} sits out a turn.", name=name))
-        if place := after.places[mover]:
+        if not after.card_counts[mover]:
+            place = after.places[mover]
             words = {"name": self.names[mover], "place": place}
             lines.append(
                 tr("{name} wins!", **words)
                 if place == 1
                 else tr("{name} goes out in place {place}.", **words)
             )
+        if after.ran_out_on is not None:
+            lines.append(
+                tr(
+                    "{name} must take more cards than the stock holds. "
+                    "They count as taken, and the game ends.",
+                    name=self.names[after.ran_out_on],
+                )
+            )
+            lines += [self.outcome(after)] * all(after.card_counts)  # or else a player has won already
         return lines + [tr("The game stops at the step limit.")] * after.truncated
+
+    def outcome(self, view: MacaoView) -> str:
+        """Of a game that is over."""
+        winners = [name for name, place in zip(self.names, view.places, strict=True) if place == 1]
+        if len(winners) > 1:
+            return tr("{names} share the win!", names=", ".join(winners))
+        if winners:
+            return tr("{name} wins!", name=winners[0])
+        return (
+            tr("All are level, so nobody wins.") if view.is_level else tr("The game stops at the step limit.")
+        )
+
+    def _skipped(self, before: MacaoView, action: int, after: MacaoView) -> int | None:
+        """The seat that the move cost a turn without asking it."""
+        was_pending = (before.fours or action in before.skip_cards) and action not in before.cancel_cards
+        if not (was_pending and before.skip_answer == "none" and after.phase == "turn"):
+            return None
+        later = [(before.seat + steps) % len(self.names) for steps in range(1, len(self.names))]
+        return next(seat for seat in later if not after.places[seat])
 
     def _move(self, before: MacaoView, action: int, after: MacaoView, taken: int) -> list[str]:
         if action < DRAW:
@@ -129,6 +183,8 @@ class Story:
             return [tr("requests {what}.", what=self.request_words(action))]
         if before.phase == "follow" or (before.phase == "save" and not taken):
             return []
+        if before.fours and not before.skips_are_fours:
+            return [tr("loses {count} turn.|loses {count} turns.", count=before.fours)]
         if before.fours:
             return [
                 tr(
@@ -137,21 +193,9 @@ class Story:
                 )
             ]
         if not taken:
-            return [tr("finds no card to draw.")]
+            return [tr("finds no card to draw.")] * (after.ran_out_on is None)
         if before.phase == "save":
             return [tr("takes {count} more card.|takes {count} more cards.", count=taken)]
         if before.war:
             return [tr("takes {count} card.|takes {count} cards.", count=taken)]
         return [tr("draws {count} card.|draws {count} cards.", count=taken)]
-
-    def _in_words(self, cards: Sequence[int]) -> str:
-        suits = [suit for suit in range(SUITS) if sum(suit_of(card) == suit for card in cards) == RANKS]
-        ranks = [rank for rank in range(RANKS) if sum(rank_of(card) == rank for card in cards) == SUITS]
-        others = [
-            self.deck.name(card)
-            for card in cards
-            if suit_of(card) not in suits and rank_of(card) not in ranks
-        ]
-        return ", ".join(
-            [*map(self.deck.suit_word, suits), *(tr(RANK_WORDS[rank]) for rank in ranks), *others]
-        )

@@ -1,29 +1,88 @@
 """The Macao rules in force, in words."""
 
-from cardpit.core.macao.rules import MacaoRules
+from collections.abc import Iterator
+
+from cardpit.core.bits import members
+from cardpit.core.cards import DECK_SIZE, FIVE, RANK_NAMES, SUIT_NAMES, TEN
+from cardpit.core.macao.effects import deck_of, effects_of
+from cardpit.core.macao.rules import HOUSE_RULES, MacaoRules
+from cardpit.play.card_styles import Deck
+from cardpit.play.sessions.macao.narration import cards_in_words
 from cardpit.play.translation import tr
 
 
-def rules_text(rules: MacaoRules) -> list[str]:
+def rules_text(rules: MacaoRules, style: Deck) -> list[str]:
     house = [
         tr(str(field.description)) if getattr(rules, name) else tr("A player who can play must.")
         for name, field in MacaoRules.model_fields.items()
-        if getattr(rules, name) != field.default
+        if name in HOUSE_RULES and getattr(rules, name) != field.default
     ]
     return [
-        tr(
-            "Be the first with no cards. In your turn, play a card of the top card's suit or rank, "
-            "or draw one."
-        ),
-        tr(
-            "A 2, a 3 or the king of hearts starts a war of 2, 3 or 5 cards. "
-            "The next player adds a matching war card or takes them all."
-        ),
-        tr("A 4 makes the next player add a 4, or lose a turn for each. A waiting player cannot defend."),
-        tr(
-            "A jack requests a rank from 5 to 10, and an ace a suit. Another jack, or another ace, "
-            "changes the request."
-        ),
-        tr("The queen of hearts cancels any war, fours or request."),
+        *_course_of_the_game(rules, style),
+        *_effects(rules, style),
         *(tr("House rule: {rule}", rule=rule) for rule in house),
     ]
+
+
+def _course_of_the_game(rules: MacaoRules, style: Deck) -> Iterator[str]:
+    yield tr(
+        "Be the first with no cards. In your turn, play a card of the top card's suit or rank, or draw one."
+    )
+    if not rules.draw_ends_turn:
+        yield tr("After you draw a card, it is still your turn.")
+    if deck_of(rules).bit_count() < DECK_SIZE:
+        yield tr(
+            "The deck has {ranks} in {suits}.",
+            ranks=" ".join(style.ranks[RANK_NAMES.index(rank)] for rank in rules.ranks),
+            suits=", ".join(style.suit_word(SUIT_NAMES.index(suit)) for suit in rules.suits),
+        )
+    yield tr("Each player is dealt {count} card.|Each player is dealt {count} cards.", count=rules.hand_size)
+    if not rules.reshuffle:
+        yield tr(
+            "When a player must take more cards than the stock holds, the game ends. "
+            "Those cards count as taken, and the fewest cards win."
+        )
+
+
+def _effects(rules: MacaoRules, style: Deck) -> Iterator[str]:
+    deck = deck_of(rules)
+    effects = effects_of(rules, deck)
+
+    def named(cards: int) -> str:
+        return cards_in_words(style, members(cards), members(deck))
+
+    if effects.war_cards:
+        by_strength = dict.fromkeys(sorted(set(effects.war_strengths) - {0}), 0)
+        for card in members(effects.war_cards):
+            by_strength[effects.war_strengths[card]] |= 1 << card
+        yield tr(
+            "War cards: {cards}. The next player adds a matching war card, or takes as many cards as the "
+            "war has come to.",
+            cards="; ".join(f"{named(cards)} +{strength}" for strength, cards in by_strength.items()),
+        )
+    if effects.skip_cards:
+        answers = {
+            "adds": tr("The next player adds one, or loses a turn for each. A waiting player cannot defend."),
+            "passes": tr("The next player loses a turn, or passes that on with another."),
+            "none": tr("The next player loses a turn, and cannot answer."),
+        }
+        yield f"{tr('Skip cards: {cards}.', cards=named(effects.skip_cards))} {answers[rules.skip_answer]}"
+    if effects.rank_request_cards:
+        yield tr(
+            "Rank requests: {cards}. The player requests one of {ranks}. "
+            "Another such card changes the request.",
+            cards=named(effects.rank_request_cards),
+            ranks=", ".join(rank for rank in RANK_NAMES[FIVE : TEN + 1] if rank in rules.ranks),
+        )
+    if effects.suit_request_cards:
+        yield tr(
+            "Suit requests: {cards}. The player requests a suit. Another such card changes the request.",
+            cards=named(effects.suit_request_cards),
+        )
+    if effects.cancel_cards:
+        yield tr("Cancel cards: {cards}. They cancel whatever is pending.", cards=named(effects.cancel_cards))
+    if effects.wild_cards:
+        yield tr(
+            "Wild cards: {cards}. They go on any card and on a request, but not on a war or a skip.",
+            cards=named(effects.wild_cards),
+        )

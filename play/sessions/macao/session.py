@@ -16,7 +16,7 @@ from cardpit.core.macao.view import MacaoView, view_table
 from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.card_styles import Deck
 from cardpit.play.sessions.choices import Choice, Chooser
-from cardpit.play.sessions.levels import ADVISER
+from cardpit.play.sessions.levels import adviser
 from cardpit.play.sessions.macao.narration import Story
 from cardpit.play.sessions.recording import Recording
 from cardpit.play.sessions.session import Session
@@ -90,14 +90,16 @@ class MacaoSession(Session[MacaoMoment]):
         return observed["observation"], observed["action_mask"]
 
     def apply(self, choice: Choice) -> MacaoMoment:
-        env, before, mover = self.env, self.view, self.mover
+        env, before = self.env, self.view
         if not self.seen()[1][choice.action]:  # a user's policy may choose an illegal one
             choice = Choice(env.batch.fallback(0), choice.probabilities)
         env.step(choice.action)
         self.recording.note(choice)
         while env.agents and any(env.last(observe=False)[2:4]):
             env.step(None)
-        mover.wins += view_table(env.batch.tables, 0, before.seat).places[before.seat] == 1
+        places = view_table(env.batch.tables, 0, before.seat).places
+        for player, earlier, place in zip(self._seated, before.places, places, strict=True):
+            player.wins += place == 1 and not earlier
         self.moments.append(self._moment(self.finished + 1, before, choice))
         self.finished += self.needs_deal
         return self.moments[-1]
@@ -130,7 +132,7 @@ class MacaoSession(Session[MacaoMoment]):
 
 
 def hint(setup: MacaoSetup, observation: Any, mask: Masks) -> int:
-    return int(load_agent(ADVISER, setup).action_probabilities(observation, mask).argmax())
+    return int(load_agent(adviser(setup), setup).action_probabilities(observation, mask).argmax())
 
 
 def in_one_turn(batch: TableBatch, cards: Sequence[int]) -> tuple[int, ...] | None:

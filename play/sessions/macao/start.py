@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from cardpit.agents.loading import load_agent
+from cardpit.agents.macao.fit import other_effects
 from cardpit.agents.sources import open_source
+from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
 from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.sessions.choices import Bot
+from cardpit.play.sessions.levels import LEVELS, bot_of_level
 from cardpit.play.sessions.macao.session import MacaoSession, Player
 from cardpit.play.sessions.recording import Recording, Script
 from cardpit.play.sessions.seats import agent_of, is_human, recorded_source
 from cardpit.play.sessions.session import Session
-from cardpit.play.sessions.session_options import SessionOptions
+from cardpit.play.sessions.session_options import Seat, SessionOptions
 from cardpit.play.translation import tr
 from cardpit.support.errors import InputError, printable, whole_number
+from cardpit.support.settings import as_choice
 
 
 def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
@@ -27,8 +31,9 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
         raise InputError(
             f"num_players={keywords['num_players']}, but --opponents makes a table of {len(seats)}."
         )
-    env = MacaoEnv(**keywords, on_illegal="raise")
     names = _distinct([seat.name or (tr("Player") if is_human(seat) else seat.source) for seat in seats])
+    env = MacaoEnv(**{"rules": _rules_for(seats), **keywords}, on_illegal="raise")
+    seats = tuple(_with_bot(seat, env.setup) for seat in seats)
     players = [
         Player(
             name,
@@ -44,6 +49,19 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
             game="macao", table=env.setup.options(), seed=seed, players=names, actions=[], agents=agents
         ),
     )
+
+
+def _rules_for(seats: Sequence[Seat]) -> MacaoRules | None:
+    """Where none are named: those of the first agent file that could not play the default rules."""
+    for made_for in (open_source(agent_of(seat)).setup for seat in seats if not is_human(seat)):
+        if isinstance(made_for, MacaoSetup) and other_effects(made_for, MacaoSetup()):
+            return made_for.rules
+    return None
+
+
+def _with_bot(seat: Seat, setup: MacaoSetup) -> Seat:
+    level = str(as_choice(seat.source))
+    return seat._replace(source=bot_of_level(level, setup)) if level in LEVELS else seat
 
 
 def replayed_session(recording: Recording, script: Script) -> Session[Any]:
