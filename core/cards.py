@@ -31,6 +31,13 @@ def suit_of(card: int) -> int:
     return card // RANKS
 
 
+@kernel
+def suit_and_rank(card: int) -> tuple[int, int]:
+    """Of a card that is not NONE. Unsigned division is quicker, and its results need no check for a sign."""
+    suit, rank = divmod(np.uint8(card), np.uint8(RANKS))
+    return int(suit), int(rank)
+
+
 def parse_card(name: object) -> int:
     """The number of a named card. Letter case and spaces do not matter."""
     card = _CARD_NUMBERS.get("".join(name.split()).upper()) if isinstance(name, str) else None

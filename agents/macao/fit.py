@@ -8,6 +8,10 @@ from cardpit.core.macao.setup import MacaoSetup
 from cardpit.support.errors import InputError
 
 
+class OtherEffects(InputError):
+    """A network was asked to play under effects that it was not trained under."""
+
+
 def other_effects(made_for: MacaoSetup, here: MacaoSetup) -> list[str]:
     """The options under which a card that is in play here does something that it did not do in training."""
     learnt, met = (_effects_among(setup, here.deck) for setup in (made_for, here))
@@ -32,7 +36,7 @@ def check_effects(name: str, made_for: MacaoSetup, here: MacaoSetup) -> None:
     if options := other_effects(made_for, here):
         if not differing(made_for, here, options):  # the same names, of cards that its deck lacked
             options = differing(made_for, here, ["ranks", "suits"])
-        raise InputError(
+        raise OtherEffects(
             f"{name} was trained under other effects: {side_by_side(made_for, here, options)}. "
             "heuristic and search play under any rules, and `cardpit train family --set rules=FILE` "
             "trains a network for yours."

@@ -8,11 +8,19 @@ from cardpit.agents.batch_agent import DeterministicAgent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.macao.positions import positions_of
 from cardpit.core.bits import holds
-from cardpit.core.cards import FIVE, SUITS, rank_of, suit_of
+from cardpit.core.cards import FIVE, SUITS, suit_and_rank
 from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.macao.game import neighbour
 from cardpit.core.macao.knowledge import own_actions
-from cardpit.core.macao.legal import FIVE_TO_TEN, QUEENS, matching, of_rank, of_suit, request_cards
+from cardpit.core.macao.legal import (
+    FIVE_TO_TEN,
+    QUEENS,
+    matching,
+    of_rank,
+    of_suit,
+    pending_makers,
+    request_cards,
+)
 from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.table import (
     DRAW,
@@ -108,32 +116,31 @@ def _suit_score(known: Public, weights: ScoreWeights, hand: int, suit: int, riva
 @kernel
 def _card_score(known: Public, weights: ScoreWeights, hand: int, card: int, rival: Rival) -> int:
     rest = hand & ~(1 << card)
+    suit, rank = suit_and_rank(card)
+    rank_weight = weights.shed_with_it if known.several_of_a_rank else weights.same_rank
+    for_rank = rank_weight * count_bits(rest & of_rank(rank))
+    score = for_rank + _suit_score(known, weights, rest, suit, rival)
+    if not holds(pending_makers(known) | known.cancel_cards | known.wild_cards, card):
+        return score + weights.wild if known.wild_queens and holds(QUEENS, card) else score
     is_wild = holds(known.wild_cards, card)
-    score = weights.wild if is_wild else 0
-    if not (is_wild and holds(known.suit_request_cards, card)):  # such a card's own suit counts for nothing
-        score += _suit_score(known, weights, rest, suit_of(card), rival)
-    of_its_rank = count_bits(rest & of_rank(rank_of(card)))
-    score += of_its_rank * (weights.shed_with_it if known.several_of_a_rank else weights.same_rank)
+    if is_wild:  # if it requests a suit, its own counts for nothing
+        score = weights.wild + (for_rank if holds(known.suit_request_cards, card) else score)
     threatened = rival.cards <= NEARLY_OUT
     if holds(known.war_cards, card):  # worth more as a defence, until someone is about to go out
         return score + (weights.attack if threatened else weights.war_card)
     if holds(known.skip_cards, card):
-        moves_again = (
-            known.players - known.players_out == 2 and rest & (matching(card) | known.wild_cards) != 0
-        )
+        can_follow = rest & (matching(card) | known.wild_cards) != 0
+        moves_again = known.players - known.players_out == 2 and can_follow
         return score + (weights.useful_skip if moves_again or threatened else weights.skip)
     closers = request_cards(known) if rest & FIVE_TO_TEN else known.suit_request_cards
     if count_bits(rest) == 1 and holds(closers, card) and not is_wild:  # a wild card is the better last card
         score += weights.closing
     if holds(known.rank_request_cards, card):  # a request is hard to answer, and helps us if we hold the rank
-        return score + (
-            weights.useful_rank_request if threatened or rest & FIVE_TO_TEN else weights.rank_request
-        )
+        is_useful = threatened or rest & FIVE_TO_TEN != 0
+        return score + (weights.useful_rank_request if is_useful else weights.rank_request)
     if holds(known.suit_request_cards, card):
         return score + weights.suit_request
-    if holds(known.cancel_cards, card):
-        return score + weights.cancel
-    return score + weights.wild if known.wild_queens and holds(QUEENS, card) and not is_wild else score
+    return score + weights.cancel if holds(known.cancel_cards, card) else score
 
 
 @kernel

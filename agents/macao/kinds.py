@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cardpit.core.macao.legal import FIVE_TO_TEN, KING_OF_SPADES, QUEENS, pending_makers
 from cardpit.core.macao.table import Public
 from cardpit.support.compiled.intrinsics import lowest_bit
@@ -39,7 +41,7 @@ def kinds_of(table: Public) -> Kinds:
     small = medium = large = 0
     cards = table.war_cards & ~backward
     while cards:
-        card, strength = cards & -cards, table.war_strengths[lowest_bit(cards)]
+        card, strength = cards & -cards, table.war_strengths[np.uint8(lowest_bit(cards))]
         small |= card if strength < _MEDIUM_WAR else 0
         medium |= card if strength == _MEDIUM_WAR else 0
         large |= card if strength > _MEDIUM_WAR else 0

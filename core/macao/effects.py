@@ -1,5 +1,6 @@
 """From the names in a rule set to the sets of cards that a table's record holds."""
 
+import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,12 +31,14 @@ class Effects(NamedTuple):
     war_strengths: tuple[int, ...]  # by card
 
 
+@functools.lru_cache(maxsize=64)
 def deck_of(rules: "MacaoRules") -> int:
     """The set of every rank in every suit."""
     ranks = sum(1 << RANK_NAMES.index(rank) for rank in rules.ranks)
     return sum(ranks << RANKS * SUIT_NAMES.index(suit) for suit in rules.suits)
 
 
+@functools.lru_cache(maxsize=64)
 def effects_of(rules: "MacaoRules", deck: int) -> Effects:
     """What the cards of `deck` do under these rules. Raises ValueError if one is given two effects."""
     strengths = dict(rules.war_cards)

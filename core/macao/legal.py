@@ -54,6 +54,7 @@ FIVE_TO_TEN = sum(of_rank(rank) for rank in range(FIVE, TEN + 1))
 QUEENS = of_rank(QUEEN)
 KING_OF_SPADES = of_rank(KING) & of_suit(SPADES)
 
+_MATCHING = np.array([of_rank(rank_of(card)) | of_suit(suit_of(card)) for card in range(DECK_SIZE)])
 _SUIT_REQUESTS = ((1 << SUITS) - 1) << REQUEST_SUIT
 _RANK_REQUESTS = ((1 << PLAIN_RANKS) - 1) << REQUEST_RANK
 _NO_REQUEST = cast(int, np.int64(1) << REQUEST_NOTHING)  # the sign bit, which plain Python must wrap too
@@ -61,7 +62,7 @@ _NO_REQUEST = cast(int, np.int64(1) << REQUEST_NOTHING)  # the sign bit, which p
 
 @kernel
 def matching(card: int) -> int:
-    return of_rank(rank_of(card)) | of_suit(suit_of(card))
+    return int(_MATCHING[np.uint8(card)])
 
 
 @kernel

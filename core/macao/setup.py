@@ -47,9 +47,8 @@ class MacaoSetup(Setup):
         self.effects = effects_of(self.rules, self.deck)
         self.action_names = ACTION_NAMES
         layout = FEATURES.rescaled("steps_left", most=self.max_steps, unit=self.max_steps)
-        layout = layout.rescaled(
-            "fours", most=max(self.effects.skip_cards.bit_count(), SUITS), unit=SMALL_UNIT
-        )
+        if (skips := self.effects.skip_cards.bit_count()) > SUITS:
+            layout = layout.rescaled("fours", most=skips, unit=SMALL_UNIT)
         self.form = Form(layout, observe, recall).with_history(history, self.num_players, len(ACTION_NAMES))
 
     def options(self) -> dict[str, Any]:

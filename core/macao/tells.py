@@ -4,7 +4,7 @@ A seat's limit for a suit or rank is the most such cards that it holds, if it dr
 cannot play: 0 when it draws on that suit or rank, and one more for each card that it takes after.
 """
 
-from cardpit.core.cards import CLUBS, NONE, RANKS, SUITS, rank_of, suit_of
+from cardpit.core.cards import CLUBS, NONE, RANKS, SUITS, suit_and_rank
 from cardpit.core.macao.legal import of_suit, playable_cards
 from cardpit.core.macao.table import MAX_PLAYERS, Table
 from cardpit.support.compiled.intrinsics import add_to_row, cap_row, count_bits, lowest_bit
@@ -50,7 +50,7 @@ def note_card_played(table: Table, seat: int, card: int) -> None:
     table.last_played[seat] = card
     table.known_held &= ~(1 << card)
     held = count_bits(table.hands[seat])
-    suit, rank = suit_of(card), rank_of(card)
+    suit, rank = suit_and_rank(card)
     suit_limit, rank_limit = table.suit_limits[seat, suit], table.rank_limits[seat, rank]
     if suit_limit == 0 or rank_limit == 0:
         table.held_back[seat] = min(table.held_back[seat] + 1, MAX_HELD_BACK)

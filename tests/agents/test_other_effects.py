@@ -84,7 +84,7 @@ def test_each_level_beats_the_one_below_by_its_interval(bot, rival, games, rules
         ),
         ("shedder", {"rules": "prsi", "skip_answer": "adds"}, r"effects: skip_answer=passes \(here adds\)\."),
         ("shedder", {"draw_ends_turn": False}, "draw_ends_turn=True"),
-        (BUNDLED / "shedder-v1-prsi.safetensors", {}, "This network was trained under other effects"),
+        (BUNDLED / "shedder-v1-prsi.safetensors", {}, "was trained under other effects"),
     ],
 )
 def test_a_network_refuses_other_effects(bot, options, words):
