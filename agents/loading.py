@@ -7,6 +7,7 @@ from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
 from cardpit.agents.blackjack.charts.agent import ChartAgent
+from cardpit.agents.blackjack.counting.from_memory import PerfectRecall
 from cardpit.agents.policies.adapting import adapted, is_built_in
 from cardpit.agents.sources import AgentSource, Source, open_source
 from cardpit.agents.storage.stored import StoredAgent, warn_of_changes
@@ -62,10 +63,16 @@ def load_for_setup(
     source = open_source(agent)
     made_for = None if source.make else source.setup or find_setup(env)
     if isinstance(made_for, BettingSetup) and not isinstance(setup, BettingSetup):
+        if made_for.shows_cards_only:
+            raise InputError(
+                f"{source.name} counts from observation='cards', so it plays only in CasinoBetting-v0. "
+                "Score it with cardpit.evaluate.counting_gain."
+            )
         betting = betting_at(setup, made_for.player)
         return Bettor(setup, _load(source, betting, env, is_scored), hand_player(betting))
     if isinstance(setup, BettingSetup) and not isinstance(made_for, BettingSetup):
-        return BetsOnly(setup, load_for_setup(source, setup.sitting))
+        bets = BetsOnly(setup, load_for_setup(source, setup.sitting))
+        return PerfectRecall(setup, bets) if setup.shows_cards_only else bets
     return _load(source, setup, env, is_scored)
 
 

@@ -1,6 +1,7 @@
 """How good an agent is: exact grades, simulated matches, and their statistics."""
 
 from cardpit.evaluate.blackjack.functions import compare_blackjack, evaluate_blackjack, grade, measure_regret
+from cardpit.evaluate.blackjack.gain import counting_gain
 from cardpit.evaluate.blackjack.plots import plot_card_weights, plot_chart, plot_values
 from cardpit.evaluate.functions import compare_game, compare_macao, evaluate_game, evaluate_macao, tournament
 from cardpit.evaluate.tournament_plot import plot_tournament
@@ -9,6 +10,7 @@ __all__ = [
     "compare_blackjack",
     "compare_game",
     "compare_macao",
+    "counting_gain",
     "evaluate_blackjack",
     "evaluate_game",
     "evaluate_macao",

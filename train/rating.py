@@ -5,7 +5,9 @@ from typing import NamedTuple
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.charts.agent import ChartAgent
 from cardpit.agents.loading import load_for_setup
+from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.evaluate.blackjack.gain import measure_gain
 from cardpit.evaluate.blackjack.grading import grade_agent
 from cardpit.evaluate.blackjack.simulation import simulate
 from cardpit.evaluate.job import Job
@@ -14,6 +16,7 @@ from cardpit.support.records import FloatArray
 from cardpit.train.learner import MatchSettings, MethodSettings
 
 _BETTING_ROUNDS, _COMPILED_BETTING_ROUNDS = 500_000, 20_000_000
+_GAIN_SHOES = 2000
 RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evaluation is likely to use
 
 
@@ -21,7 +24,7 @@ class Rating(NamedTuple):
     """How good a run's agent is."""
 
     name: str
-    """One of "regret", "chips_per_round", "win_rate" and "payoff"."""
+    """One of "regret", "chips_per_round", "counting_gain", "win_rate" and "payoff"."""
     value: float
     """The figure."""
 
@@ -47,6 +50,8 @@ def rate(agent: BatchAgent, settings: MethodSettings) -> Rating:
 def rate_blackjack(agent: BatchAgent, settings: MethodSettings) -> Rating:
     setup = agent.setup
     assert isinstance(setup, BlackjackSetup)
+    if isinstance(setup, BettingSetup):
+        return Rating("counting_gain", measure_gain(agent, setup, _GAIN_SHOES, RATING_SEED).mean)
     if not setup.betting:
         return Rating("regret", grade_agent(agent, setup).regret)
     rounds = min(

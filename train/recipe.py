@@ -17,6 +17,7 @@ _METHODS = {
     "ppo": "cardpit.train.sb3.ppo:PpoLearner",
     "maskable-ppo": "cardpit.train.sb3.ppo:MaskablePpoLearner",
     "betting-ppo": "cardpit.train.sb3.betting_ppo:BettingLearner",
+    "recurrent-count": "cardpit.train.blackjack_learners.recurrent_count:RecurrentCountLearner",
     "dqn": "cardpit.train.sb3.dqn:DqnLearner",
     "monte-carlo": "cardpit.train.blackjack_learners.tabular:MonteCarloLearner",
     "q-learning": "cardpit.train.blackjack_learners.tabular:QLearner",

@@ -19,12 +19,24 @@ from cardpit.support.records import FloatArray
 _RELU = "relu"
 
 
-def betting_at(sitting: Setup, player: object) -> BettingSetup:
+def betting_at(sitting: Setup, player: object, observation: str = "features") -> BettingSetup:
     if not (isinstance(sitting, BlackjackSetup) and sitting.betting and "unseen" in sitting.layout.fields):
         raise InputError(
             "This agent only bets, so it needs blackjack with betting, and observation='features'."
         )
-    return BettingSetup(sitting.rules, player, bet_sizes=sitting.bet_sizes)
+    return BettingSetup(sitting.rules, player, observation, bet_sizes=sitting.bet_sizes)
+
+
+def plays_of(player: BatchAgent) -> FloatArray:
+    """What a bettor's file holds of the bot that plays its hands."""
+    if not isinstance(player, ChartAgent):
+        raise InputError("An agent file can hold only a player that goes by a chart, such as basic or counter.")
+    return player.plays
+
+
+def stored_player(rounds: BlackjackSetup, weights: Weights) -> ChartAgent:
+    plays = weights.get("plays", np.zeros(1))
+    return ChartAgent(rounds, {"plays": plays, "edge": np.zeros(plays.shape[-1:])})
 
 
 def _without_memory(agent: BatchAgent) -> BatchAgent:
@@ -66,22 +78,18 @@ class StoredBettor(Bettor, StoredAgent):
 
     def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
         layers = {name: array for name, array in weights.items() if name != "plays"}
-        plays = weights.get("plays", np.zeros(1))
         betting = betting_at(setup, None)
-        player = ChartAgent(betting.rounds, {"plays": plays, "edge": np.zeros(plays.shape[-1:])})
         network = ReluNetwork if _RELU in flags else TanhNetwork
-        super().__init__(setup, network(betting, layers, flags - {_RELU}), player)
+        super().__init__(setup, network(betting, layers, flags - {_RELU}), stored_player(betting.rounds, weights))
         self.weights, self.flags = weights, flags
 
     @classmethod
     def of(cls, network: NetworkAgent, player: BatchAgent) -> Self:
         assert isinstance(network.setup, BettingSetup)
-        if not isinstance(player, ChartAgent):
-            raise InputError(
-                "An agent file can hold only a player that goes by a chart, such as basic or counter."
-            )
+        if network.setup.shows_cards_only:
+            raise InputError("This network has no memory, so it cannot count from observation='cards'.")
         flags = network.flags | {_RELU} if isinstance(network, ReluNetwork) else network.flags
-        return cls(network.setup.sitting, network.weights | {"plays": player.plays}, flags)
+        return cls(network.setup.sitting, network.weights | {"plays": plays_of(player)}, flags)
 
     @property
     def format_version(self) -> int:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cardpit.agents.blackjack.bettor import StoredBettor
 from cardpit.agents.blackjack.charts.agent import ChartAgent
+from cardpit.agents.blackjack.counting.from_memory import LstmBettor
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.storage.network import ReluNetwork, TanhNetwork
 from cardpit.agents.storage.stored import StoredAgent, Weights
@@ -25,7 +26,7 @@ FORMAT_VERSION = 2  # adds flags, ramps, bettors, and the statistics of a networ
 MAX_FILE_BYTES = 1 << 28
 _METADATA_KEY = "cardpit"
 _KINDS: dict[str, type[StoredAgent]] = {
-    kind.kind: kind for kind in (TanhNetwork, ReluNetwork, ChartAgent, StoredBettor, ScorerAgent)
+    kind.kind: kind for kind in (TanhNetwork, ReluNetwork, ChartAgent, StoredBettor, LstmBettor, ScorerAgent)
 }
 
 
@@ -45,7 +46,7 @@ def agent_bytes(agent: StoredAgent, recipe: dict[str, Any] | None) -> bytes:
         "kind": agent.kind,
         "game": agent.setup.game.name,
         "observation_version": agent.setup.observation_version,
-        "table": agent.setup.options(),
+        "table": agent.stored_options,
         "recipe": recipe,
     }
     return _packed(agent.weights, description | ({"flags": sorted(agent.flags)} if agent.flags else {}))

@@ -29,6 +29,11 @@ class StoredAgent(BatchAgent):
         """The oldest that can hold it, so that its file opens in as many releases as it can."""
         return 2 if self.flags else 1
 
+    @property
+    def stored_options(self) -> dict[str, Any]:
+        """The keywords of the setup that its class is given when the file is read."""
+        return self.setup.options()
+
     def at(self, setup: Setup) -> Self:
         return type(self)(setup, self.weights, self.flags)
 

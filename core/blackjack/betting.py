@@ -1,20 +1,20 @@
 """The terms of a table at which an agent only bets, and a bot plays the hands."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from cardpit.core.blackjack.hands import DECK_BY_VALUE, DECK_SHARES
+from cardpit.core.blackjack.hands import DECK_BY_VALUE, DECK_SHARES, VALUE_PLACES
 from cardpit.core.blackjack.observation import FEATURES
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, VALUES, Knowledge
+from cardpit.core.blackjack.table import BETTING, DEALER, MAX_HAND_CARDS, MAX_SHOE_SIZE, VALUES, Knowledge
 from cardpit.core.cards import DECK_SIZE
 from cardpit.core.engine.forms import Form
 from cardpit.core.engine.layout import Field, Layout
 from cardpit.core.rules import RulesSource
 from cardpit.support.compiled.jit import kernel
-from cardpit.support.errors import InputError
-from cardpit.support.records import Floats, Observations
+from cardpit.support.errors import InputError, one_of
+from cardpit.support.records import FloatArray, Floats, Observations
 
 
 class Shoe:
@@ -33,7 +33,24 @@ class Shoe:
     ]
 
 
-SHOE = Layout.of(Shoe)
+class CardsShown:
+    cards: Annotated[
+        Floats,
+        Field(
+            "by value, ace first: how many such cards were shown since the last bet",
+            (VALUES,),
+            (DEALER + 1) * MAX_HAND_CARDS,
+        ),
+    ]
+
+
+SHOE, CARDS_SHOWN = Layout.of(Shoe), Layout.of(CardsShown)
+
+
+class CardsForm(Form):
+    """Only the last round's cards. A row is all zeros exactly when the shoe is fresh."""
+
+    name: ClassVar[str] = "cards"
 
 
 @kernel
@@ -43,25 +60,46 @@ def write_shoe(table: Knowledge, seat: int, row: Observations) -> None:
     row[VALUES] = 2 * table.unseen_count / (table.decks * DECK_SIZE) - 1
 
 
+@kernel
+def write_cards_shown(table: Knowledge, seat: int, row: Observations) -> None:
+    for place in range(VALUES):
+        row[place] = 0
+    for hand in range(DEALER + 1):
+        if hand < table.hands or (hand == DEALER and table.hands > 0):
+            for position in range(table.card_counts[hand]):
+                row[VALUE_PLACES[table.hand_cards[hand, position]]] += 1
+
+
+_FORMS = {form.name: form for form in (Form(SHOE, write_shoe), CardsForm(CARDS_SHOWN, write_cards_shown))}
+
+
 class BettingSetup(BlackjackSetup):
     """Its tables play `rounds`, one at a time, and chips never run out. It is evaluated in a `sitting`."""
 
-    def __init__(self, rules: RulesSource, player: Any, **options: Any) -> None:
-        for name in options.keys() & {"betting", "max_rounds", "observation"}:
+    def __init__(self, rules: RulesSource, player: Any, observation: str = Form.name, **options: Any) -> None:
+        for name in options.keys() & {"betting", "max_rounds"}:
             raise InputError(
                 f"CasinoBetting-v0 takes no {name}: an episode is one shoe, and each step a bet."
             )
+        observation = one_of("observation of CasinoBetting-v0", observation, _FORMS)
         super().__init__(rules, betting=True, **options)
         self.player = player  # anything that `load_agent` takes
         self.sitting, self.rounds = BlackjackSetup(**super().options()), BlackjackSetup(self.rules)
-        self.action_names, self.form = self.action_names[self.moves :], Form(SHOE, write_shoe)
+        self.action_names, self.form = self.action_names[self.moves :], _FORMS[observation]
+
+    @property
+    def shows_cards_only(self) -> bool:
+        return isinstance(self.form, CardsForm)
 
     def table_fields(self) -> dict[str, Any]:
         return self.rounds.table_fields()
 
     def from_features(self, features: Observations) -> Observations:
-        """A sitting's observations as this table would give them."""
-        unseen = FEATURES.read("unseen", features)
+        """A sitting's observations as this table would give them, in the form "features"."""
+        return self.from_unseen(FEATURES.read("unseen", features))
+
+    def from_unseen(self, unseen: FloatArray) -> Observations:
+        """The same from the number of unseen cards of each value."""
         count = unseen.sum(axis=1, keepdims=True)
         surplus = unseen * DECK_SIZE / np.maximum(count, 1) - DECK_BY_VALUE
         return np.hstack([surplus, 2 * count / (self.decks * DECK_SIZE) - 1], dtype=np.float32)

@@ -72,6 +72,11 @@ class BlackjackSetup(Setup):
                 "sab, and natural as True or False, are keywords of Blackjack-v1. ClassicBlackjack-v0 is "
                 'that game, and takes both. Here, natural is "plain", "wins", "player" or "both".'
             )
+        if observation == "cards":
+            raise InputError(
+                "observation='cards' belongs to CasinoBetting-v0, where an episode is one shoe. Score an "
+                "agent that was made for it with cardpit.evaluate.counting_gain."
+            )
         super().__init__(rules, **options)
         self.betting = yes_or_no("betting", betting)
         forms = {Form.name: self._features, TupleForm.name: self._tuple}
@@ -95,6 +100,16 @@ class BlackjackSetup(Setup):
     def decks(self) -> int:
         """Decks in the shoe. An infinite one is a single deck whose cards go back."""
         return 1 if self.rules.decks == "infinite" else self.rules.decks
+
+    @property
+    def smallest_bet(self) -> int:
+        """The smallest that plays a round. A bet of 0 sits one out."""
+        return int(min(filter(None, self.bet_sizes), default=self.rules.min_bet))
+
+    @property
+    def default_bet_sizes(self) -> list[int]:
+        least, most = self.rules.min_bet, self.rules.max_bet
+        return [*(least * multiple for multiple in _BET_MULTIPLES if least * multiple < most), most]
 
     @property
     def round_limits(self) -> tuple[float, float]:
@@ -130,7 +145,7 @@ class BlackjackSetup(Setup):
             "chip_parts": chip_parts,
             "natural_parts": int(rules.natural_ratio * chip_parts),
             "starting_chips": rules.chips,
-            "smallest_bet": min(self.bet_sizes, default=rules.min_bet),
+            "smallest_bet": self.smallest_bet,
             "max_rounds": self.max_rounds,
             "phase": OVER,
         }
@@ -143,13 +158,16 @@ class BlackjackSetup(Setup):
     def _checked_bets(self, bet_sizes: object) -> list[int]:
         least, most = self.rules.min_bet, self.rules.max_bet
         if bet_sizes is None:
-            return [*(least * multiple for multiple in _BET_MULTIPLES if least * multiple < most), most]
+            return self.default_bet_sizes
         listed = a_list("bet_sizes", bet_sizes, "[2, 10, 50]")
         whole_number("The length of bet_sizes", len(listed), 1, MAX_BET_SIZES)
-        sizes = [whole_number("Each of bet_sizes (min_bet to max_bet)", size, least, most) for size in listed]
+        name = "Each of bet_sizes (min_bet to max_bet)"
+        sizes = [whole_number(name, size, 0 if np.array_equal(size, 0) else least, most) for size in listed]
+        if not any(sizes):
+            raise InputError("bet_sizes needs a bet above 0, since a bet of 0 sits the round out.")
         if len(set(sizes)) < len(sizes):
             raise InputError(f"bet_sizes lists a bet twice: {quoted(sizes)}.")
-        if min(sizes) > self.rules.chips:
+        if min(filter(None, sizes)) > self.rules.chips:
             raise InputError(f"All of bet_sizes are above chips={self.rules.chips}.")
         return sizes
 

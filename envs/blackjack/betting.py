@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardpit.core.blackjack.betting import BettingSetup, write_shoe
+from cardpit.core.blackjack.betting import BettingSetup, write_cards_shown, write_shoe
 from cardpit.core.blackjack.dealing import open_shoe, reshuffle_is_due
 from cardpit.core.engine.steps import NO_CARDS
 from cardpit.core.engine.table_batch import TableBatch
@@ -42,7 +42,7 @@ class BettingBatch(LearnerBatch):
 
     def observe(self) -> tuple[Observations, Masks]:
         rows, masks = self.empty_observations()
-        _observe(self.tables, rows)
+        _observe(self.tables, self.setup.shows_cards_only, rows)
         masks[:] = 1
         return rows, masks
 
@@ -68,6 +68,9 @@ def _pay(tables: Tables, which: IntArray, stakes: FloatArray, rewards: FloatArra
 
 
 @entry_point
-def _observe(tables: Tables, rows: Observations) -> None:
+def _observe(tables: Tables, cards_only: bool, rows: Observations) -> None:
     for index in range(len(tables)):
-        write_shoe(tables[index], 0, rows[index])
+        if cards_only:
+            write_cards_shown(tables[index], 0, rows[index])
+        else:
+            write_shoe(tables[index], 0, rows[index])

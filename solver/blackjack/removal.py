@@ -4,8 +4,9 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cardpit.core.blackjack.hands import DECK_BY_VALUE
+from cardpit.core.blackjack.hands import DECK_BY_VALUE, DECK_SHARES
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import VALUES
 from cardpit.core.cards import DECK_SIZE
@@ -32,3 +33,9 @@ def removal(rules: BlackjackRules) -> Removal:
         effects.append((solution.ev - full.ev) * (shoe.sum() - 1) / (DECK_SIZE - 1))
         move_effects.append(cells.of(solution) - cells.values)
     return Removal(np.array(effects), cells, np.stack(move_effects, axis=-1))
+
+
+def estimated_edge(rules: BlackjackRules, unseen: ArrayLike) -> FloatArray:
+    """A round's value by the effects of removal, for shoes whose last axis counts the cards by value."""
+    effects, shares = removal(rules).effects, unseen / np.sum(unseen, axis=-1, keepdims=True)
+    return np.asarray(solve(rules).ev - (DECK_SIZE - 1) * (shares - DECK_SHARES) @ effects)

@@ -1,0 +1,139 @@
+"""How well an agent counts: its bets, scored by the shoe's edge at the moment of each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.decisions import Decisions
+from cardpit.agents.loading import hand_player, load_for_setup
+from cardpit.agents.memory import Memories
+from cardpit.agents.players import seated
+from cardpit.agents.sources import AgentSource, open_source
+from cardpit.core.blackjack.betting import BettingSetup
+from cardpit.core.rng import table_keys
+from cardpit.envs.blackjack.betting import BettingBatch
+from cardpit.envs.unwrapping import env_named, find_setup
+from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
+from cardpit.evaluate.job import seeded_agents
+from cardpit.evaluate.reading import Reading
+from cardpit.evaluate.result import Result
+from cardpit.solver.blackjack.removal import estimated_edge, removal
+from cardpit.support.errors import InputError, quoted, whole_number
+from cardpit.support.records import FloatArray, IntArray
+
+MAX_SHOES = 200_000
+_FEWEST_SHOES, _SHOES_A_BATCH = 10, 2000
+
+
+@dataclass(frozen=True, repr=False)
+class CountingGain(Result):
+    """How well an agent's bets follow the shoe's edge."""
+
+    mean: float
+    """0 for a flat bettor, 1 for a perfect count, and below 0 for one who raises on the worse shoes."""
+    ci95: Interval
+    """Its 95% interval."""
+    expected_win: float
+    """The mean of bet times edge, in minimum bets a round."""
+    perfect_win: float
+    """The same for betting the most whenever the edge is above 0, and else the least."""
+    shoes: int
+    """How many were played."""
+    rounds: int
+    """How many rounds those held."""
+    reading: Reading
+    """How the agent was played."""
+
+    def _figures(self) -> dict[str, str]:
+        return {
+            "gain": with_interval(self.mean, self.ci95, ".3f"),
+            "shoes": f"{self.shoes:,}",
+            "read as": str(self.reading),
+        }
+
+
+def counting_gain(agent: AgentSource, env: Any = None, *, shoes: int = 2000, seed: int = 0) -> CountingGain:
+    """Score an agent's bets by the shoe's edge at the moment of each, which leaves out the luck of the hands.
+
+    The gain is what its bets are expected to win beyond flat bets of the same mean size, as a share of
+    what a perfect counter's are. The edge is estimated from the effects of removal.
+
+    Args:
+        agent: Anything that `cardpit.load_agent` takes.
+        env: A `CasinoBetting-v0` with either observation, single or batched. By default, the agent's own.
+        shoes: How many to play, from 10 to 200,000.
+        seed: The same seed gives the same cards and choices.
+
+    Returns:
+        A `CountingGain`, whose `mean` is 0 for a flat bettor and 1 for a perfect count.
+
+    Raises:
+        InputError: If `env` is another environment, the agent does not fit it, or no count can gain there.
+
+    Examples:
+        >>> env = gymnasium.make("CasinoBetting-v0", observation="cards")
+        >>> cardpit.evaluate.counting_gain(lambda cards: 0, env, shoes=100).mean
+        0.0
+        >>> 0.9 < cardpit.evaluate.counting_gain("hi-lo", env).mean < 1
+        True
+    """
+    source, env = open_source(agent, runs_code=True), env_named(env, {})[0]
+    setup = source.setup if env is None else find_setup(env)
+    if not isinstance(setup, BettingSetup):
+        raise InputError(
+            "counting_gain needs the betting environment, such as "
+            f"gymnasium.make('CasinoBetting-v0', observation='cards'), not {quoted(env)}."
+        )
+    return measure_gain(load_for_setup(source, setup, env), setup, shoes, seed)
+
+
+def measure_gain(agent: BatchAgent, setup: BettingSetup, shoes: int, seed: int) -> CountingGain:
+    shoes, seed = whole_number("shoes", shoes, _FEWEST_SHOES, MAX_SHOES), whole_number("seed", seed, 0)
+    removal(setup.rules)  # refuses an infinite deck
+    parts = [range(shoes)[first : first + _SHOES_A_BATCH] for first in range(0, shoes, _SHOES_A_BATCH)]
+    played = [_play_shoes(agent, setup, part, seed) for part in parts]
+    shoe, bets, edges = (np.concatenate(each) for each in zip(*played, strict=True))
+    least, most = setup.bet_sizes.min(), setup.bet_sizes.max()
+    perfect = np.where(edges > 0, most, least)
+    if perfect.min() == perfect.max():
+        raise InputError(
+            "No count can gain at this table: a perfect counter would have bet the same in every round. "
+            "It needs several bet_sizes, and rules under which some shoes favour the player and some do not."
+        )
+
+    def beyond_flat(wagers: IntArray | FloatArray) -> FloatArray:
+        return np.bincount(shoe, (wagers - wagers.mean()) * (edges - edges.mean()))
+
+    # Staking more than the perfect counter could gain more over flat bets of that size, so the
+    # comparison is then with the best placing of the agent's own total stake.
+    ranks = np.argsort(np.argsort(-edges))
+    same_stake = least + np.clip((bets - least).sum() - ranks * (most - least), 0, most - least)
+    best = max(beyond_flat(perfect), beyond_flat(same_stake), key=np.sum)
+    scale = len(bets) / best.sum()  # `mean_interval` takes its denominators as counts of rounds
+    mean, ci95 = mean_interval(beyond_flat(bets) * scale, best * scale)
+    expected_win, perfect_win = (float(np.mean(each * edges)) / setup.rules.min_bet for each in (bets, perfect))
+    reading = Reading.of(agent, 0, len(bets))
+    return CountingGain(mean, ci95, expected_win, perfect_win, shoes, len(bets), reading, setup=setup)
+
+
+def _play_shoes(
+    agent: BatchAgent, setup: BettingSetup, shoes: range, seed: int
+) -> tuple[IntArray, IntArray, FloatArray]:
+    """One shoe at each of as many tables. For each round: its shoe's number, the bet and the edge."""
+    batch, memories = BettingBatch(setup, len(shoes), seated(hand_player(setup))), Memories(agent._blank_memory)
+    batch.seed(playing := batch.every_table, table_keys(seed, len(shoes), shoes.start))
+    batch.reset(playing)
+    (rows, masks), actions, rounds = batch.observe(), np.zeros(len(shoes), np.int64), []
+    with seeded_agents([agent], seed, shoes.start):
+        while len(playing):
+            decisions = Decisions(setup, rows[playing], masks[playing])
+            with memories.lent(decisions, playing, np.zeros_like(playing), len(shoes)):
+                actions[playing] = agent._actions(decisions)
+            edges = estimated_edge(setup.rules, batch.tables["unseen"][playing])
+            rounds.append((shoes.start + playing, setup.bet_sizes[actions[playing]], edges))
+            rows, masks, _, ended, *_ = batch.step(actions)
+            playing = playing[~ended[playing]]
+    shoe, bets, edges = (np.concatenate(each) for each in zip(*rounds, strict=True))
+    return shoe, bets, edges
