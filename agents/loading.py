@@ -7,12 +7,13 @@ from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
 from cardpit.agents.blackjack.charts.agent import ChartAgent
-from cardpit.agents.blackjack.counting.from_memory import PerfectRecall
+from cardpit.agents.blackjack.counting.from_memory import CardsBettor, PerfectRecall
 from cardpit.agents.policies.adapting import adapted, is_built_in
 from cardpit.agents.sources import AgentSource, Source, open_source
 from cardpit.agents.storage.stored import StoredAgent, warn_of_changes
 from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
 from cardpit.core.blackjack.betting import BettingSetup
+from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup, setup_of
 from cardpit.support.errors import InputError, quoted
@@ -59,17 +60,14 @@ def load_for_setup(
     """`env` gives the wrappers, and `setup` all else.
 
     With `is_scored`, a figure will stand for what the agent earns in `env`, so its rewards are verified too.
+    Without an `env`, the table then also takes the bets of a system's own ramp: see the agent's `setup`.
     """
     source = open_source(agent)
     made_for = None if source.make else source.setup or find_setup(env)
     if isinstance(made_for, BettingSetup) and not isinstance(setup, BettingSetup):
-        if made_for.shows_cards_only:
-            raise InputError(
-                f"{source.name} counts from observation='cards', so it plays only in CasinoBetting-v0. "
-                "Score it with cardpit.evaluate.counting_gain."
-            )
-        betting = betting_at(setup, made_for.player)
-        return Bettor(setup, _load(source, betting, env, is_scored), hand_player(betting))
+        betting = betting_at(setup, made_for.player, str(made_for.form))
+        at_sitting = CardsBettor if betting.shows_cards_only else Bettor
+        return at_sitting(setup, _load(source, betting, env, is_scored), hand_player(betting))
     if isinstance(setup, BettingSetup) and not isinstance(made_for, BettingSetup):
         bets = BetsOnly(setup, load_for_setup(source, setup.sitting))
         return PerfectRecall(setup, bets) if setup.shows_cards_only else bets
@@ -91,6 +89,8 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
     if is_scored and env is not None and (source.make or is_built_in(policy)):
         check_unchanged(env, {MASK, ENDING, REWARD})  # cardpit's own agents read the unwrapped observations
     if source.make:
+        if source.bets and is_scored and env is None and isinstance(setup, BlackjackSetup):
+            setup = setup.with_bets(source.bets)
         return source.make(setup.without_history())
     if own and isinstance(policy, Agent):
         setup = _checked_fit(own, setup, source.name, getattr(policy, "reads_any_observation", False))

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,10 @@ from typing import Any, TypeAlias
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bots import system_bot
-from cardpit.agents.blackjack.charts.reading import chart_agent, chart_rules, read_chart
+from cardpit.agents.blackjack.charts import containers
+from cardpit.agents.blackjack.charts.parts import parts_in
+from cardpit.agents.blackjack.charts.reading import ChartFile
+from cardpit.agents.blackjack.counting.systems import System
 from cardpit.agents.bots import is_bot, named_bot
 from cardpit.agents.policies.adapting import was_trained
 from cardpit.agents.policies.code import names_code, run_code
@@ -25,11 +29,13 @@ from cardpit.solver.blackjack.printed_chart import Chart
 from cardpit.support.errors import InputError
 from cardpit.support.files import user_path
 from cardpit.support.settings import names_a_file
+from cardpit.support.text import read_text
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
 
 AGENT_FILE_NAME = "agent.safetensors"
 _TEXT_ENDINGS, _TABLE_ENDINGS = (".csv", ".tsv", ".txt"), (".npy", ".json")
+_BETWEEN_PARTS = "|".join(rf"(?<=\{ending})[+,]" for ending in containers.ENDINGS)  # hard.csv+soft.csv
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +51,10 @@ class Source:
     """The one that it was made for, if it knows."""
     is_fitted: bool = False
     """It is numbers that were fitted to some rules, as opposed to code that may suit any."""
+    chart: ChartFile | None = None
+    """Its cells, if it is a strategy chart."""
+    bets: tuple[int, ...] = ()
+    """Those of a counting system's own ramp."""
 
 
 def open_source(agent: AgentSource, *, runs_code: bool = False) -> Source:
@@ -52,7 +62,9 @@ def open_source(agent: AgentSource, *, runs_code: bool = False) -> Source:
     if isinstance(agent, Source):
         return agent
     if isinstance(agent, Chart):
-        return _chart(agent.as_csv(), "the chart")
+        return _chart(ChartFile.of_text(agent.as_csv(), "the chart"))
+    if isinstance(agent, list | tuple) and agent and all(map(_is_chart_path, agent)):
+        return _chart(ChartFile.read([user_path(each) for each in agent]))
     if not isinstance(agent, str | os.PathLike):
         return _object(agent)
     if names_code(name := os.fspath(agent)):
@@ -61,6 +73,8 @@ def open_source(agent: AgentSource, *, runs_code: bool = False) -> Source:
         return open_source(run_code(name))
     if (path := agent_path(agent)) is None:
         return Source(name, make=functools.partial(named_bot, name))
+    if not os.path.exists(path) and len(parts := re.split(_BETWEEN_PARTS, name)) > 1:  # noqa: PTH110
+        return open_source(parts) if all(map(_is_chart_path, parts)) else _file(path, "")
     return _file(path, _without_layout(name)[1])
 
 
@@ -71,7 +85,14 @@ def agent_path(agent: AgentSource) -> Path | None:
     if not names_a_file(agent):
         return None
     path = user_path(_without_layout(os.fspath(agent))[0])
-    return path / AGENT_FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112
+    if not os.path.isdir(path):  # noqa: PTH112
+        return path
+    is_run = os.path.exists(path / AGENT_FILE_NAME)  # noqa: PTH110
+    return parts[0] if not is_run and (parts := parts_in(path)) else path / AGENT_FILE_NAME
+
+
+def _is_chart_path(name: object) -> bool:
+    return isinstance(name, str | os.PathLike) and str(name).lower().endswith(containers.ENDINGS)
 
 
 def _without_layout(name: str) -> tuple[str, str]:
@@ -85,21 +106,28 @@ def _without_layout(name: str) -> tuple[str, str]:
 def _file(path: Path, layout: str) -> Source:
     name, ending = str(path), path.suffix.lower()
     if ending == ".toml":
-        return Source(name, make=functools.partial(system_bot, path), is_fitted=True)
+        system = System.load(path)
+        bets = tuple(bet for _, bet in system.ramp or ())
+        return Source(name, make=functools.partial(system_bot, system), is_fitted=True, bets=bets)
+    table = None
     if ending in _TABLE_ENDINGS:
         table = table_files.read_array(path) if ending == ".npy" else table_files.read_json(path)
-    elif ending not in _TEXT_ENDINGS:
+    elif ending in _TEXT_ENDINGS:
+        table = table_files.read_csv(read_text(path, containers.MAX_FILE_BYTES, "a chart"), name)
+    elif ending in (".xls", ".ods"):
+        raise InputError(f"cardpit cannot read {ending} files. Save {name} as XLSX or CSV.")
+    elif ending not in containers.ENDINGS:
         return _object(read_agent(path).agent, name)
-    elif (table := table_files.read_csv(text := read_chart(path), name)) is None:
-        if layout:
-            raise InputError(f"{name} is read as a chart, which takes no layout: leave out :{layout}.")
-        return _chart(text, name)
-    return _object(with_layout(table, layout) if layout else table, name)
+    if table is not None:
+        return _object(with_layout(table, layout) if layout else table, name)
+    if layout:
+        raise InputError(f"{name} is read as a chart, which takes no layout: leave out :{layout}.")
+    return _chart(ChartFile.read([path]))
 
 
-def _chart(text: str, name: str) -> Source:
-    setup = BlackjackSetup(rules) if (rules := chart_rules(text, name)) else None
-    return Source(name, functools.partial(chart_agent, text, name), setup=setup, is_fitted=True)
+def _chart(chart: ChartFile) -> Source:
+    setup = BlackjackSetup(chart.rules) if chart.rules else None
+    return Source(chart.name, chart.agent, setup=setup, is_fitted=True, chart=chart)
 
 
 def _object(policy: Any, name: str = Source.name) -> Source:

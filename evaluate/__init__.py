@@ -1,8 +1,10 @@
 """How good an agent is: exact grades, simulated matches, and their statistics."""
 
+from cardpit.evaluate.blackjack.bankroll import plan_bankroll
+from cardpit.evaluate.blackjack.chart_files import read_chart
 from cardpit.evaluate.blackjack.functions import compare_blackjack, evaluate_blackjack, grade, measure_regret
 from cardpit.evaluate.blackjack.gain import counting_gain
-from cardpit.evaluate.blackjack.plots import plot_card_weights, plot_chart, plot_values
+from cardpit.evaluate.blackjack.plots import plot_bankroll, plot_card_weights, plot_chart, plot_values
 from cardpit.evaluate.functions import compare_game, compare_macao, evaluate_game, evaluate_macao, tournament
 from cardpit.evaluate.tournament_plot import plot_tournament
 
@@ -16,9 +18,12 @@ __all__ = [
     "evaluate_macao",
     "grade",
     "measure_regret",
+    "plan_bankroll",
+    "plot_bankroll",
     "plot_card_weights",
     "plot_chart",
     "plot_tournament",
     "plot_values",
+    "read_chart",
     "tournament",
 ]

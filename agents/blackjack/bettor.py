@@ -14,7 +14,7 @@ from cardpit.core.blackjack.observation import FEATURES
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError
-from cardpit.support.records import FloatArray
+from cardpit.support.records import BoolArray, FloatArray, Masks
 
 _RELU = "relu"
 
@@ -30,7 +30,9 @@ def betting_at(sitting: Setup, player: object, observation: str = "features") ->
 def plays_of(player: BatchAgent) -> FloatArray:
     """What a bettor's file holds of the bot that plays its hands."""
     if not isinstance(player, ChartAgent):
-        raise InputError("An agent file can hold only a player that goes by a chart, such as basic or counter.")
+        raise InputError(
+            "An agent file can hold only a player that goes by a chart, such as basic or counter."
+        )
     return player.plays
 
 
@@ -52,16 +54,24 @@ class Bettor(BatchAgent):
 
     def __init__(self, setup: Setup, bets: BatchAgent, player: BatchAgent) -> None:
         BatchAgent.__init__(self, setup)
-        self._bets, self._player = _without_memory(bets), _without_memory(player)
+        self._bets, self._player = self._checked_bets(bets), _without_memory(player)
         self._is_masked, self._samples = bets._is_masked, bets._samples or player._samples
+
+    def _checked_bets(self, bets: BatchAgent) -> BatchAgent:
+        return _without_memory(bets)
+
+    def _bet(self, decisions: Decisions, betting: BoolArray, masks: Masks) -> FloatArray:
+        """The probability of each bet, at the tables where one is due."""
+        shoe = self._bets.setup
+        assert isinstance(shoe, BettingSetup)
+        return self._bets._probabilities(Decisions(shoe, shoe.from_features(decisions.rows[betting]), masks))
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         rows, masks, moves, shoe = decisions.rows, decisions.masks, self.setup.moves, self._bets.setup
         assert isinstance(shoe, BettingSetup)
-        probabilities, betting = np.zeros(masks.shape), masks[:, moves:].any(axis=1)
+        probabilities, betting = np.zeros(masks.shape), np.asarray(masks[:, moves:].any(axis=1))
         if betting.any():
-            seen = Decisions(shoe, shoe.from_features(rows[betting]), masks[betting, moves:].copy())
-            probabilities[betting, moves:] = self._bets._probabilities(seen)
+            probabilities[betting, moves:] = self._bet(decisions, betting, masks[betting, moves:].copy())
         if not betting.all():
             hands = rows[~betting]
             hands[:, FEATURES.slices["chips"].start :] = 0  # a single round shows nothing of the sitting
@@ -80,7 +90,9 @@ class StoredBettor(Bettor, StoredAgent):
         layers = {name: array for name, array in weights.items() if name != "plays"}
         betting = betting_at(setup, None)
         network = ReluNetwork if _RELU in flags else TanhNetwork
-        super().__init__(setup, network(betting, layers, flags - {_RELU}), stored_player(betting.rounds, weights))
+        super().__init__(
+            setup, network(betting, layers, flags - {_RELU}), stored_player(betting.rounds, weights)
+        )
         self.weights, self.flags = weights, flags
 
     @classmethod

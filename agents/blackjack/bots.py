@@ -26,10 +26,11 @@ def _counter(name: str, setup: BlackjackSetup) -> BatchAgent:
     return agent
 
 
-def system_bot(source: Source, setup: Setup) -> BatchAgent:
+def system_bot(source: Source | System, setup: Setup) -> BatchAgent:
     if not isinstance(setup, BlackjackSetup):
         raise InputError(f"A counting system plays blackjack, and this table is {setup.game.name}.")
-    return counting(System.load(source), setup.rules).agent(setup)
+    system = source if isinstance(source, System) else System.load(source)
+    return counting(system, setup.rules).agent(setup)
 
 
 BOTS = {

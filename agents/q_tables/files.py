@@ -1,5 +1,6 @@
 """Q-tables in `.npy`, CSV and JSON files, read as an array or as a dict keyed by the tuple."""
 
+import contextlib
 import csv
 import json
 import math
@@ -10,7 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.core.blackjack.observation import TUPLE
+from cardpit.agents.blackjack.charts.containers import Pairs
+from cardpit.agents.blackjack.charts.words import moves_named
+from cardpit.core.blackjack.observation import BASE_ENTRIES, TUPLE
 from cardpit.core.blackjack.table import ACE_VALUE, MOVE_NAMES
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.text import read_text
@@ -50,17 +53,19 @@ def read_array(path: Path) -> NDArray[Any]:
 
 
 def read_json(path: Path) -> Any:
-    """An object whose keys are tuples written as text, or nested lists."""
+    """An object whose keys are tuples written as text, or nested lists. None if it is a strategy chart."""
     text = read_text(path, MAX_TEXT_BYTES, "a Q-table")
     try:
-        content = json.loads(text, object_pairs_hook=_Pairs)
+        content = json.loads(text, object_pairs_hook=Pairs)
+        if _is_chart(content):
+            return None
         if type(content) is list:
             return np.array(content, np.float64)
-        if not isinstance(content, _Pairs):
+        if not isinstance(content, Pairs):
             raise InputError('it must be an object such as {"(16, 10, false)": [-0.5, -0.6]}')
         table: dict[Any, Any] = {}
         for key, value in content:
-            entry = {_action(name): each for name, each in value} if isinstance(value, _Pairs) else value
+            entry = {_action(name): each for name, each in value} if isinstance(value, Pairs) else value
             _add(table, _key(key), entry, f"the key {quoted(key)}")
         return table
     except (ValueError, TypeError, RecursionError) as error:
@@ -82,8 +87,19 @@ def read_csv(text: str, name: str) -> dict[Any, Any] | None:
     return None
 
 
-class _Pairs(list[tuple[str, Any]]):
-    """A JSON object as it was written, with any key that comes twice."""
+def _is_chart(content: Any) -> bool:
+    """Whether it holds moves in words or letters, and has no state of a Q-table as a key."""
+    for key, _ in content[:1] if isinstance(content, Pairs) else ():
+        with contextlib.suppress(InputError):
+            if len(state := _key(key)) >= BASE_ENTRIES or (state and isinstance(state[0], tuple)):
+                return False
+    return _holds_moves(content)
+
+
+def _holds_moves(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_holds_moves, value[1:] if isinstance(value, tuple) else value))
+    return isinstance(value, str) and bool(moves_named(value))
 
 
 def _column(header: str) -> str | int | None:

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.commands import (
+    bankroll,
+    chart,
     compare,
     counts,
     drill,
@@ -39,6 +41,8 @@ app.command("results")(results.results)
 app.command("drill")(drill.drill)
 app.command("solve")(solve.solve)
 app.command("counts")(counts.counts)
+app.command("bankroll")(bankroll.bankroll)
+app.command("chart")(chart.chart)
 app.command("export")(export.export)
 app.command("list")(listing.list_all)
 

@@ -1,6 +1,6 @@
 """The terms of a table at which an agent only bets, and a bot plays the hands."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -44,13 +44,15 @@ class CardsShown:
     ]
 
 
+CARDS = "cards"
 SHOE, CARDS_SHOWN = Layout.of(Shoe), Layout.of(CardsShown)
 
 
 class CardsForm(Form):
     """Only the last round's cards. A row is all zeros exactly when the shoe is fresh."""
 
-    name: ClassVar[str] = "cards"
+    def __str__(self) -> str:  # its `name` stays that of the sitting at which its agents are evaluated
+        return CARDS
 
 
 @kernel
@@ -70,7 +72,7 @@ def write_cards_shown(table: Knowledge, seat: int, row: Observations) -> None:
                 row[VALUE_PLACES[table.hand_cards[hand, position]]] += 1
 
 
-_FORMS = {form.name: form for form in (Form(SHOE, write_shoe), CardsForm(CARDS_SHOWN, write_cards_shown))}
+_FORMS = {str(form): form for form in (Form(SHOE, write_shoe), CardsForm(CARDS_SHOWN, write_cards_shown))}
 
 
 class BettingSetup(BlackjackSetup):

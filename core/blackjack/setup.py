@@ -72,14 +72,11 @@ class BlackjackSetup(Setup):
                 "sab, and natural as True or False, are keywords of Blackjack-v1. ClassicBlackjack-v0 is "
                 'that game, and takes both. Here, natural is "plain", "wins", "player" or "both".'
             )
-        if observation == "cards":
-            raise InputError(
-                "observation='cards' belongs to CasinoBetting-v0, where an episode is one shoe. Score an "
-                "agent that was made for it with cardpit.evaluate.counting_gain."
-            )
         super().__init__(rules, **options)
         self.betting = yes_or_no("betting", betting)
         forms = {Form.name: self._features, TupleForm.name: self._tuple}
+        if observation == "cards":
+            raise InputError("observation='cards' belongs to CasinoBetting-v0, where an episode is one shoe.")
         make_form = forms[one_of("observation", observation, forms)]
         for name, value in (("bet_sizes", bet_sizes), ("max_rounds", max_rounds)):
             if value is not None and not self.betting:
@@ -118,6 +115,15 @@ class BlackjackSetup(Setup):
         doubles = rules.double != "none"
         stakes = max(rules.max_hands * (1 + (doubles and rules.double_after_split)), 1 + doubles)
         return -bet * (stakes + rules.insurance / 2), bet * max(stakes, rules.natural_pays)
+
+    def with_bets(self, bets: Sequence[int]) -> "BlackjackSetup":
+        """The same table with those of these bets that its limits allow, unless `bet_sizes` was chosen."""
+        if self.bet_sizes.tolist() != self.default_bet_sizes:
+            return self
+        allowed = {bet for bet in bets if not bet or self.rules.min_bet <= bet <= self.rules.max_bet}
+        options = self.options()
+        options["bet_sizes"] = sorted({*self.default_bet_sizes, *allowed})
+        return BlackjackSetup(**options)
 
     def options(self) -> dict[str, Any]:
         options = dict(self.rules) | {"observation": self.form.name, "betting": self.betting}

@@ -46,6 +46,11 @@ class CountingGain(Result):
     reading: Reading
     """How the agent was played."""
 
+    @property
+    def observation(self) -> str:
+        """The observation that the agent was given: "features" or "cards"."""
+        return str(self._setup.form)
+
     def _figures(self) -> dict[str, str]:
         return {
             "gain": with_interval(self.mean, self.ci95, ".3f"),
@@ -104,7 +109,7 @@ def measure_gain(agent: BatchAgent, setup: BettingSetup, shoes: int, seed: int) 
         )
 
     def beyond_flat(wagers: IntArray | FloatArray) -> FloatArray:
-        return np.bincount(shoe, (wagers - wagers.mean()) * (edges - edges.mean()))
+        return np.asarray(np.bincount(shoe, (wagers - wagers.mean()) * (edges - edges.mean())), np.float64)
 
     # Staking more than the perfect counter could gain more over flat bets of that size, so the
     # comparison is then with the best placing of the agent's own total stake.
@@ -113,7 +118,9 @@ def measure_gain(agent: BatchAgent, setup: BettingSetup, shoes: int, seed: int) 
     best = max(beyond_flat(perfect), beyond_flat(same_stake), key=np.sum)
     scale = len(bets) / best.sum()  # `mean_interval` takes its denominators as counts of rounds
     mean, ci95 = mean_interval(beyond_flat(bets) * scale, best * scale)
-    expected_win, perfect_win = (float(np.mean(each * edges)) / setup.rules.min_bet for each in (bets, perfect))
+    expected_win, perfect_win = (
+        float(np.mean(each * edges)) / setup.rules.min_bet for each in (bets, perfect)
+    )
     reading = Reading.of(agent, 0, len(bets))
     return CountingGain(mean, ci95, expected_win, perfect_win, shoes, len(bets), reading, setup=setup)
 
@@ -122,7 +129,10 @@ def _play_shoes(
     agent: BatchAgent, setup: BettingSetup, shoes: range, seed: int
 ) -> tuple[IntArray, IntArray, FloatArray]:
     """One shoe at each of as many tables. For each round: its shoe's number, the bet and the edge."""
-    batch, memories = BettingBatch(setup, len(shoes), seated(hand_player(setup))), Memories(agent._blank_memory)
+    batch, memories = (
+        BettingBatch(setup, len(shoes), seated(hand_player(setup))),
+        Memories(agent._blank_memory),
+    )
     batch.seed(playing := batch.every_table, table_keys(seed, len(shoes), shoes.start))
     batch.reset(playing)
     (rows, masks), actions, rounds = batch.observe(), np.zeros(len(shoes), np.int64), []

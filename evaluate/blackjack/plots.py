@@ -12,6 +12,8 @@ from cardpit.agents.sources import AgentSource, open_source
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import HIT, STAND, TWENTY_ONE
+from cardpit.evaluate.blackjack.bankroll import BankrollPlan
+from cardpit.evaluate.blackjack.risk import lifetime_risk, trip_risk
 from cardpit.evaluate.plots import Figure, new_figure
 from cardpit.solver.blackjack.cells import column_of, row_of, value_name
 from cardpit.solver.blackjack.game import ALL_VALUES
@@ -101,4 +103,44 @@ def plot_card_weights(agent: AgentSource) -> Figure:
     axes.set(xlabel="card seen", ylabel="change in the count")
     axes.axhline(0, color="black", linewidth=0.8)
     axes.legend()
+    return figure
+
+
+def plot_bankroll(plan: BankrollPlan) -> Figure:
+    """Draw a system's frequency, edge and bet by count, and its risk of ruin by bankroll.
+
+    Args:
+        plan: What `plan_bankroll` returns.
+
+    Returns:
+        A Matplotlib figure.
+
+    Raises:
+        InputError: If `plan` is anything else, or Matplotlib is missing.
+
+    Examples:
+        >>> plan = cardpit.evaluate.plan_bankroll("hi-lo", rounds=100_000)
+        >>> len(cardpit.evaluate.plot_bankroll(plan).axes)
+        4
+    """
+    if not isinstance(plan, BankrollPlan):
+        raise InputError(f"plot_bankroll takes what plan_bankroll returns, not {quoted(plan)}.")
+    figure = new_figure(10, 7)
+    (frequency, edge), (bet, risk) = figure.subplots(2, 2)
+    counts, shares, edges, bets, best_bets = np.transpose(plan.by_count)
+    frequency.bar(counts, 100 * shares)
+    edge.plot(counts, 100 * edges, marker="o")
+    edge.axhline(0, color="black", linewidth=0.8)
+    bet.step(counts, bets, where="mid", label="this ramp")
+    bet.step(counts, best_bets, where="mid", linestyle="--", label="the best for this bankroll")
+    bet.legend()
+    for axes, label in ((frequency, "rounds, %"), (edge, "edge, %"), (bet, "bet, chips")):
+        axes.set(xlabel=f"{plan.count} count", ylabel=label)
+    bankrolls, figures = np.linspace(0, 3 * plan.bankroll, 200), (plan.mean, plan.standard_deviation)
+    risk.plot(bankrolls, [100 * lifetime_risk(*figures, each) for each in bankrolls], label="lifetime")
+    trip = [100 * trip_risk(*figures, each, plan.trip_rounds) for each in bankrolls]
+    risk.plot(bankrolls, trip, label=f"{plan.trip_rounds:,} rounds")
+    risk.axvline(plan.bankroll, color="black", linewidth=0.8)
+    risk.set(xlabel="bankroll, chips", ylabel="risk of ruin, %")
+    risk.legend()
     return figure

@@ -6,17 +6,19 @@ Rounds of one shoe are not independent, but tables are: intervals come from the 
 import functools
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.charts.agent import ChartAgent, listed_moves
+from cardpit.agents.blackjack.counting.from_memory import RemembersShoe
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.memory import Memories
 from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.evaluate.blackjack import tally
+from cardpit.evaluate.blackjack.risk import ReturnForRisk, lifetime_risk
 from cardpit.evaluate.intervals import Interval, mean_interval, share_interval, with_interval
 from cardpit.evaluate.job import Job, Progress, seeded_agents
 from cardpit.evaluate.reading import Reading
@@ -31,7 +33,6 @@ _TABLES_A_PART = 256
 # The sittings for the risk of ruin take as many rounds again up to the first figure, and then a share.
 _RUIN_ROUNDS, _RUIN_SHARE, _FEWEST_SITTINGS, _MOST_SITTINGS = 1 << 18, 16, 1000, 1 << 18
 _SITTINGS_A_PART = 2048
-_SCORE_ROUNDS = 10**6  # 100 rounds on a bankroll of 10,000
 _ROUNDS_A_CALL = 1 << 21  # between looks at Ctrl-C and the progress bar
 
 
@@ -45,7 +46,7 @@ class CountBin(NamedTuple):
     mean_bet: float
     """In chips."""
     edge: float
-    """Chips won for each chip of opening bets."""
+    """Chips won for each chip of opening bets. It is 0 where every round was sat out."""
 
 
 class Ruin(NamedTuple):
@@ -64,7 +65,7 @@ class Ruin(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation(Result):
+class Simulation(Result, ReturnForRisk):
     """A blackjack agent's results over many rounds."""
 
     rounds: int
@@ -85,29 +86,11 @@ class Simulation(Result):
     """How the agent was played."""
 
     @property
-    def score(self) -> float | None:
-        """Return for risk: 10⁶ × (mean / standard deviation)². It is None unless the agent wins."""
-        return self._score_at(self.mean) if self.mean > 0 else None
-
-    @property
-    def score_ci95(self) -> Interval | None:
-        """From the mean's interval, beside which the standard deviation is as good as known."""
-        return (self._score_at(self.ci95[0]), self._score_at(self.ci95[1])) if self.mean > 0 else None
-
-    @property
-    def n0(self) -> float | None:
-        """The rounds after which the expected win is one standard deviation: 10⁶ / `score`."""
-        return None if self.score is None else _rounds_for(self.score)
-
-    @property
-    def n0_ci95(self) -> Interval | None:
-        """It has no upper end while the mean may be 0."""
-        return (ends := self.score_ci95) and (_rounds_for(ends[1]), _rounds_for(ends[0]))
-
-    def _score_at(self, mean: float) -> float:
-        if mean <= 0:
-            return 0.0
-        return _SCORE_ROUNDS * (mean / self.standard_deviation) ** 2 if self.standard_deviation else math.inf
+    def lifetime_risk(self) -> float | None:
+        """With betting, the risk of losing all the table's `chips` if one plays on for ever, by formula."""
+        if not self.options["betting"]:
+            return None
+        return lifetime_risk(self.mean, self.standard_deviation, self.options["chips"])
 
     def _figures(self) -> dict[str, str]:
         unit = "chips" if self.options["betting"] else "bets"
@@ -115,6 +98,7 @@ class Simulation(Result):
         return {
             "mean": f"{with_interval(self.mean, self.ci95, '+.4f')} {unit} a round",
             **({"SCORE": with_interval(score, ci95, ".1f")} if score and ci95 else {}),
+            **({} if (risk := self.lifetime_risk) is None else {"lifetime risk of ruin": f"{risk:.1%}"}),
             "rounds": f"{self.rounds:,}",
             "read as": str(self.reading),
         }
@@ -129,8 +113,10 @@ class Simulation(Result):
         )
 
 
-def _rounds_for(score: float) -> float:
-    return _SCORE_ROUNDS / score if score else math.inf
+def _table_of(agent: BatchAgent, setup: BlackjackSetup) -> BlackjackSetup:
+    """A counting system with a ramp of its own brings those bets to the table."""
+    has_own_bets = isinstance(agent, ChartAgent) and agent.setup.action_names != setup.action_names
+    return cast(BlackjackSetup, agent.setup) if has_own_bets else setup
 
 
 def simulate(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Simulation:
@@ -138,7 +124,7 @@ def simulate(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) ->
 
 
 def summary(tallies: Tables, agent: BatchAgent, setup: BlackjackSetup, job: Job) -> Simulation:
-    rounds = int(tallies["rounds"].sum())
+    setup, rounds = _table_of(agent, setup), int(tallies["rounds"].sum())
     mean, ci95 = mean_interval(tallies["winnings"], tallies["rounds"], setup.round_limits)
     played, bets, won = (
         tallies[f"{name}_by_count"].sum(axis=0).tolist() for name in ("rounds", "bets", "winnings")
@@ -157,7 +143,7 @@ def summary(tallies: Tables, agent: BatchAgent, setup: BlackjackSetup, job: Job)
                 index - tally.FARTHEST_COUNT,
                 played[index] / rounds,
                 bets[index] / played[index],
-                won[index] / bets[index],
+                won[index] / (bets[index] or 1),
             )
             for index in np.flatnonzero(played).tolist()
         ),
@@ -189,7 +175,7 @@ def _count_ruined(
 
 def play_rounds(agent: BatchAgent, setup: BlackjackSetup, rounds: int, job: Job) -> Tables:
     """A tally for each table. The same seed and rounds give every agent the same shoes at each."""
-    rounds = whole_number("rounds", rounds, 2, MAX_ROUNDS)
+    setup, rounds = _table_of(agent, setup), whole_number("rounds", rounds, 2, MAX_ROUNDS)
     count = min(max(rounds // max(_ROUNDS_A_TABLE, setup.max_rounds), _FEWEST_TABLES), _MOST_TABLES, rounds)
     quotas = rounds // count + (np.arange(count) < rounds % count)
     parts = [(first, quotas[first : first + _TABLES_A_PART]) for first in range(0, count, _TABLES_A_PART)]
@@ -234,7 +220,9 @@ def _play_part(
                 rows, masks = setup.empty_observations(len(which))
                 setup.compiled(tally.observe_tables)(tables, which, setup.bet_sizes, rows, masks)
                 decisions = Decisions(setup, rows, masks)
-                with memories.lent(decisions, which, tables["episodes"][which], len(tables)):
+                # A shoe lasts from one sitting into the next, and so must the memory of it.
+                episodes = tables["episodes"][which] * (not isinstance(agent, RemembersShoe))
+                with memories.lent(decisions, which, episodes, len(tables)):
                     actions = agent._actions(decisions)
                 tally.act_at_tables(tables, tallies, which, setup.bet_sizes, masks, actions)
             earlier, done = done, int(tallies["rounds"].sum())

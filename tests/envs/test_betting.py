@@ -82,7 +82,7 @@ def test_a_policy_for_it_is_evaluated_at_whole_sittings_with_its_player():
     assert evaluate_blackjack(load_agent(raises_on_tens, env), rounds=20_000) == raised
     with pytest.raises(InputError, match="only bets"):
         grade(raises_on_tens, env, betting=False)
-    with pytest.raises(InputError, match="takes no observation"):
+    with pytest.raises(InputError, match="Unknown observation of CasinoBetting-v0 'tuple'"):
         gymnasium.make("CasinoBetting-v0", observation="tuple")
 
 

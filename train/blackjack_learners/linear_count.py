@@ -89,7 +89,8 @@ class LinearCountLearner(Learner):
 
     def restore(self, state: Weights) -> None:
         self.play_moments[:], self.edge_moments[:] = state["play_moments"], state["edge_moments"]
-        self.tally[:] = state.get("tally", 0)  # the first release kept none
+        tally = state.get("tally", self.tally)  # the first release kept none, and the second no rounds
+        self.tally[: len(tally)] = tally
 
     def figures(self) -> dict[str, Figure]:
         return {"card-weights.png": plot_card_weights(self.agent())}

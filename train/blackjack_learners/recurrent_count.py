@@ -16,7 +16,7 @@ from cardpit.agents.blackjack.counting.from_memory import LstmBettor
 from cardpit.agents.loading import hand_player
 from cardpit.agents.players import seated
 from cardpit.agents.storage.stored import Weights
-from cardpit.core.blackjack.betting import CardsForm
+from cardpit.core.blackjack.betting import CARDS
 from cardpit.core.blackjack.hands import DECK_SHARES
 from cardpit.core.blackjack.table import VALUES
 from cardpit.core.rng import table_keys
@@ -77,7 +77,7 @@ class RecurrentCountLearner(Learner):
 
     def __init__(self, setup: Setup, settings: RecurrentCountSettings, seed: int) -> None:
         super().__init__(setup, settings, seed)
-        self._betting = betting_at(setup, settings.player, CardsForm.name)
+        self._betting = betting_at(setup, settings.player, CARDS)
         self._player = hand_player(self._betting)
         self._batch = BettingBatch(self._betting, settings.num_envs, seated(self._player))
         torch.set_num_threads(1)
@@ -91,7 +91,9 @@ class RecurrentCountLearner(Learner):
         while done < self.stage_steps:
             cards, results, in_shoe = self._play_shoes()
             loss = ((self.network(cards) - results).square() * in_shoe).sum() / in_shoe.sum()
-            self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * (1 - self.progress(stage, done))
+            self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * (
+                1 - self.progress(stage, done)
+            )
             self.optimiser.zero_grad()
             loss.backward()
             self.optimiser.step()
@@ -113,7 +115,7 @@ class RecurrentCountLearner(Learner):
         return {"network": self.network, "optimiser": self.optimiser}
 
     def _play_shoes(self) -> list[torch.Tensor]:
-        """A shoe at each table. By round and table: the cards seen, the result, and if the shoe still lasted."""
+        """One shoe a table. By round and table: the cards seen, the result, and whether the shoe lasted."""
         batch, sizes = self._batch, self._betting.bet_sizes
         actions, stake = np.full(batch.size, sizes.argmax()), sizes.max() / self._betting.rules.min_bet
         batch.reset(batch.every_table)

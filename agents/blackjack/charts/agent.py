@@ -42,11 +42,12 @@ from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observati
 COUNTING_TERMS = 1 + VALUES + 1
 SHARE_TERMS = slice(1, 1 + VALUES)
 INSURANCE_MOVES = 1 << STAND | 1 << INSURE
+IN_ORDER = "in_order"
 _TERMS = np.dtype([("terms", np.float64, COUNTING_TERMS)], align=True)
 
 
 class Ramp(NamedTuple):
-    """The bet is the highest of those whose step has a positive score."""
+    """The bet is the last of those whose step has a positive score, or else the least."""
 
     steps: FloatArray  # a row of weights for each
     bets: IntArray
@@ -120,7 +121,7 @@ def _wanted_bet(ramp: Ramp, terms: FloatArray) -> int:
     wanted = 0
     for step in range(len(ramp.bets)):
         if weighed(ramp.steps[step], terms) > 0:
-            wanted = max(wanted, ramp.bets[step])
+            wanted = ramp.bets[step]
     return wanted
 
 
@@ -256,11 +257,13 @@ def _seen_pairs(setup: BlackjackSetup, rows: Observations) -> IntArray:
 class ChartAgent(StoredAgent, DeterministicAgent):
     """`plays` scores each column, row and move; `edge` is positive where the largest bet pays.
 
-    With a `ramp`, the bet goes by that instead, and `ramp_bets` are in minimum bets.
+    With a `ramp`, the bet goes by that instead, and `ramp_bets` are in minimum bets. Of the steps with a
+    positive score the highest bet is made or, with the flag `in_order`, the last.
     """
 
     kind: ClassVar[str] = "blackjack-chart"
     reads_any_observation: ClassVar[bool] = True
+    known_flags: ClassVar[tuple[str, ...]] = (IN_ORDER,)
     setup: BlackjackSetup
 
     def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
@@ -290,13 +293,16 @@ class ChartAgent(StoredAgent, DeterministicAgent):
         self.edge: FloatArray = np.array(weights["edge"], np.float64)
         least, most = setup.rules.min_bet, setup.rules.max_bet
         bets = np.asarray(weights.get("ramp_bets", [most]), np.float64).clip(0, most) * least
-        self.ramp = Ramp(
-            np.array(weights.get("ramp", [self.edge]), np.float64, order="C"), np.rint(bets).astype(np.int64)
-        )
+        order = np.arange(len(bets)) if IN_ORDER in flags else np.argsort(bets)
+        steps_at, bets = np.array(weights.get("ramp", [self.edge]), np.float64)[order], np.rint(bets)[order]
+        if 0 in setup.bet_sizes:  # it sits out only where its ramp says so
+            steps_at = np.vstack([np.eye(terms)[0], steps_at])
+            bets = np.append(setup.smallest_bet, np.where(bets, bets.clip(setup.smallest_bet), 0))
+        self.ramp = Ramp(np.ascontiguousarray(steps_at), bets.astype(np.int64))
 
     @property
     def format_version(self) -> int:
-        return 2 if "ramp" in self.weights else 1
+        return 2 if "ramp" in self.weights else super().format_version
 
     def _actions(self, decisions: Decisions) -> IntArray:
         layout, rows, masks = self.setup.layout, decisions.rows, decisions.masks

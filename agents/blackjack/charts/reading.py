@@ -1,68 +1,171 @@
 """A published strategy chart as an agent. It plays in compiled code, as `basic` does."""
 
+import contextlib
 import re
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from cardpit.agents.blackjack.charts.agent import ChartAgent, plain_chart
 from cardpit.agents.blackjack.charts.cells import Cell, cells_in
-from cardpit.agents.blackjack.charts.words import (
-    HARD,
-    NO_SPLIT,
-    PAIR,
-    SOFT,
-    Hand,
-    hands_named,
-    moves_named,
-    plain,
-)
-from cardpit.core.blackjack.observation import LOWEST_TOTAL
+from cardpit.agents.blackjack.charts.containers import MAX_FILE_BYTES as MAX_FILE_BYTES
+from cardpit.agents.blackjack.charts.containers import Sheet, read_sheets, text_sheet
+from cardpit.agents.blackjack.charts.hands import HARD, SOFT, Hand, hands_named, section_of
+from cardpit.agents.blackjack.charts.legend import Remarks, unused_lines
+from cardpit.agents.blackjack.charts.moves import Column, Meanings
+from cardpit.agents.blackjack.charts.parts import parts_in
+from cardpit.agents.blackjack.charts.words import Moves
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import (
-    ACE_VALUE,
-    DOUBLE,
-    HIT,
-    SPLIT,
-    STAND,
-    SURRENDER,
-    TEN_VALUE,
-    TWENTY_ONE,
-)
+from cardpit.core.blackjack.table import HIT, SPLIT, STAND, SURRENDER
 from cardpit.core.setup import Setup
-from cardpit.solver.blackjack.cells import (
-    COLUMNS,
-    LOWEST_SOFT,
-    PLAY_ON,
-    blank_chart,
-    cards_name,
-    column_of,
-    row_of,
-)
-from cardpit.solver.blackjack.printed_chart import RULES_PREFIX
+from cardpit.solver.blackjack.cells import COLUMNS, PLAY_ON, blank_chart, cards_name
+from cardpit.solver.blackjack.printed_chart import LETTERS, RULES_PREFIX, Chart
 from cardpit.solver.blackjack.solution import solve
-from cardpit.support.errors import InputError, quoted
+from cardpit.support.errors import InputError, printable, quoted
 from cardpit.support.settings import FORMAT_VERSION
-from cardpit.support.text import read_text
 from cardpit.support.versions import check_version
 
-MAX_FILE_BYTES = 1 << 20
-_STANDS_FROM = {HARD: 17, SOFT: 18}  # where a chart's bare "D" or "R" no longer means "or else hit"
-_HITS_UP_TO = 8
-_NEVER_SPLIT = (5, TEN_VALUE)  # charts often leave these pairs to their totals
-
-Moves = tuple[int, ...]  # in order of preference
-Column = dict[Hand, Moves]
+_LINES_SHOWN = 20  # in a warning
 
 
-def read_chart(path: Path) -> str:
-    return read_text(path, MAX_FILE_BYTES, "a chart")
+class ChartReading(NamedTuple):
+    """A chart file as cardpit understood it."""
+
+    chart: Chart
+    """A move for each hand and dealer's card; a small letter is the move where that one is not allowed."""
+    notes: tuple[str, ...]
+    """What the file left unsaid, and how that was read."""
+    unused: tuple[str, ...]
+    """Every line that was not used, with its place."""
+
+
+@dataclass(frozen=True)
+class ChartFile:
+    """The cells of a chart, before any rules are chosen for it."""
+
+    name: str
+    cells: list[Cell]
+    remarks: Remarks
+    rules: BlackjackRules | None  # those that it says it was made for
+    paths: tuple[Path, ...] = ()
+
+    @classmethod
+    def of_text(cls, text: str, name: str) -> Self:
+        with _refusing(name):
+            return cls(
+                name, cells_in([text_sheet(text)], remarks := Remarks()), remarks, chart_rules(text, name)
+            )
+
+    @classmethod
+    def read(cls, paths: Sequence[Path]) -> Self:
+        """Several files are the parts of one chart. So are those beside a file such as hard.csv."""
+        if len(paths) == 1 and paths[0] in (parts := parts_in(paths[0].parent, paths[0])):
+            with contextlib.suppress(InputError):  # alone, a part may make no sense
+                alone = cls._of_files(paths)
+                if {HARD, SOFT} <= {hand.kind for cell in alone.cells for hand in cell.hands}:
+                    return alone
+            whole = cls._of_files(parts)
+            whole.remarks.note(f"its parts are {', '.join(part.name for part in parts)}")
+            return whole
+        return cls._of_files(paths)
+
+    @classmethod
+    def _of_files(cls, paths: Sequence[Path]) -> Self:
+        name, remarks, cells, texts = " + ".join(map(str, paths)), Remarks(), list[Cell](), []
+        for path in paths:
+            sheets, text = read_sheets(path)
+            texts.append(text)
+            with _refusing(str(path)):
+                if len(paths) == 1:
+                    cells += cells_in(sheets, remarks)
+                else:
+                    cells += cells_in(
+                        [_placed_in(path, each) for each in sheets], remarks, section_of(path.stem)
+                    )
+        return cls(name, cells, remarks, chart_rules("\n".join(texts), name), tuple(paths))
+
+    def reading(self, rules: BlackjackRules) -> ChartReading:
+        return self._understood(rules)[1]
+
+    def agent(self, setup: Setup) -> ChartAgent:
+        """Warns of whatever was assumed or not used."""
+        if not isinstance(setup, BlackjackSetup):
+            raise InputError(f"{self.name} is a blackjack chart, and this table is {setup.game.name}.")
+        columns, (_, notes, unused) = self._understood(setup.rules)
+        for note in notes:
+            warnings.warn(printable(f"In {self.name}, {note}."), stacklevel=2)
+        if unused:
+            warnings.warn(printable(f"In {self.name}, {unused_lines(unused, _LINES_SHOWN)}."), stacklevel=2)
+        scores = blank_chart(setup.rules.dealer_cards_shown)
+        for number, column in columns.items():
+            for hand, moves in column.items():
+                for rank, move in enumerate(reversed(moves), start=1):
+                    scores[number, hand.row, move] = rank
+                scores[number, hand.row, PLAY_ON] = len(moves) * (moves[:1] != (SURRENDER,))
+        return plain_chart(setup, scores)
+
+    def _understood(self, rules: BlackjackRules) -> tuple[dict[int, Column], ChartReading]:
+        needed, titles = solve(rules).chart, list(map(cards_name, COLUMNS[rules.dealer_cards_shown]))
+        unused = self.remarks.unused({cell.text for cell in self.cells})
+        with _refusing(self.name):
+            columns = (meanings := Meanings(self.cells, self.remarks, rules)).columns()
+            rows = {}
+            for row, cells in needed.as_dict().items():
+                hand = hands_named(row, None)[0]
+                found = {title: columns.get(titles.index(title), {}).get(hand) for title in cells}
+                if lacking := [title for title in cells if cells[title] and found[title] is None]:
+                    raise InputError(self._gap(hand, lacking[0], unused))
+                rows[row] = tuple(_letters(moves or ()) for moves in found.values())
+        # The solver's charts leave a fallback out only where no hand needs one.
+        notes = self.remarks.notes + [note for note in meanings.notes if not self.rules or "soft 18" in note]
+        return columns, ChartReading(Chart(needed.columns, rows, rules), tuple(notes), tuple(unused))
+
+    def _gap(self, hand: Hand, title: str, unused: list[str]) -> str:
+        """Why a cell that these rules need has no move."""
+        in_column = [cell for cell in self.cells if cards_name(cell.dealer) == title]
+        lack = f"it has no move for row {str(hand)!r}, column {title!r}"
+        if empty := [
+            cell for cell in in_column if hand in cell.hands and "surrender" not in (cell.section or "")
+        ]:
+            return f"{lack}: {empty[0].where}, is empty, or the row has too few cells"
+        if not in_column:
+            return f"{lack}: its header lacks the dealer's {title}"
+        if any(each.kind == hand.kind for cell in self.cells for each in cell.hands):
+            cause = "no row names that hand"
+        else:
+            cause = (
+                f"it has no {hand.kind} hands at all. If they are in a file of their own, keep the files in "
+                "one folder, with hard, soft and pairs in their names"
+            )
+        return f"{lack}: {cause}" + f"; {unused_lines(unused, 3)}" * bool(unused)
+
+
+def _placed_in(path: Path, sheet: Sheet) -> Sheet:
+    return [line._replace(place=f"{path.name}, {line.place}") for line in sheet]
+
+
+def _letters(moves: Moves) -> str:
+    """The first move, and the next where the first may not be allowed."""
+    shown = moves[:1] if moves[:1] in ((STAND,), (HIT,), (SPLIT,)) else moves[:2]
+    return "".join(LETTERS[move] for move in shown).capitalize()
+
+
+@contextlib.contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot use {name} as a chart: {str(error).rstrip('.')}.") from None
 
 
 def chart_rules(text: str, name: str = "the chart") -> BlackjackRules | None:
     """Read the rules that a chart was made for, from the comment line that `Chart.as_csv` writes.
 
     Args:
-        text: The chart, as `read_chart` or `Chart.as_csv` returns it.
+        text: The chart, as its file holds it or as `Chart.as_csv` returns it.
         name: What an error message calls the chart.
 
     Returns:
@@ -90,112 +193,3 @@ def chart_rules(text: str, name: str = "the chart") -> BlackjackRules | None:
         return BlackjackRules.load(options)
     except InputError as error:
         raise InputError(f"Cannot read the rules in {name}: {str(error).rstrip('.')}.") from None
-
-
-def chart_agent(text: str, name: str, setup: Setup) -> ChartAgent:
-    if not isinstance(setup, BlackjackSetup):
-        raise InputError(f"{name} is a blackjack chart, and this table is {setup.game.name}.")
-    rules = setup.rules
-    try:
-        columns = _columns(cells_in(text), rules)
-        needed = solve(rules).chart.as_dict()
-        scores = blank_chart(rules.dealer_cards_shown)
-        for number, shown in enumerate(COLUMNS[rules.dealer_cards_shown]):
-            column = _completed(columns.get(number, {}))
-            for row, cells in needed.items():
-                if cells.get(cards_name(shown)) and hands_named(row, None)[0] not in column:
-                    raise InputError(f"it has no move for row {row!r}, column {cards_name(shown)!r}")
-            for hand in column:
-                total = _total_of(hand)
-                row_number = row_of(total.number, total.kind == SOFT, (hand.kind == PAIR) << SPLIT)
-                moves = column[hand] + column.get(total, ()) * (hand.kind == PAIR)
-                for rank, move in enumerate(reversed(moves), start=1):
-                    scores[number, row_number, move] = rank
-                scores[number, row_number, PLAY_ON] = len(moves) * (moves[:1] != (SURRENDER,))
-    except InputError as error:
-        raise InputError(f"Cannot use {name} as a chart: {error}.") from None
-    return plain_chart(setup, scores)
-
-
-def _columns(cells: list[Cell], rules: BlackjackRules) -> dict[int, Column]:
-    """By the column's number."""
-    columns: dict[int, Column] = {}
-    sources: dict[tuple[int, Hand], Cell] = {}
-    filled = [cell for cell in cells if cell.text.strip("-– ")]
-    spellings = {plain(cell.text): moves_named(cell.text) for cell in filled}
-    for cell in sorted(filled, key=lambda cell: cell.section == "surrender"):
-        if len(cell.dealer) != rules.dealer_cards_shown:
-            raise InputError(f"{cell.where}: these rules have dealer_cards_shown={rules.dealer_cards_shown}")
-        number = column_of(cell.dealer)
-        column = columns.setdefault(number, {})
-        for hand in cell.hands:
-            if cell.section == "surrender" and hand in column:  # a block of its own, laid over the others
-                column[hand] = (SURRENDER,) * _surrenders(cell) + column[hand]
-                continue
-            moves, first = _moves(cell, hand, spellings, rules), sources.setdefault((number, hand), cell)
-            if column.setdefault(hand, moves) != moves:
-                raise InputError(
-                    f"{cell.where}, has {quoted(cell.text)} for {hand}, "
-                    f"but {first.where}, has {quoted(first.text)}"
-                )
-    return columns
-
-
-def _surrenders(cell: Cell) -> bool:
-    if (moves := moves_named(cell.text)) is None:
-        raise InputError(f"{cell.where}: {quoted(cell.text)} is not a move")
-    return moves[0] == SURRENDER or plain(cell.text) in ("y", "yes")
-
-
-def _moves(cell: Cell, hand: Hand, spellings: dict[str, Moves | None], rules: BlackjackRules) -> Moves:
-    """What a cell means, with the move to fall back on where the chart leaves that unsaid."""
-    moves, said = moves_named(cell.text), f"{cell.where}: {quoted(cell.text)}"
-    if moves is None:
-        raise InputError(f"{said} is not a move. Write S, H, Dh, Ds, P, Rh, Rs or Rp, or the words")
-    if hand.kind == PAIR:
-        if (
-            plain(cell.text) == "s"
-            and (SPLIT,) not in spellings.values()
-            and {"st", "stand"} & spellings.keys()
-        ):
-            raise InputError(f"{said} could be split or stand. Write P for a split")
-        if moves[0] == SPLIT and len(moves) == 2:  # "Ph", "Y/N": split only where a split hand may double
-            moves = moves[not rules.double_after_split :]
-        if moves == (SURRENDER,) and hand.number == _HITS_UP_TO:
-            moves = (SURRENDER, SPLIT)
-        return tuple(move for move in moves if move != NO_SPLIT)
-    if SPLIT in moves or NO_SPLIT in moves:
-        raise InputError(f"{said} is about splitting, and {hand} is not a pair")
-    if moves[-1] in (STAND, HIT):
-        return moves
-    if hand.number < _STANDS_FROM[hand.kind]:
-        return (*moves, HIT)
-    if moves == (DOUBLE,) and hand.kind == SOFT:
-        if (DOUBLE, STAND) not in spellings.values():
-            raise InputError(f"{said} does not say what to do where a double is not allowed. Write Ds or Dh")
-        return DOUBLE, HIT
-    return (*moves, STAND)
-
-
-def _total_of(hand: Hand) -> Hand:
-    if hand.kind != PAIR:
-        return hand
-    return Hand(SOFT, LOWEST_SOFT) if hand.number == ACE_VALUE else Hand(HARD, 2 * hand.number)
-
-
-def _completed(column: Column) -> Column:
-    """With the rows that charts leave out because they go without saying."""
-    implied: Column = {Hand(kind, TWENTY_ONE): (STAND,) for kind in (HARD, SOFT)}
-    implied |= {Hand(HARD, LOWEST_TOTAL): (HIT,), Hand(SOFT, LOWEST_SOFT): (HIT,)}
-    implied |= {Hand(PAIR, value): () for value in _NEVER_SPLIT}
-    for kind in (HARD, SOFT):
-        totals = sorted(hand.number for hand in column if hand.kind == kind and hand.number != TWENTY_ONE)
-        if (
-            totals
-            and totals[-1] >= _STANDS_FROM[kind] + (kind == SOFT)
-            and column[Hand(kind, totals[-1])] == (STAND,)
-        ):
-            implied |= {Hand(kind, total): (STAND,) for total in range(totals[-1], TWENTY_ONE)}
-        if totals and totals[0] <= _HITS_UP_TO and column[Hand(kind, totals[0])] == (HIT,):
-            implied |= {Hand(kind, total): (HIT,) for total in range(LOWEST_TOTAL, totals[0])}
-    return implied | column

@@ -7,28 +7,48 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cardpit.agents.batch_agent import BatchAgent, best_legal
-from cardpit.agents.blackjack.bettor import BetsOnly, betting_at, stored_player
+from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at, stored_player
 from cardpit.agents.decisions import Decisions
-from cardpit.agents.policies.answers import drawn_actions, one_hot
+from cardpit.agents.policies.answers import one_hot
 from cardpit.agents.storage.stored import StoredAgent, Weights, check_shapes
-from cardpit.core.blackjack.betting import BettingSetup, CardsForm
+from cardpit.core.blackjack.betting import CARDS, BettingSetup
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
+from cardpit.core.blackjack.observation import FEATURES
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import VALUES
 from cardpit.core.setup import Setup
-from cardpit.support.errors import InputError
-from cardpit.support.records import FloatArray
+from cardpit.support.records import BoolArray, FloatArray, Masks
 
 _GATES = 4  # input, forget, cell and output, in torch's order
 
 
-class RememberingBettor(BatchAgent):
-    """It forgets when it is shown no cards, which marks a fresh shoe, so it needs no call of `reset`."""
+class RemembersShoe(BatchAgent):
+    """Its memory lasts for a shoe. It sees for itself when one is fresh, so it needs no call of `reset`."""
 
-    setup: BettingSetup
     _remembers = True
     _blank_memory: NDArray[Any]
     _own_memory: NDArray[Any] | None = None  # for calls of `act`, a row for each of the caller's tables
+
+    def act(self, observation: Any, action_mask: ArrayLike) -> Any:
+        decisions, batched = self._checked(observation, action_mask)
+        actions = self._actions(decisions)
+        self._own_memory = decisions.memory
+        return actions if batched else int(actions[0])
+
+    def _checked(self, observation: Any, action_mask: ArrayLike) -> tuple[Decisions, bool]:
+        """With a copy of the memory, so that `action_probabilities` leaves that as it is."""
+        decisions, batched = super()._checked(observation, action_mask)
+        if self._own_memory is not None and len(self._own_memory) == len(decisions):
+            decisions.memory = self._own_memory.copy()
+        else:
+            decisions.memory = np.repeat(self._blank_memory[None], len(decisions), axis=0)
+        return decisions, batched
+
+
+class RememberingBettor(RemembersShoe):
+    """In `CasinoBetting-v0`, where an observation of no cards marks a fresh shoe."""
+
+    setup: BettingSetup
 
     @abstractmethod
     def _bet(self, decisions: Decisions, memory: NDArray[Any]) -> FloatArray:
@@ -39,22 +59,32 @@ class RememberingBettor(BatchAgent):
         decisions.memory[~decisions.rows.any(axis=1)] = self._blank_memory
         return self._bet(decisions, decisions.memory)
 
-    def act(self, observation: Any, action_mask: ArrayLike) -> Any:
-        decisions, batched = self._checked(observation, action_mask)
-        actions = drawn_actions(self._probabilities(decisions), self._generator)
-        self._own_memory = decisions.memory
-        return actions if batched else int(actions[0])
 
-    def _checked(self, observation: Any, action_mask: ArrayLike) -> tuple[Decisions, bool]:
-        """With a copy of the memory, so that `action_probabilities` leaves that as it is."""
-        decisions, batched = super()._checked(observation, action_mask)
-        if self._own_memory is not None and len(self._own_memory) == len(decisions):
-            decisions.memory = self._own_memory.copy()
-        elif decisions.rows.any():
-            raise InputError("This agent counts from memory, so show it each shoe from its first observation.")
-        else:
-            decisions.memory = np.repeat(self._blank_memory[None], len(decisions), axis=0)
-        return decisions, batched
+class CardsBettor(RemembersShoe, Bettor):
+    """An agent of `observation="cards"` at a whole sitting. It is shown the cards seen since its last bet."""
+
+    def __init__(self, setup: Setup, bets: BatchAgent, player: BatchAgent) -> None:
+        Bettor.__init__(self, setup, bets, player)
+        own = np.zeros(()) if bets._blank_memory is None else bets._blank_memory
+        self._blank_memory = np.zeros((), [("unseen", np.int64, VALUES), ("own", own.dtype, own.shape)])
+        self._blank_memory["unseen"], self._blank_memory["own"] = self.setup.decks * DECK_BY_VALUE, own
+        self._remembers = bets._remembers
+
+    def _checked_bets(self, bets: BatchAgent) -> BatchAgent:
+        return bets
+
+    def _bet(self, decisions: Decisions, betting: BoolArray, masks: Masks) -> FloatArray:
+        assert decisions.memory is not None
+        memory, unseen = decisions.memory[betting], FEATURES.read("unseen", decisions.rows[betting])
+        full = self._blank_memory["unseen"]
+        memory[(unseen == full).all(axis=1)] = self._blank_memory
+        memory["unseen"][(unseen > memory["unseen"]).any(axis=1)] = full  # the shoe was refilled in mid-round
+        seen = Decisions(self._bets.setup, (memory["unseen"] - unseen).astype(np.float32), masks)
+        seen.memory = None if self._bets._blank_memory is None else memory["own"].copy()
+        probabilities = self._bets._probabilities(seen)
+        memory["unseen"], memory["own"] = unseen, 0 if seen.memory is None else seen.memory
+        decisions.memory[betting] = memory
+        return probabilities
 
 
 class PerfectRecall(RememberingBettor):
@@ -70,7 +100,9 @@ class PerfectRecall(RememberingBettor):
         was_refilled = (memory - decisions.rows).sum(axis=1) < self.setup.rules.burn_cards
         memory[was_refilled] = self._blank_memory
         memory -= decisions.rows
-        return self._bets._probabilities(Decisions(self.setup, self.setup.from_unseen(memory), decisions.masks))
+        return self._bets._probabilities(
+            Decisions(self.setup, self.setup.from_unseen(memory), decisions.masks)
+        )
 
 
 class LstmBettor(RememberingBettor, StoredAgent):
@@ -84,7 +116,7 @@ class LstmBettor(RememberingBettor, StoredAgent):
 
     def __init__(self, setup: Setup, weights: Weights, flags: frozenset[str] = frozenset()) -> None:
         if not isinstance(setup, BettingSetup):
-            setup = betting_at(setup, None, CardsForm.name)
+            setup = betting_at(setup, None, CARDS)
             setup.player = stored_player(BlackjackSetup(setup.rules), weights)
         StoredAgent.__init__(self, setup, weights, flags)
         width = np.size(weights.get("value.weight", ()))

@@ -12,7 +12,8 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.records import FloatArray, IntArray, Tables
 
-_WINNINGS, _SQUARES = range(2)  # the rows of a tally, which has a column for each count
+WINNINGS, SQUARES, ROUNDS = range(3)  # the rows of a tally, which has a column for each count
+ANY_COUNT = -999  # a ramp's step at this count holds for all lower ones too
 _MARGIN = 5e-4  # keeps rounding from putting a count below itself; less than any two counts differ by
 _SCALES = np.geomspace(1, 1e5, 1000)  # from an edge for its variance, to minimum bets
 _NO_RAMP = Ramp(np.zeros((0, COUNTING_TERMS)), np.zeros(0, np.int64))
@@ -32,10 +33,12 @@ class Count(NamedTuple):
 
     def reaches(self, count: int) -> FloatArray:
         """Weights whose score is positive from that count on."""
-        return self.numerator - (count - _MARGIN) * self.denominator
+        return (
+            self.denominator if count == ANY_COUNT else self.numerator - (count - _MARGIN) * self.denominator
+        )
 
     def blank_tally(self) -> FloatArray:
-        return np.zeros((_SQUARES + 1, len(self.values)))
+        return np.zeros((ROUNDS + 1, len(self.values)))
 
 
 @entry_point
@@ -59,8 +62,9 @@ def _tally(
         while not make_move(table, chart_action(table, ramp.bets, plays, ramp, terms)):
             pass
         won = table.winnings / table.chip_parts
-        tally[_WINNINGS, column] += won
-        tally[_SQUARES, column] += won * won
+        tally[WINNINGS, column] += won
+        tally[SQUARES, column] += won * won
+        tally[ROUNDS, column] += 1
 
 
 def tally_rounds(tables: Tables, rounds: int, plays: FloatArray, count: Count, tally: FloatArray) -> None:
@@ -73,16 +77,39 @@ def best_ramp(tally: FloatArray, count: Count, setup: BlackjackSetup) -> dict[in
 
     Where no ramp wins, the one that loses the least.
     """
-    sizes, (met,) = np.sort(setup.bet_sizes), np.nonzero(tally[_SQUARES])
-    if not len(met):
+    if not tally[SQUARES].any():
         return {}
-    winnings, squares = tally[_WINNINGS, met], tally[_SQUARES, met]
-    wanted = np.outer(_SCALES * sizes[0], _rising(winnings, squares))
-    ramps = sizes[np.searchsorted((sizes[1:] + sizes[:-1]) / 2, wanted)]
-    means = ramps @ winnings
-    bets = ramps[np.argmax(means / np.sqrt(ramps**2.0 @ squares) if means.max() > 0 else means)]
-    rises = np.diff(bets, prepend=sizes[0]) > 0
-    return dict(zip(count.values[met][rises].tolist(), bets[rises].tolist(), strict=True))
+    ramps = proportional_ramps(tally, np.sort(setup.bet_sizes))
+    means, squares = ramps @ tally[WINNINGS], ramps**2.0 @ tally[SQUARES]
+    scores = means / np.sqrt(np.where(squares, squares, 1)) if means.max() > 0 else means
+    return steps_of(ramps[np.argmax(scores)], count, setup.smallest_bet)
+
+
+def proportional_ramps(tally: FloatArray, sizes: IntArray) -> IntArray:
+    """Bets by count, a row for each of many scales: the sizes nearest to each count's edge for its variance.
+
+    For any variance, such a ramp has the highest mean. `sizes` are in rising order.
+    """
+    (met,), smallest = np.nonzero(tally[SQUARES]), sizes[sizes > 0][0]
+    nearest_met = np.searchsorted(met, np.arange(tally.shape[1]), side="right").clip(1) - 1
+    ratios = _rising(tally[WINNINGS, met], tally[SQUARES, met])[nearest_met]
+    return np.asarray(
+        sizes[np.searchsorted((sizes[1:] + sizes[:-1]) / 2, np.outer(_SCALES * smallest, ratios))]
+    )
+
+
+def steps_of(bets: IntArray, count: Count, least: int) -> dict[int, int]:
+    """A bet for each of the count's values, as the bet from each count on at which it changes."""
+    starts, changes = np.append(ANY_COUNT, count.values[1:]), np.diff(bets, prepend=least) != 0
+    return dict(zip(starts[changes].tolist(), bets[changes].tolist(), strict=True))
+
+
+def bets_of(ramp: dict[int, int], count: Count, least: int) -> IntArray:
+    """The other way round."""
+    bets = np.full(len(count.values), least)
+    for start in sorted(ramp):
+        bets[count.values >= start] = ramp[start]
+    return bets
 
 
 def ramp_weights(ramp: dict[int, int], count: Count, setup: BlackjackSetup) -> Weights:

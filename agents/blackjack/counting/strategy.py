@@ -6,18 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardpit.agents.blackjack.charts.agent import COUNTING_TERMS, ChartAgent
+from cardpit.agents.blackjack.charts.agent import COUNTING_TERMS, IN_ORDER, ChartAgent
+from cardpit.agents.blackjack.charts.hands import PAIR, Hand
+from cardpit.agents.blackjack.counting.hi_lo import TAGS
+from cardpit.agents.blackjack.counting.index_tables import Deviation
 from cardpit.agents.blackjack.counting.ramps import best_ramp, ramp_weights, tally_rounds
 from cardpit.agents.blackjack.counting.systems import System
 from cardpit.core.blackjack.dealing import seeded_tables
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, SPLIT, STAND, SURRENDER
+from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVE_NAMES, SPLIT, STAND, SURRENDER, VALUES
 from cardpit.core.cards import DECK_SIZE
 from cardpit.solver.blackjack.cell_values import FIRST, LATER, CellValues
-from cardpit.solver.blackjack.cells import INSURANCE_ROW
+from cardpit.solver.blackjack.cells import INSURANCE_ROW, column_of
 from cardpit.solver.blackjack.removal import removal
+from cardpit.solver.blackjack.solution import chart_scores, solve
+from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 
 RAMP_ROUNDS, _ROUNDS_A_CALL = 20_000_000, 1_000_000
@@ -66,6 +71,39 @@ class Counting:
 
     @functools.cached_property
     def indices(self) -> list[Index]:
+        """Those worked out for these rules or, if the system has its own, the best chart with those."""
+        if self.system.indices is None:
+            return self._worked_out
+        if self.system.indices and self.rules.dealer_cards_shown != 1:
+            raise InputError(
+                f"The indices of {self.system.name} are for one dealer's card, and these rules show two."
+            )
+        ranks, worked_out = chart_scores(solve(self.rules)), {each[:3]: each for each in self._worked_out}
+        chosen = {cell: Index(*cell, None, _is_charted(ranks[cell[:2]], cell[2])) for cell in worked_out}
+        own = [(each, hand) for each in self.system.indices for hand in _hands_of(each)]
+        # A pair's own index overrules that of its total, and one's own overrules a named set's.
+        for deviation, hand in sorted(
+            own, key=lambda pair: (pair[1] == pair[0].hand, not pair[0].is_for_hi_lo)
+        ):
+            cell = column_of((deviation.up_card,)), hand.row if hand else INSURANCE_ROW, deviation.move
+            stays_split = hand != deviation.hand and deviation.move == SURRENDER and ranks[cell[:2]][SPLIT]
+            if cell in worked_out and not stays_split:  # the rules may not offer that move
+                chosen[cell] = self._own_index(deviation, worked_out[cell], hand == deviation.hand)
+        return list(chosen.values())
+
+    def _own_index(self, deviation: Deviation, worked_out: Index, is_named: bool) -> Index:
+        if deviation.is_for_hi_lo and self.system.tags != tuple(TAGS):
+            return worked_out
+        if deviation.rises is None and is_named and worked_out.at is not None and not worked_out.rises:
+            raise InputError(
+                f"In {self.system.name}, {deviation.place} does not say on which side of its index to "
+                f"{MOVE_NAMES[deviation.move]}, and there that pays at low counts. Write it with the "
+                "move, as in split < 8."
+            )
+        return worked_out._replace(at=deviation.at, rises=deviation.rises is not False)
+
+    @functools.cached_property
+    def _worked_out(self) -> list[Index]:
         values = self.values_at(self._true_counts)
         return [
             self._index(column, row, move, gains > 0)
@@ -83,14 +121,30 @@ class Counting:
         return plays
 
     def ramp(self, setup: BlackjackSetup) -> dict[int, int]:
-        """The bet from each count on, among the setup's sizes."""
-        return best_ramp(self._tally, self.count, setup)
+        """The bet from each count on, among the setup's sizes unless the system has its own."""
+        if self.system.ramp is None:
+            return best_ramp(self._tally, self.count, setup)
+        least, most = setup.rules.min_bet, setup.rules.max_bet
+        for _, bet in self.system.ramp:
+            if bet and not least <= bet <= most:
+                raise InputError(
+                    f"The ramp of {self.system.name} bets {bet:,} chips, and this table takes {least:,} to "
+                    f"{most:,}, or 0 to sit out. Change the ramp, or set min_bet or max_bet."
+                )
+        return dict(self.system.ramp)
 
     def agent(self, setup: BlackjackSetup) -> ChartAgent:
-        ramp = ramp_weights(self.ramp(setup), self.count, setup) if setup.betting else {}
-        return ChartAgent(
-            setup, {"plays": self.plays, "edge": self.count.reaches(self.count.highest), **ramp}
-        )
+        weights = {"plays": self.plays, "edge": self.count.reaches(self.count.highest)}
+        if not setup.betting:
+            return ChartAgent(setup, weights)
+        ramp = self.ramp(setup)
+        if lacking := sorted({*ramp.values()} - {*setup.bet_sizes.tolist()}):
+            raise InputError(
+                f"The ramp of {self.system.name} bets {lacking[0]:,}, which is not among this table's bets. "
+                f"Give the table bet_sizes={sorted({setup.rules.min_bet, *ramp.values()})}."
+            )
+        flags = frozenset() if self.system.ramp is None else frozenset({IN_ORDER})
+        return ChartAgent(setup, weights | ramp_weights(ramp, self.count, setup), flags)
 
     @functools.cached_property
     def _tally(self) -> FloatArray:
@@ -114,6 +168,18 @@ class Counting:
 @functools.lru_cache(maxsize=16)
 def counting(system: System, rules: BlackjackRules) -> Counting:
     return Counting(system, rules)
+
+
+def _is_charted(ranks: FloatArray, move: int) -> bool:
+    """Whether a chart's cell prefers this move to hitting, and to the moves that are asked before it."""
+    rivals = [HIT, *_ASKED[: _ASKED.index(move)]] if move in _ASKED else [STAND]
+    return bool(ranks[move] > ranks[rivals].max())
+
+
+def _hands_of(deviation: Deviation) -> list[Hand | None]:
+    """An index for a total holds for its pair too, wherever that is not split. None stands for insurance."""
+    pairs = (Hand(PAIR, value) for value in range(1, VALUES + 1))
+    return [deviation.hand, *(pair for pair in pairs if pair.total == deviation.hand)]
 
 
 def _gains(row: int, values: FloatArray, legal: BoolArray) -> Iterator[tuple[int, FloatArray]]:

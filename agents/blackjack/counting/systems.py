@@ -1,5 +1,6 @@
-"""Counting systems as data: a tag for each card, in a TOML file."""
+"""Counting systems as data: a tag for each card and, if one likes, indices and a ramp, in a TOML file."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
@@ -8,15 +9,18 @@ from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field
 
 from cardpit.agents.blackjack.charts.agent import COUNTING_TERMS, SHARE_TERMS
-from cardpit.agents.blackjack.counting.ramps import Count
+from cardpit.agents.blackjack.charts.words import plain
+from cardpit.agents.blackjack.counting.index_tables import Deviation, read_indices
+from cardpit.agents.blackjack.counting.ramps import ANY_COUNT, Count
 from cardpit.core.blackjack.hands import DECK_BY_VALUE, DECK_SHARES
+from cardpit.core.blackjack.rules import MAX_CHIPS
 from cardpit.core.blackjack.table import ACE_VALUE, TEN_VALUE
 from cardpit.core.cards import DECK_SIZE
 from cardpit.solver.blackjack.cells import value_name
 from cardpit.solver.blackjack.game import ALL_VALUES
 from cardpit.support.errors import InputError, quoted
 from cardpit.support.records import FloatArray
-from cardpit.support.settings import Real, Settings, Source, find_file, read_settings
+from cardpit.support.settings import Real, Settings, Source, Whole, find_file, read_settings
 
 _LARGEST_TAG = 100
 _VALUES = {str(value): value for value in ALL_VALUES}
@@ -33,11 +37,32 @@ def _by_card(tags: Any) -> Any:
     return tags
 
 
+def _by_count(ramp: Any) -> Any:
+    if not isinstance(ramp, dict) or any(isinstance(bet, dict) for bet in ramp.values()):
+        raise ValueError("should be a table of bets by whole count, such as {2 = 30, 3 = 100}")
+    return ramp
+
+
+def _steps(ramp: dict[str, int]) -> tuple[tuple[int, int], ...]:
+    steps: dict[int, int] = {}
+    for name, bet in ramp.items():
+        found = re.fullmatch(r"([+-]?\d{1,3})\+?", plain(name))
+        if not found and plain(name) != "any":
+            raise InputError(f"{quoted(name)} in its ramp is not a whole count, nor 'any'.")
+        if steps.setdefault(count := int(found[1]) if found else ANY_COUNT, bet) != bet:
+            raise InputError(f"its ramp has two bets for the count {count:+}.")
+    return tuple(sorted(steps.items()))
+
+
 class _File(Settings):
     name: str = ""
     tags: Annotated[
         dict[str, Annotated[Real, Field(ge=-_LARGEST_TAG, le=_LARGEST_TAG)]], BeforeValidator(_by_card)
     ]
+    indices: Any = None
+    ramp: Annotated[
+        dict[str, Annotated[Whole, Field(ge=0, le=MAX_CHIPS)]] | None, BeforeValidator(_by_count)
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +71,8 @@ class System:
 
     name: str = field(compare=False)
     tags: tuple[float, ...]  # ace first
+    indices: tuple[Deviation, ...] | None = None  # without its own, it plays by all that are worked out
+    ramp: tuple[tuple[int, int], ...] | None = None  # (count, bet); without its own, it bets by the best
 
     @classmethod
     def load(cls, source: Source) -> Self:
@@ -63,9 +90,11 @@ class System:
                 raise InputError(f"it has no tag for {', '.join(missing)}.")
             if len(set(tags.values())) == 1:
                 raise InputError("its tags are all the same, so they tell nothing.")
+            indices = None if file.indices is None else read_indices(file.indices, path.parent)
+            ramp = None if file.ramp is None else _steps(file.ramp)
         except InputError as error:
             raise InputError(f"Cannot use {path} as a counting system: {error}") from None
-        return cls(file.name or path.stem, tuple(tags[value] for value in ALL_VALUES))
+        return cls(file.name or path.stem, tuple(tags[value] for value in ALL_VALUES), indices, ramp)
 
     @property
     def imbalance(self) -> float:

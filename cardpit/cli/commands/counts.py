@@ -53,7 +53,7 @@ def counts(
         tags = [f"{tag:+g}" if tag else "0" for tag in report["tags"].values()]
         _print_row(report["name"], tags, f"{report['betting_correlation']:.3f}")
     for report in reports:
-        _print_system(report, int(setup.bet_sizes.min()))
+        _print_system(report, setup.smallest_bet)
     print("\nMake the move from that count on; after <, below it. Ask in turn: surrender,")
     print("split, double, stand. Hands that are left out are played as the chart says.")
 
@@ -92,6 +92,14 @@ def _report(played: "Counting", ramp: dict[int, int], decks: int) -> dict[str, A
     }
 
 
+def ramp_text(ramp: dict[int, int], least: int) -> str:
+    """Such as "10, 20 from +1, 50 from +2"."""
+    from cardpit.agents.blackjack.counting.ramps import ANY_COUNT
+
+    steps = [f"{bet:,} from {count:+}" for count, bet in ramp.items() if count != ANY_COUNT]
+    return ", ".join([f"{ramp.get(ANY_COUNT, least):,}", *steps])
+
+
 def _print_row(name: str, cells: list[str], last: str = "", width: int = 10) -> None:
     print(f"{printable(name):{width}}{''.join(f'{cell:>6}' for cell in cells)}{last:>9}".rstrip())
 
@@ -101,8 +109,7 @@ def _print_system(report: dict[str, Any], least: int) -> None:
         "true count, floored" if report["count"] == "true" else f"running count, from {report['start']:+g}"
     )
     print(f"\n{printable(report['name'])}, by the {count}")
-    steps = [f"{step['bet']:,} from {step['count']:+}" for step in report["ramp"]]
-    print(f"Bet {', '.join([f'{least:,}', *steps])}.")
+    print(f"Bet {ramp_text({step['count']: step['bet'] for step in report['ramp']}, least)}.")
     if report["insurance_index"] is not None:
         print(f"Insure from {report['insurance_index']:+}.")
     rows = {

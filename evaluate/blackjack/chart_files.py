@@ -1,0 +1,39 @@
+"""A user's strategy chart, as cardpit understood it."""
+
+from typing import Any
+
+from cardpit.agents.blackjack.charts.reading import ChartReading
+from cardpit.agents.sources import AgentSource, open_source
+from cardpit.agents.table_options import RulesOrEnv, resolve_options
+from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.support.errors import InputError
+
+
+def read_chart(chart: AgentSource, rules: RulesOrEnv = None, **options: Any) -> ChartReading:
+    """Read a strategy chart, and say how it was understood.
+
+    Args:
+        chart: A chart's file, a list of the files of its parts, or the folder that holds those.
+        rules: A preset, a rule file, an environment or its id. By default, those that the chart names,
+            or else `casino`, under which every kind of cell counts.
+        **options: The environment's keywords, on top of `rules`.
+
+    Returns:
+        A `ChartReading`: the `chart`, the `notes` on what was assumed, and the `unused` lines.
+
+    Raises:
+        InputError: If the file is not a chart, or is incomplete or ambiguous. The message names the cell.
+
+    Examples:
+        >>> with open("chart.csv", "w") as file:
+        ...     print("My chart", cardpit.solve("casino").chart.as_csv(), sep="\\n", file=file)
+        >>> reading = cardpit.evaluate.read_chart("chart.csv")
+        >>> reading.chart["hard 16", "10"], reading.unused
+        ('Uh', ('line 1: My chart',))
+    """
+    if (source := open_source(chart)).chart is None:
+        raise InputError(f"{source.name} is not a strategy chart.")
+    rules = "casino" if rules is None and source.setup is None else rules
+    return source.chart.reading(
+        BlackjackSetup(**resolve_options([source], BlackjackSetup, rules, options).options).rules
+    )
