@@ -17,12 +17,13 @@ from cardpit.agents.blackjack.counting.ramps import (
     SQUARES,
     WINNINGS,
     Count,
+    best_ramp,
     bets_of,
     proportional_ramps,
     steps_of,
     tally_rounds,
 )
-from cardpit.agents.blackjack.counting.strategy import counting
+from cardpit.agents.blackjack.counting.strategy import RAMP_ROUNDS, counting
 from cardpit.agents.blackjack.counting.systems import System
 from cardpit.agents.table_options import RulesOrEnv, resolve_options
 from cardpit.core.blackjack.dealing import seeded_tables
@@ -171,14 +172,18 @@ def plan_bankroll(
     trip = math.ceil(hourly * _between("hours", hours, 10**6, "such as 40"))
     rounds = whole_number("rounds", rounds, _FEWEST_ROUNDS, MAX_ROUNDS)
     played, least = counting(System.load(system), setup.rules), setup.smallest_bet
-    seed, ramp = whole_number("seed", seed, 0), played.ramp(setup)
+    # So many rounds choose a ramp as well as the bot's own would, which saves simulating twice.
+    chooses_ramp = played.system.ramp is None and rounds >= RAMP_ROUNDS
+    seed, ramp = whole_number("seed", seed, 0), {} if chooses_ramp else played.ramp(setup)
     starts = [start for start in ramp if start != ANY_COUNT]
     count = played.count._replace(
         lowest=min([played.count.lowest, *(start - 1 for start in starts)]),
         highest=max([played.count.highest, *starts]),
     )
     tallies = _play(setup, played.plays, count, rounds, seed, progress)
-    tally, bets = tallies.sum(axis=0), bets_of(ramp, count, least)
+    tally = tallies.sum(axis=0)
+    ramp = best_ramp(tally, count, setup) if chooses_ramp else ramp
+    bets = bets_of(ramp, count, least)
     mean, (low, high) = mean_interval(tallies[:, WINNINGS] @ bets, tallies[:, ROUNDS].sum(axis=1))
     deviation = _figures_of(bets, tally)[1]
     best_bets = _best_bets(tally, _sizes(setup, sits_out=0 in bets), chips, risk)

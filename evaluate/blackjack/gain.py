@@ -63,7 +63,8 @@ def counting_gain(agent: AgentSource, env: Any = None, *, shoes: int = 2000, see
     """Score an agent's bets by the shoe's edge at the moment of each, which leaves out the luck of the hands.
 
     The gain is what its bets are expected to win beyond flat bets of the same mean size, as a share of
-    what a perfect counter's are. The edge is estimated from the effects of removal.
+    what the same bets would if a perfect counter placed them. The edge comes from the effects of removal.
+    So the gain rates the count, and `expected_win` also rates the size of the bets.
 
     Args:
         agent: Anything that `cardpit.load_agent` takes.
@@ -100,29 +101,28 @@ def measure_gain(agent: BatchAgent, setup: BettingSetup, shoes: int, seed: int) 
     parts = [range(shoes)[first : first + _SHOES_A_BATCH] for first in range(0, shoes, _SHOES_A_BATCH)]
     played = [_play_shoes(agent, setup, part, seed) for part in parts]
     shoe, bets, edges = (np.concatenate(each) for each in zip(*played, strict=True))
-    least, most = setup.bet_sizes.min(), setup.bet_sizes.max()
-    perfect = np.where(edges > 0, most, least)
-    if perfect.min() == perfect.max():
+    if len(setup.bet_sizes) == 1 or not np.ptp(edges):
         raise InputError(
-            "No count can gain at this table: a perfect counter would have bet the same in every round. "
-            "It needs several bet_sizes, and rules under which some shoes favour the player and some do not."
+            "No count can gain at this table: it needs several bet_sizes, and a shoe that lasts some rounds."
         )
-
-    def beyond_flat(wagers: IntArray | FloatArray) -> FloatArray:
-        return np.asarray(np.bincount(shoe, (wagers - wagers.mean()) * (edges - edges.mean())), np.float64)
-
-    # Staking more than the perfect counter could gain more over flat bets of that size, so the
-    # comparison is then with the best placing of the agent's own total stake.
-    ranks = np.argsort(np.argsort(-edges))
-    same_stake = least + np.clip((bets - least).sum() - ranks * (most - least), 0, most - least)
-    best = max(beyond_flat(perfect), beyond_flat(same_stake), key=np.sum)
-    scale = len(bets) / best.sum()  # `mean_interval` takes its denominators as counts of rounds
-    mean, ci95 = mean_interval(beyond_flat(bets) * scale, best * scale)
+    mean, ci95 = _gain(shoe, bets, edges) if np.ptp(bets) else (0.0, (0.0, 0.0))
+    perfect = np.where(edges > 0, setup.bet_sizes.max(), setup.bet_sizes.min())
     expected_win, perfect_win = (
         float(np.mean(each * edges)) / setup.rules.min_bet for each in (bets, perfect)
     )
     reading = Reading.of(agent, 0, len(bets))
     return CountingGain(mean, ci95, expected_win, perfect_win, shoes, len(bets), reading, setup=setup)
+
+
+def _gain(shoe: IntArray, bets: IntArray, edges: FloatArray) -> tuple[float, Interval]:
+    """A ratio of two sums over independent shoes."""
+    in_order = np.sort(bets)[np.argsort(np.argsort(edges))]  # the largest bet on the largest edge, and so on
+    own, best = (
+        np.bincount(shoe, (each - bets.mean()) * (edges - edges.mean())) for each in (bets, in_order)
+    )
+    scale = len(bets) / best.sum()  # `mean_interval` takes its denominators as counts of rounds
+    mean, (low, high) = mean_interval(own * scale, best * scale)
+    return min(mean, 1.0), (min(low, 1.0), min(high, 1.0))
 
 
 def _play_shoes(

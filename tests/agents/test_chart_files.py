@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from printed_charts import PRINTED, UP_CARDS, WORDS, by_total, card, grid, in_blocks, moves, name, without
 
-from cardpit import InputError, load_agent
+from cardpit import InputError, load_agent, solve
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.evaluate import grade, read_chart
 
@@ -222,7 +222,8 @@ def test_an_early_surrender_table_holds_only_under_such_rules(saved):
         (grid().partition("\n")[2], "no header line above line 1"),
         (grid().replace("12,H,H", "12,H,"), "line 9, row '12', column '3', is empty"),
         (grid(columns=UP_CARDS[:9]), "header lacks the dealer's A"),
-        (in_blocks("hard") + in_blocks("soft") + in_blocks("pair"), "put the line Soft or Pairs above"),
+        (in_blocks("hard") + in_blocks("soft"), "put the line Soft or Pairs above"),
+        (in_blocks("hard") + in_blocks("pair"), "put the line Pairs above"),
         (grid(names=lambda *hand: ""), "line 2 has moves, but no hand"),
         (grid(cells={"Rh": "X", "Dh": "X"}), "row '9', column '3': 'X' is not a move"),
         (grid() + "16 H H H H H H H H H H", "line 36.* not parted as the header's"),
@@ -232,7 +233,7 @@ def test_an_early_surrender_table_holds_only_under_such_rules(saved):
         (NO_SURRENDER + surrender(mark="S"), "could be stand or surrender"),
         (NO_SURRENDER + surrender("sixteen"), "line 37.*sixteen"),
         (NO_SURRENDER + "Surrender 16 vs 10 with two decks", "line 36.*speaks of surrender"),
-        (grid(" ") + f"Surrender {' '.join(TITLES)}\n16 R\n", "row '16'.* do not line up"),
+        (grid(" ") + f"Surrender {' '.join(TITLES)}\n16        SUR\n", "row '16'.* do not line up"),
     ],
     ids=lambda value: value if "\n" not in value else "",
 )
@@ -249,6 +250,5 @@ def test_the_command_prints_the_chart_as_it_was_understood(run, saved, tmp_path)
     assert played(tmp_path / "clean.csv") == played(path)
     assert json.loads(run("chart", path, "--json")[1])["chart"]["8,8"]["10"] == "P"
     assert "also an input" in run("chart", path, "--csv", path, "--force")[2]
-    assert played(saved(run("solve", "--rules", "casino", "--json")[1], "solved.json")) == played(
-        saved(grid())
-    )
+    solved = saved(run("solve", "--rules", "casino", "--json")[1], "solved.json")
+    assert played(solved) == played(solve("casino").chart)

@@ -25,19 +25,24 @@ EXPECTED = {
     ("hard 15", "9", "surrender"): (2, True),
 }
 TABLES = [
-    """{insurance = 3, "16 v 10" = 0, "13 v 2" = -1, "9v7" = "+3", "T,T vs 5" = 5, "A,8 v 6" = 1, "15 v 9" = "surrender 2"}""",
-    """{Insurance = "3+", "16 vs. T" = "stand >= 0", "13 v 2" = "hit < -1", "9 v 7" = "D > 2", "split 10s v 5" = 5, "soft 19 v 6" = "stand 0-", surrender = {15 = {9 = 2}}}""",
+    '{insurance = 3, "16 v 10" = 0, "13 v 2" = -1, "9v7" = "+3", "T,T vs 5" = 5, "A,8 v 6" = 1, '
+    '"15 v 9" = "surrender 2"}',
+    '{Insurance = "3+", "16 vs. T" = "stand >= 0", "13 v 2" = "hit < -1", "9 v 7" = "D > 2", '
+    '"split 10s v 5" = 5, "soft 19 v 6" = "stand 0-", surrender = {15 = {9 = 2}}}',
 ]
 FILES = [
     "hand,dealer,index,move\nInsurance,A,3,\n16,10,0,S\n13,2,-1,S\n9,7,3,D\nTT,5,5,P\nA8,6,1,D\n15,9,2,R",
-    "Illustrious 18\n#;Play;Index\n1;Insurance;+3\n2;16 vs. 10;0\n3;13 vs. 2;−1\n4;9 vs. 7;+3\n5;10,10 vs. 5;+5\n"
-    "6;A,8 vs. 6;+1\nFab 4\n1;15 vs. 9;+2",
-    "Play,Index,Basic strategy,Deviation\nInsurance,+3,No,Take insurance\n16 vs 10,0,Hit,Stand\n13 vs 2,-1,Stand,Hit\n"
-    "9 vs 7,3,Hit,Double\n10,10 vs 5,5,Stand,Split\nA8 vs 6,1,Stand,Double\n15 vs 9,2,Surrender,Hit",
-    "Player\tUp card\tTC\tAt or above\tBelow\nAny\tA\t3\tInsure\t\n16\tT\t0\tStand\tHit\n13\t2\t-1\tStand\tHit\n"
-    "9\t7\t3\tDouble\tHit\nT-T\t5\t5\tSplit\tStand\nsoft 19\t6\t1\tDouble\tStand\n15\t9\t2\tSurrender\tHit",
+    "Illustrious 18\n#;Play;Index\n1;Insurance;+3\n2;16 vs. 10;0\n3;13 vs. 2;−1\n4;9 vs. 7;+3\n"
+    "5;10,10 vs. 5;+5\n6;A,8 vs. 6;+1\nFab 4\n1;15 vs. 9;+2",
+    "Play,Index,Basic strategy,Deviation\nInsurance,+3,No,Take insurance\n16 vs 10,0,Hit,Stand\n"
+    "13 vs 2,-1,Stand,Hit\n9 vs 7,3,Hit,Double\n10,10 vs 5,5,Stand,Split\nA8 vs 6,1,Stand,Double\n"
+    "15 vs 9,2,Surrender,Hit",
+    "Player\tUp card\tTC\tAt or above\tBelow\nAny\tA\t3\tInsure\t\n16\tT\t0\tStand\tHit\n"
+    "13\t2\t-1\tStand\tHit\n9\t7\t3\tDouble\tHit\nT-T\t5\t5\tSplit\tStand\nsoft 19\t6\t1\tDouble\tStand\n"
+    "15\t9\t2\tSurrender\tHit",
     "insurance,3\n16,10,0\n13,2,-1\n9,7,3\nTT,5,5\nA8,6,1\n15,9,2,surrender",
-    "Insurance +3\n16 v 10 0\n13 v 2 hit at -2 or lower\n9 v 7 +3\n10,10 v 5 +5\nA,8 v 6 +1\n15 v 9 surrender +2",
+    "Insurance +3\n16 v 10 0\n13 v 2 hit at -2 or lower\n9 v 7 +3\n10,10 v 5 +5\nA,8 v 6 +1\n"
+    "15 v 9 surrender +2",
     "hand,2,3,4,5,6,7,8,9,10,A\n16,S,S,S,S,S,H,H,H,0+,H\n13,-2-,,,,,,,,,\n9,,,,,,3,,,,\nA8,,,,,1,,,,,\n"
     "TT,N,N,N,5,N,N,N,N,N,N\nInsurance,,,,,,,,,,3\nSurrender,2,3,4,5,6,7,8,9,10,A\n15,,,,,,,,2,,",
 ]

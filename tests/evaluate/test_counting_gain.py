@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import cardpit
-from cardpit import BlackjackRules, InputError, load_agent
+from cardpit import BlackjackRules, InputError, load_agent, train
 from cardpit.evaluate import counting_gain, evaluate_blackjack
 from cardpit.solver.blackjack.removal import estimated_edge
 from cardpit.solver.blackjack.solution import solve
@@ -68,8 +68,8 @@ def test_a_perfect_count_gains_1_and_others_less():
         return counting_gain(Counter(bet), cards_env(), shoes=100).mean
 
     assert gain(lambda unseen: 4 * (estimated_edge(CASINO, unseen) > 0)) == pytest.approx(1)
-    assert gain(lambda unseen: 4 * (estimated_edge(CASINO, unseen) > -0.004)) <= 1 + 1e-9
-    assert gain(lambda unseen: estimated_edge(CASINO, unseen) > 0) == pytest.approx(10 / 110)
+    assert gain(lambda unseen: np.clip(200 * estimated_edge(CASINO, unseen), 0, 4)) == pytest.approx(1)
+    assert 0.2 < gain(lambda unseen: 4 * (unseen[4] < unseen[0])) < 0.8  # fives against aces alone
     assert gain(lambda unseen: 4 - by_hi_lo(unseen)) < -0.5
     low, high = counting_gain("random", cards_env()).ci95
     assert low < 0 < high < 0.05
@@ -87,7 +87,7 @@ def test_a_bot_bets_from_the_cards_as_it_does_from_the_shoe(options):
     )
     for _ in range(60):
         bets = [bot.act(rows, np.ones((16, 5))) for bot, rows in zip(bots, seen, strict=True)]
-        (shown, _, ended, *_), (shoe, *_) = (env.step(bets[0]) for env in envs)
+        (shown, *_), (shoe, *_) = (env.step(bets[0]) for env in envs)
         assert np.array_equal(*bets)
         seen = shown, shoe
 
@@ -141,7 +141,7 @@ def test_the_effects_of_removal_follow_the_exact_edge():
 
 def test_recurrent_ppo_trains_on_a_batch_and_is_scored_with_its_memory():
     RecurrentPPO = pytest.importorskip("sb3_contrib").RecurrentPPO
-    envs = cardpit.train.SB3VecEnv(gymnasium.make_vec("CasinoBetting-v0", 8, observation="cards"))
+    envs = train.SB3VecEnv(gymnasium.make_vec("CasinoBetting-v0", 8, observation="cards"))
     model = RecurrentPPO(
         "MlpLstmPolicy", envs, n_steps=64, n_epochs=1, policy_kwargs={"lstm_hidden_size": 8}, seed=0
     )
@@ -155,9 +155,9 @@ def test_the_recipe_learns_to_count_and_its_file_plays_as_its_network(tmp_path):
     from cardpit.train.recipe import load_recipe
 
     changes = {"steps": 3_000_000, "stages": 1, "num_envs": 512}
-    run = cardpit.train.train("recurrent-count", tmp_path / "run", changes=changes)
+    run = train.train("recurrent-count", tmp_path / "run", changes=changes)
     assert run.rating.name == "counting_gain"
-    assert counting_gain(run.agent, shoes=500).ci95[0] > 0.3
+    assert counting_gain(run.agent, shoes=500).ci95[0] > 0.2
     assert evaluate_blackjack(run.agent, rounds=5000).by_true_count[-1].mean_bet > 50
 
     recipe = load_recipe("recurrent-count")

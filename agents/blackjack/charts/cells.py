@@ -118,6 +118,7 @@ def _section(block: Block) -> str | None:
 def _hands(row: Row, name: str, section: str | None, remarks: Remarks) -> list[Hand]:
     if not (hands := hands_named(name, section)):
         among = f" in a table of {section} hands" if section else ""
+        among += ". If it is a pair, put the line Pairs above its block" * bool(hands_named(name, PAIR))
         raise InputError(f"{row.line.place}: {quoted(row.name)} is not a hand that cardpit knows{among}")
     if total := two_card_total(name, section):
         remarks.note(

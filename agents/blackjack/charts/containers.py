@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 1 << 20
 # The largest real chart, for a dealer who shows both cards, has about 2,200 cells.
 MAX_CELLS, MAX_LINES, MAX_CHARACTERS = 5000, 5000, 100_000
 _MAX_UNPACKED_BYTES, _MAX_SHEET_CELLS, _MAX_DEPTH = 1 << 22, 100_000, 8
-_COMMENTS_READ, _LONGEST_COMMENT = 500, 1000  # others are only reported
+_COMMENTS_READ, _LONGEST_COMMENT = 500, 1000
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _COMMENT = re.compile(r"""[\s"']*(#+|//)""")
 _EMPTY_OR_RULE = re.compile(r"""(?:[\s"',;|:=+_─-╿-]*|\s*```\w*\s*)$""")
@@ -69,12 +69,14 @@ def text_sheet(text: str) -> Sheet:
         if line and not _EMPTY_OR_RULE.match(line):
             (comments if _COMMENT.match(line) else content)[number] = line
     _check_size(list(content.values()))
-    read = [number for number in list(comments)[:_COMMENTS_READ] if len(comments[number]) <= _LONGEST_COMMENT]
-    separator = _separator(content, {number: comments[number] for number in read})
+    numbers = list(comments)
+    read = {number: comments[number][:_LONGEST_COMMENT] for number in numbers[:_COMMENTS_READ]}
+    separator = _separator(content, read)
     lines = {number: _line(number, line, separator) for number, line in content.items()}
-    lines |= {number: Line(f"line {number}", [], line, True) for number, line in comments.items()}
+    if others := numbers[_COMMENTS_READ:]:
+        lines[others[0]] = Line(f"from line {others[0]} on", [], f"{len(others):,} more comments", True)
     for number in read:  # a header behind # may have another separator than the rows
-        readings = [_line(number, comments[number], each) for each in (separator, *_SEPARATORS)]
+        readings = [_line(number, read[number], each) for each in (separator, *_SEPARATORS)]
         lines[number] = next((each for each in readings if is_header(each.cells)), readings[0])
     return [lines[number] for number in sorted(lines)]
 

@@ -145,7 +145,8 @@ def _refuse_if_strategy(line: Line, header: Line | None, section: str | None) ->
     said = f"{line.place}, {quoted(line.text.strip())},"
     if header is None and sum(map(bool, words)) >= VALUES:
         raise InputError(f"{said} has moves, but no header of the dealer's cards comes before it")
-    if header and section in SURRENDERS and (SURRENDER,) in words[1:] and re.search(r"\d", line.text):
+    marks = {plain(cell) for cell in line.cells[1:]} & {"r", "su", "sur", "y", "yes", "x"}
+    if section in SURRENDERS and (marks or ((SURRENDER,) in words[1:] and re.search(r"\d", line.text))):
         raise InputError(f"{said} is in the surrender table, and is not a row of it that cardpit can read")
     if header and sum(map(bool, words)) >= VALUES:
         raise InputError(f"{said} has moves, but they are not parted as the header's cells are")
@@ -207,7 +208,9 @@ def _row(line: Line, header: Line, section: str | None, remarks: Remarks) -> Row
     if not _is_hand(name, section):
         if moves > max(width // 2, 2) and not plain(name).startswith("insur") and not legend_in(line):
             lack = f"{quoted(name)} is not a hand that cardpit knows"
-            raise InputError(f"{line.place} has moves, but {'no hand' if moves_named(name) else lack}")
+            raise InputError(
+                f"{line.place} has moves, but {lack if name and not moves_named(name) else 'no hand'}"
+            )
         return None
     if (
         filled

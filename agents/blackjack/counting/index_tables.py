@@ -49,7 +49,7 @@ _LOWEST_STIFF, _LONGEST_TEXT, _MOST_FILES = 12, 200, 10
 _MOVE_WORD = r"\b(?:stand|hit|double|split|surrender)\b"
 _AT_OR_ABOVE = r">=|≥|\b(?:or|and) (?:more|higher|above|over|up|greater)\b|\bfrom\b|(?<=\d)\+"
 _AT_OR_BELOW = r"<=|≤|\b(?:or|and) (?:less|lower|below|under)\b|(?<=\d)-"
-_PLAY = rf"^\W*(\d+\W+)?(take )?insur.*\d|\S ?{VERSUS} ?(\d|[atjqk]\b|ace|ten)"
+_PLAY = rf"insur.*\d|\d.*insur|\S ?{VERSUS} ?(\d|[atjqk]\b|ace|ten)"
 _FILLERS = r"\b(?:at|if|when|is|tc|rc|true|running|count|index|take|buy|than|to|down|yes)\b|[,;:|@()=\"]"
 _ROLES = {  # of a column, by the first pattern that its title fits
     "other": "basic|below|otherwise|normal|default|else|<",
@@ -142,7 +142,11 @@ def _of_file(path: Path) -> list[Deviation]:
     sheets = read_sheets(path, "an index table")[0]
     try:
         for sheet in sheets:
-            found += _of_grids(grids, remarks) if (grids := grids_in(sheet)) else _of_list(sheet, remarks)
+            insurance = [line for line in sheet if re.match(r"\W*insur.*\d", plain(line.text))]
+            if grids := grids_in([line for line in sheet if line not in insurance]):
+                found += [*_of_grids(grids, remarks), *_of_list(insurance, remarks)]
+            else:
+                found += _of_list(sheet, remarks)
         if not found:
             raise InputError("it has no line such as '16 v 10, 0', nor a grid of counts")
     except InputError as error:
