@@ -126,6 +126,13 @@ FILES = {
     "surrender in three columns.csv": NO_SURRENDER + "Surrender\nHand,9,10,A\n16,Y,Y,Y\n15,N,Y,N\n",
     "surrender in a sentence.csv": NO_SURRENDER + "Surrender 16 vs 9, 10 or A, and 15 vs. 10.",
     "surrender in lines.txt": aligned(NO_SURRENDER) + "Surrender:\n16 v 9, 10, A\n15 v 10\n",
+    "surrender behind a hash.txt": NO_SURRENDER.replace(",", " ")
+    + f"# Surrender {' '.join(TITLES)}\n16 - - - - - - - R R R\n15 - - - - - - - - R -\n",
+    "surrender in rows.csv": NO_SURRENDER + "Surrender 16,N,N,N,N,N,N,N,Y,Y,Y\n15,,,,,,,,,R,\n",
+    "legend with the key last.csv": "Hit (H), Surrender (Z)\n" + grid(cells={"Rh": "Z"}),
+    "numbered rows.csv": "\n".join(
+        f"{at or ''},{line}" for at, line in enumerate(grid(corner="hand").splitlines())
+    ),
     "a title that says surrender.csv": "Late surrender\n" + grid(),
 }
 
@@ -232,6 +239,7 @@ def test_an_early_surrender_table_holds_only_under_such_rules(saved):
         (NO_SURRENDER + surrender(mark="?"), "row '16', column '9': '\\?' is not a move for a surrender"),
         (NO_SURRENDER + surrender(mark="S"), "could be stand or surrender"),
         (NO_SURRENDER + surrender("sixteen"), "line 37.*sixteen"),
+        (NO_SURRENDER + "Give up 16 when the dealer has 10 (surrender)", "line 36.*speaks of surrender"),
         (NO_SURRENDER + "Surrender 16 vs 10 with two decks", "line 36.*speaks of surrender"),
         (grid(" ") + f"Surrender {' '.join(TITLES)}\n16        SUR\n", "row '16'.* do not line up"),
     ],

@@ -143,6 +143,7 @@ def test_a_sitting_is_lost_when_the_chips_cover_no_bet_but_0():
         ('indices = "indices.csv"', "", "no line such as"),
         ('indices = "indices.csv"', "Play,Index S17,Index H17\n16 v 10,0,0", "several columns"),
         ('indices = "indices.csv"', "hand,dealer,index\n16,10,0\n15,10,", "line 3.* not one whole count"),
+        ('indices = "indices.csv"', "Play,Index\n16 v 10,0\nsixteen,4", "line 3.* one hand"),
         ("ramp = [10, 20]", None, "table of bets by whole count"),
         ("ramp = { 1.5 = 20 }", None, "table of bets by whole count"),
         ("ramp = { high = 20 }", None, "'high' in its ramp"),

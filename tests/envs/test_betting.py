@@ -1,6 +1,7 @@
 """`CasinoBetting-v0`, and its agents at whole sittings."""
 
 import copy
+import dataclasses
 
 import gymnasium
 import numpy as np
@@ -77,7 +78,8 @@ def test_a_policy_for_it_is_evaluated_at_whole_sittings_with_its_player():
     flat, raised = (
         evaluate_blackjack(policy, env, rounds=20_000) for policy in (lambda shoe: 0, raises_on_tens)
     )
-    assert flat == evaluate_blackjack("basic", "casino", betting=True, rounds=20_000)
+    basic = evaluate_blackjack("basic", "casino", betting=True, rounds=20_000)
+    assert flat == dataclasses.replace(basic, reading=flat.reading)  # a function without a mask is unmasked
     assert raised.by_true_count[-1].mean_bet > 100 > 12 > raised.by_true_count[0].mean_bet
     assert evaluate_blackjack(load_agent(raises_on_tens, env), rounds=20_000) == raised
     with pytest.raises(InputError, match="only bets"):

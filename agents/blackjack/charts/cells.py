@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from cardpit.agents.blackjack.charts.containers import MAX_CELLS, Sheet
@@ -74,7 +75,7 @@ def _grid_cells(blocks: list[Block], remarks: Remarks) -> Iterator[Cell]:
     # Charts that write a soft total as a17 write a pair to split as s8. Elsewhere s17 is the soft total.
     names = [plain(row.name) for block in blocks for row in block.rows]
     s_is_split = not any(re.fullmatch(r"s(1[2-9]|2\d)", name) for name in names)
-    for block in blocks:
+    for block in (part for whole in blocks for part in _with_surrenders_apart(whole)):
         section, before = _section(block), ""
         texts = {plain(entry.text) for row in block.rows for entry in row.entries if not is_blank(entry.text)}
         only_splits = all(text in TICKS or (moves_named(text) or [None])[0] == SPLIT for text in texts)
@@ -101,6 +102,22 @@ def _grid_cells(blocks: list[Block], remarks: Remarks) -> Iterator[Cell]:
                 where = f"{row.line.place}, row {quoted(row.name)}, column {quoted(title)}"
                 text = "N" if section == PAIR and only_splits and is_blank(text) else text
                 yield Cell(hands, dealer, text, section, where, spared)
+
+
+def _with_surrenders_apart(block: Block) -> list[Block]:
+    """A row may be a surrender table by itself: by its name, or with only surrenders and empty cells."""
+
+    def is_apart(row: Row) -> bool:
+        texts = [entry.text for entry in row.entries if not is_blank(entry.text)]
+        only_surrenders = {(moves_named(text) or [None])[0] for text in texts} == {SURRENDER}
+        return section_of(row.name) == LATE or (only_surrenders and len(texts) < len(row.entries))
+
+    if _section(block) in SURRENDERS:
+        return [block]
+    return [
+        replace(block, rows=[row for row in block.rows if not is_apart(row)]),
+        Block(LATE, list(filter(is_apart, block.rows))),
+    ]
 
 
 def _section(block: Block) -> str | None:

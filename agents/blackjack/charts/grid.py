@@ -30,6 +30,9 @@ from cardpit.core.blackjack.table import SURRENDER, VALUES
 from cardpit.support.errors import InputError, quoted
 
 _HEADING_WORDS = 3
+_SETTING = re.compile(
+    r"(?i):\s*(y|n|yes|no|none|true|false|allowed|late|early|any|\d+)\W*$"
+)  # "Surrender: no"
 _LONGEST_SENTENCE = 300
 _CARD = rf"(?:10|11|[2-9atjqk]|ten|ace)\b(?! ?{VERSUS})"
 _HAND_AND_CARDS = re.compile(rf"(.+?) ?{VERSUS} ?(?:dealer(?:'s)? )?({_CARD}(?:(?:[ ,/&]|or|and)+{_CARD})*)")
@@ -100,7 +103,7 @@ def _is_short_header(line: Line, section: str | None) -> bool:
 
 def _heading(line: Line, is_over_header: bool = False) -> str | None:
     """The section that a line opens. A note or a legend is longer, or says what a letter means."""
-    if not line.cells or "=" in line.text.strip("=# ") or legend_in(line):
+    if not line.cells or "=" in line.text.strip("=# ") or legend_in(line) or _SETTING.search(line.text):
         return None
     words = re.findall("[a-z]+", plain(line.text[:_LONGEST_SENTENCE]))
     if len(words) <= _HEADING_WORDS:
@@ -146,7 +149,11 @@ def _refuse_if_strategy(line: Line, header: Line | None, section: str | None) ->
     if header is None and sum(map(bool, words)) >= VALUES:
         raise InputError(f"{said} has moves, but no header of the dealer's cards comes before it")
     marks = {plain(cell) for cell in line.cells[1:]} & {"r", "su", "sur", "y", "yes", "x"}
-    if section in SURRENDERS and (marks or ((SURRENDER,) in words[1:] and re.search(r"\d", line.text))):
+    if (
+        header
+        and section in SURRENDERS
+        and (marks or ((SURRENDER,) in words[1:] and re.search(r"\d", line.text)))
+    ):
         raise InputError(f"{said} is in the surrender table, and is not a row of it that cardpit can read")
     if header and sum(map(bool, words)) >= VALUES:
         raise InputError(f"{said} has moves, but they are not parted as the header's cells are")
@@ -163,7 +170,10 @@ def _surrender_sentence(line: Line, section: str | None) -> list[Row]:
         return [Row(line, name, _surrenders_against(cards))] * _is_hand(name, section)  # "16: 9, 10, A"
     text = plain(line.text[:_LONGEST_SENTENCE]).strip('-*|,;." ')
     text, said = re.subn(r"^(always |late )*surrender\b[:,;\" ]*|[:,;=\" -]+surrender$", "", text)
-    if not re.search(rf"\d.*{VERSUS}", text) or not (said or section in SURRENDERS or "surrender" in text):
+    text = re.sub(r"(?<=1[2-6]) on ", " vs ", text)
+    is_of_surrender = said or section in SURRENDERS or "surrender" in text
+    in_other_words = r"\b1[4-6]s? (?:when|if|with|facing|to)\b"
+    if not (is_of_surrender and re.search(rf"\d.*{VERSUS}|{in_other_words}", text)):
         return []
     rows = [
         Row(line, re.sub(r"^([,;. ]|and\b)+", "", name), _surrenders_against(re.findall(_CARD, cards)))
@@ -191,16 +201,9 @@ def _row(line: Line, header: Line, section: str | None, remarks: Remarks) -> Row
     columns = dealer_columns(header.cells)
     first, cells = min(columns), line.cells
     width = max(columns) - first + 1
-    start = 1 if line.spans else max(first, 1)
-    if line.spans and (section in SURRENDERS or len(cells) <= width):
-        start = max(sum(end <= header.spans[first][0] for _, end in line.spans), 1) if header.spans else 1
-    # A name may have been split: A,7 without quotes, or "hard 16" between spaces.
-    while len(cells) > start + width and not moves_named(cells[start]):
-        is_longer = cells[start + width] or len(cells) > len(header.cells) + (not first)
-        if not (line.spans or (is_longer and is_card_or_total(cells[start]))):
-            break
-        start += 1
-    name, texts = " ".join(filter(None, cells[:start])), cells[start : start + width]
+    start = _name_length(line, header, first, width, section)
+    is_numbered = first == 2 and not header.cells[0] and header.cells[1]  # as pandas saves its rows
+    name, texts = " ".join(filter(None, cells[bool(is_numbered) : start])), cells[start : start + width]
     filled = [text for text in texts if not is_blank(text)]
     moves, said = sum(bool(moves_named(text)) for text in filled), f"{line.place}, row {quoted(name)},"
     if any(re.search(rf"(?<![<>])=|{VERSUS}", plain(text)) for text in (name, *filled)):
@@ -232,6 +235,21 @@ def _row(line: Line, header: Line, section: str | None, remarks: Remarks) -> Row
     return Row(
         line, name, [Entry(header.cells[at], dealer, texts[at - first]) for at, dealer in columns.items()]
     )
+
+
+def _name_length(line: Line, header: Line, first: int, width: int, section: str | None) -> int:
+    """How many cells a row's name takes, as with A,7 without quotes or "hard 16" between spaces."""
+    cells, start = line.cells, 1 if line.spans else max(first, 1)
+    if line.spans and header.spans and (section in SURRENDERS or len(cells) <= width):
+        before = sum(end <= header.spans[first][0] for _, end in line.spans)
+        while start < before and not (is_blank(cells[start]) or moves_named(cells[start])):
+            start += 1
+    while len(cells) > start + width and not (is_blank(cells[start]) or moves_named(cells[start])):
+        is_longer = cells[start + width] or len(cells) > len(header.cells) + (not first)
+        if not (line.spans or (is_longer and is_card_or_total(cells[start]))):
+            break
+        start += 1
+    return start
 
 
 def _aligned(line: Line, start: int, header: Line, said: str) -> Iterator[str]:

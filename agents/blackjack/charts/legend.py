@@ -14,6 +14,9 @@ _BARE_KEY = re.compile(r"[\s#|\",;-]*([A-Za-z/]{1,3}\*?)[\s|\",;]+(.*)")
 _TITLE = re.compile(r"(?i)\b(legend|key)\b:?")
 _WORDS = {"hit": HIT, "stand": STAND, "stay": STAND, "stick": STAND, "double": DOUBLE, "split": SPLIT}
 _WORDS["surrender"] = SURRENDER
+_KEY_LAST = re.compile(  # "Hit (H), Stand = S"
+    rf"(?:^|[,;:|])\s*((?i:{'|'.join(_WORDS)})[^,;=(|]*)[=(]\s*([A-MO-XZ][a-zA-Z]?)\b\)?(?=\s*(?:[,;|]|$))"
+)
 _AFTER_SPLIT = re.compile(r"\bdas\b|doubl\w+( down)? after (a )?split\w*")
 _LONGEST_LINE, _SHOWN = 500, 100
 
@@ -73,8 +76,14 @@ def legend_in(line: Line) -> dict[str, Moves | None]:
     before, *parts = _KEY.split(text)
     if re.search(r"\w", before):  # a sentence, such as "Hard 16: hit"
         parts = []
-    if not parts and (found := _BARE_KEY.fullmatch(text)) and re.match("|".join(_WORDS), found[2].lower()):
+    if (
+        not parts
+        and (found := _BARE_KEY.fullmatch(text))
+        and re.match("|".join([*_WORDS, "do"]), found[2].lower())
+    ):
         parts = [found[1], found[2]]
+    if len(reversed_ := _KEY_LAST.findall(text)) > 1:
+        parts = [part for meaning, key in reversed_ for part in (key, meaning)]
     entries = {key: _meaning(key, meaning) for key, meaning in zip(parts[::2], parts[1::2], strict=True)}
     return entries if any(entries.values()) else {}
 

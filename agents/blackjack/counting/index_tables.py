@@ -197,6 +197,8 @@ def _of_list(sheet: Sheet, remarks: Remarks) -> Iterator[Deviation]:
         is_play = bool(re.search(_PLAY, text)) or (
             len(titles) > 2 and any(hands_named(each, None) for each in titles[:3])
         )
+        if "count" in roles and roles.index("count") < len(titles):  # whatever else the line holds
+            is_play |= bool(re.fullmatch(r"[+-]?\d+[+-]?", titles[roles.index("count")]))
         if "count" in named and {"hand", "play"} & set(named) and not (is_play and not line.is_comment):
             if named.count("count") > 1:
                 raise InputError(f"{line.place} has several columns of indices. Keep the one for your rules")
