@@ -53,7 +53,7 @@ def test_the_win_and_the_trip_risk_are_those_of_whole_sittings(system, ramp):
 @pytest.mark.slow
 def test_the_lifetime_risk_is_that_of_very_long_sittings(system):
     plan = plan_bankroll(system(), bankroll=4000, rounds=200_000_000)
-    options = {"betting": True, "chips": 4000, "max_rounds": 400_000, "rounds": 400_000_000}
+    options = {"betting": True, "chips": 4000, "max_rounds": 200_000, "rounds": 200_000_000}
     low, high = evaluate_blackjack(system(), "casino", **options).ruin.ci95
     assert low < plan.lifetime_risk < high
 

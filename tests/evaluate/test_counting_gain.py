@@ -128,13 +128,6 @@ def test_the_effects_of_removal_follow_the_exact_edge():
         generator.multivariate_hypergeometric(6 * DECK, size) for size in generator.integers(79, 313, 300)
     ]
     exact, estimated = np.array([solve(CASINO, shoe).ev for shoe in shoes]), estimated_edge(CASINO, shoes)
-    print(
-        np.sqrt(np.mean((exact - estimated) ** 2)),
-        np.mean(exact - estimated),
-        exact.std(),
-        np.corrcoef(exact, estimated),
-        exact[estimated > 0].sum() / exact[exact > 0].sum(),
-    )
     assert np.sqrt(np.mean((exact - estimated) ** 2)) < 0.004
     assert np.corrcoef(exact, estimated)[0, 1] > 0.97
 
@@ -150,6 +143,7 @@ def test_recurrent_ppo_trains_on_a_batch_and_is_scored_with_its_memory():
     assert evaluate_blackjack(model, rounds=500).reading.remembers
 
 
+@pytest.mark.slow
 def test_the_recipe_learns_to_count_and_its_file_plays_as_its_network(tmp_path):
     torch = pytest.importorskip("torch")
     from cardpit.train.recipe import load_recipe
@@ -166,3 +160,16 @@ def test_the_recipe_learns_to_count_and_its_file_plays_as_its_network(tmp_path):
     memory = np.repeat(agent._blank_memory[None], 4, axis=0)
     expected = learner.network(torch.from_numpy(cards)).detach()
     np.testing.assert_allclose([agent.values(each, memory) for each in cards], expected, atol=1e-6)
+
+
+def test_a_resumed_run_of_the_recipe_ends_as_an_unbroken_one():
+    pytest.importorskip("torch")
+    from cardpit.train.recipe import load_recipe
+
+    recipe = load_recipe("recurrent-count", {"steps": 2000, "stages": 2, "num_envs": 16})
+    whole, resumed = (recipe.learner(recipe.setup, recipe.settings, 0) for _ in range(2))
+    whole.train_stage(0, bool)
+    resumed.restore(whole.state())
+    for learner in (whole, resumed):
+        learner.train_stage(1, bool)
+    np.testing.assert_equal(whole.agent().weights, resumed.agent().weights)
