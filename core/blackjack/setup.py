@@ -75,6 +75,8 @@ class BlackjackSetup(Setup):
         super().__init__(rules, **options)
         self.betting = yes_or_no("betting", betting)
         forms = {Form.name: self._features, TupleForm.name: self._tuple}
+        if observation == "cards":
+            raise InputError("observation='cards' belongs to CasinoBetting-v0, where an episode is one shoe.")
         make_form = forms[one_of("observation", observation, forms)]
         for name, value in (("bet_sizes", bet_sizes), ("max_rounds", max_rounds)):
             if value is not None and not self.betting:
@@ -97,12 +99,31 @@ class BlackjackSetup(Setup):
         return 1 if self.rules.decks == "infinite" else self.rules.decks
 
     @property
+    def smallest_bet(self) -> int:
+        """The smallest that plays a round. A bet of 0 sits one out."""
+        return int(min(filter(None, self.bet_sizes), default=self.rules.min_bet))
+
+    @property
+    def default_bet_sizes(self) -> list[int]:
+        least, most = self.rules.min_bet, self.rules.max_bet
+        return [*(least * multiple for multiple in _BET_MULTIPLES if least * multiple < most), most]
+
+    @property
     def round_limits(self) -> tuple[float, float]:
         """The worst and the best result of a round: in chips with betting, and else in opening bets."""
         rules, bet = self.rules, float(max(self.bet_sizes, default=1))
         doubles = rules.double != "none"
         stakes = max(rules.max_hands * (1 + (doubles and rules.double_after_split)), 1 + doubles)
         return -bet * (stakes + rules.insurance / 2), bet * max(stakes, rules.natural_pays)
+
+    def with_bets(self, bets: Sequence[int]) -> "BlackjackSetup":
+        """The same table with those of these bets that its limits allow, unless `bet_sizes` was chosen."""
+        if self.bet_sizes.tolist() != self.default_bet_sizes:
+            return self
+        allowed = {bet for bet in bets if not bet or self.rules.min_bet <= bet <= self.rules.max_bet}
+        options = self.options()
+        options["bet_sizes"] = sorted({*self.default_bet_sizes, *allowed})
+        return BlackjackSetup(**options)
 
     def options(self) -> dict[str, Any]:
         options = dict(self.rules) | {"observation": self.form.name, "betting": self.betting}
@@ -130,7 +151,7 @@ class BlackjackSetup(Setup):
             "chip_parts": chip_parts,
             "natural_parts": int(rules.natural_ratio * chip_parts),
             "starting_chips": rules.chips,
-            "smallest_bet": min(self.bet_sizes, default=rules.min_bet),
+            "smallest_bet": self.smallest_bet,
             "max_rounds": self.max_rounds,
             "phase": OVER,
         }
@@ -143,13 +164,16 @@ class BlackjackSetup(Setup):
     def _checked_bets(self, bet_sizes: object) -> list[int]:
         least, most = self.rules.min_bet, self.rules.max_bet
         if bet_sizes is None:
-            return [*(least * multiple for multiple in _BET_MULTIPLES if least * multiple < most), most]
+            return self.default_bet_sizes
         listed = a_list("bet_sizes", bet_sizes, "[2, 10, 50]")
         whole_number("The length of bet_sizes", len(listed), 1, MAX_BET_SIZES)
-        sizes = [whole_number("Each of bet_sizes (min_bet to max_bet)", size, least, most) for size in listed]
+        name = "Each of bet_sizes (min_bet to max_bet)"
+        sizes = [whole_number(name, size, 0 if np.array_equal(size, 0) else least, most) for size in listed]
+        if not any(sizes):
+            raise InputError("bet_sizes needs a bet above 0, since a bet of 0 sits the round out.")
         if len(set(sizes)) < len(sizes):
             raise InputError(f"bet_sizes lists a bet twice: {quoted(sizes)}.")
-        if min(sizes) > self.rules.chips:
+        if min(filter(None, sizes)) > self.rules.chips:
             raise InputError(f"All of bet_sizes are above chips={self.rules.chips}.")
         return sizes
 
