@@ -41,6 +41,7 @@ benchmark: .venv-benchmark/installed
 	.venv-benchmark/bin/python benchmarks/against_peers.py
 	.venv-benchmark/bin/python benchmarks/scaling.py
 	.venv-benchmark/bin/python benchmarks/network.py
+	.venv-benchmark/bin/python benchmarks/game_tree.py
 
 install: .venv/installed
 

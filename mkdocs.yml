@@ -30,7 +30,7 @@ plugins:
 
 nav:
   - index.md
-  - Games: [blackjack.md, from-blackjack-v1.md, counting.md, macao.md, playing.md, your-game.md]
-  - Agents: [training.md, your-policy.md, self-play-and-search.md, evaluation.md, exploitability.md]
+  - Games: [blackjack.md, from-blackjack-v1.md, charts.md, counting.md, macao.md, playing.md, your-game.md]
+  - Agents: [training.md, your-policy.md, self-play-and-search.md, evaluation.md, exploitability.md, language-models.md]
   - Figures: [results.md, speed.md]
   - Reference: [api.md, files.md, CHANGELOG.md, architecture.md, CONTRIBUTING.md]

@@ -14,6 +14,7 @@ from cardpit.agents.storage.stored import StoredAgent, warn_of_changes
 from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.setup import BlackjackSetup
+from cardpit.core.engine.information import InformationForm
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup, setup_of
 from cardpit.support.errors import InputError, quoted
@@ -96,7 +97,7 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
         setup = _checked_fit(own, setup, source.name, getattr(policy, "reads_any_observation", False))
     if is_built_in(policy):
         return policy.at(setup) if isinstance(policy, StoredAgent) else policy
-    return adapted(policy, setup, env, compares_rewards=is_scored)
+    return adapted(policy, setup, env, compares_rewards=is_scored, is_tried=not source.plays_one_table)
 
 
 def _free_options(source: Source, setup: Setup) -> dict[str, Any]:
@@ -114,7 +115,13 @@ def _checked_fit(own: Setup, setup: Setup, name: str, reads_any_form: bool) -> S
             f"{name} has the actions {_listed(own.action_names)}; "
             f"this table has {_listed(setup.action_names)}."
         )
-    if not own.form.moves:
+    if isinstance(own.form, InformationForm):  # a table gives it that, whatever the other seats observe
+        setup = setup.with_information_state()
+        if own.layout.slices != setup.layout.slices:
+            raise InputError(
+                f"{name} was made for other rules, {own.rules.brief()}, and their information states."
+            )
+    elif not own.form.moves:
         setup = setup.without_history()
     if not reads_any_form and (own.layout.slices, own.form.moves) != (setup.layout.slices, setup.form.moves):
         raise InputError(f"{name} observes {own.form}; this table gives {setup.form}.")

@@ -52,6 +52,8 @@ class Source:
     """The one that it was made for, if it knows."""
     is_fitted: bool = False
     """It is numbers that were fitted to some rules, as opposed to code that may suit any."""
+    plays_one_table: bool = False
+    """It is then simply called, and need not be tried out first."""
     chart: ChartFile | None = None
     """Its cells, if it is a strategy chart."""
     bets: tuple[int, ...] = ()

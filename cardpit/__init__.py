@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from cardpit.core.macao.rules import MacaoRules
     from cardpit.envs.all_seats import make_games
     from cardpit.evaluate.blackjack.record_regret import RecordRegret
+    from cardpit.evaluate.exact.functions import solve_game
     from cardpit.language.reward import regret_reward
     from cardpit.language.text_env import TextEnv
+    from cardpit.open_spiel import make_open_spiel
     from cardpit.solving import solve
 
 __version__ = VERSION
@@ -41,10 +43,12 @@ __all__ = [
     "chat",
     "load_agent",
     "make_games",
+    "make_open_spiel",
     "q_table",
     "recurrent",
     "regret_reward",
     "solve",
+    "solve_game",
 ]
 
 __getattr__, __dir__ = lazy_names(
@@ -59,6 +63,8 @@ __getattr__, __dir__ = lazy_names(
     q_table="cardpit.agents.q_tables.layout",
     RecordRegret="cardpit.evaluate.blackjack.record_regret",
     load_agent="cardpit.agents.loading",
+    make_open_spiel="cardpit.open_spiel",
+    solve_game="cardpit.evaluate.exact.functions",
     solve="cardpit.solving",
     chat="cardpit.agents.chat.model",
     TextEnv="cardpit.language.text_env",

@@ -4,8 +4,9 @@ import itertools
 import sys
 from pathlib import Path
 
-from cardpit.cli.common import announce_compiling, progress_bar, run_app
+from cardpit.cli.common import announce_compiling, run_app
 from cardpit.evaluate import evaluate_blackjack, grade
+from cardpit.support.display import progress_bar
 from cardpit.train.run_folders.run import train
 
 RECIPE = "blackjack-ppo"

@@ -21,6 +21,8 @@ class Entry:
     """(batch, index, seat): what that seat sees, in words."""
     picture: Any = "cardpit.envs.rendering.picture:draw_text"
     """(canvas, batch, index, seat): draws the same."""
+    rules_text: Any = None
+    """(rules, ...): the rules in force as sentences, for people and for language models."""
     bots: Any = "cardpit.agents.bots:ANY_GAME"
     """A `Bot` for each name."""
     default_opponent: str = "random"

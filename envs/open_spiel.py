@@ -95,7 +95,8 @@ class _State(pyspiel.State):  # type: ignore[misc]
     def __init__(self, owner: _Game) -> None:
         super().__init__(owner)
         self.table, self.pending, self.chosen = owner.undealt.tobytes(), DEAL, 0
-        self.player, self.legal = int(pyspiel.PlayerId.CHANCE), ()
+        self.player = int(pyspiel.PlayerId.CHANCE)
+        self.legal: tuple[int, ...] = ()
         self.is_dealt = False
         self._try_pending()
 
@@ -112,7 +113,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
     def returns(self) -> list[float]:
         return (
             self.batch().results().rewards[0].tolist() if self.is_terminal() else [0.0] * self.num_players()
-        )  # type: ignore[no-any-return]
+        )
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         table = self.batch().tables[0]

@@ -5,6 +5,7 @@ from cardpit.evaluate.blackjack.chart_files import read_chart
 from cardpit.evaluate.blackjack.functions import compare_blackjack, evaluate_blackjack, grade, measure_regret
 from cardpit.evaluate.blackjack.gain import counting_gain
 from cardpit.evaluate.blackjack.plots import plot_bankroll, plot_card_weights, plot_chart, plot_values
+from cardpit.evaluate.exact.functions import exploitability
 from cardpit.evaluate.functions import compare_game, compare_macao, evaluate_game, evaluate_macao, tournament
 from cardpit.evaluate.tournament_plot import plot_tournament
 
@@ -16,6 +17,7 @@ __all__ = [
     "evaluate_blackjack",
     "evaluate_game",
     "evaluate_macao",
+    "exploitability",
     "grade",
     "measure_regret",
     "plan_bankroll",

@@ -10,6 +10,7 @@ from cardpit.agents.table_options import RulesOrEnv, game_at, resolve_options, s
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import opponents_in
 from cardpit.evaluate import matches
+from cardpit.evaluate.chat_calls import expect_games
 from cardpit.evaluate.comparison import Comparison, paired_difference
 from cardpit.evaluate.job import Job, Progress
 from cardpit.evaluate.round_robin import Tournament, named_entrants, round_robin
@@ -55,6 +56,7 @@ def evaluate_game(
         True
     """
     setup, players, others = _seated([agent], opponents, rules, options)
+    expect_games([*players, *others], setup, games)
     return matches.match([*players, *others], setup, games, Job(seed, workers, ray, progress))
 
 
@@ -98,6 +100,8 @@ def compare_game(
     """
     setup, agents, others = _seated([first, second], opponents, rules, options)
     whole_number("games", games, 2 * setup.num_players)  # an interval takes two deals
+    expect_games(agents, setup, games)
+    expect_games(others, setup, 2 * games)
     job = Job(seed, workers, ray, progress)
     with job.workers.kept_ready():
         ours, theirs = (matches.play_games([agent, *others], setup, games, job) for agent in agents)

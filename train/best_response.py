@@ -19,7 +19,7 @@ from cardpit.evaluate.matches import FORMATS, MAX_GAMES, Match, match
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
-from cardpit.support.errors import whole_number
+from cardpit.support.errors import InputError, whole_number
 from cardpit.support.files import check_output, user_path
 from cardpit.train.global_state import isolated_global_state
 from cardpit.train.learner import Learner
@@ -138,6 +138,8 @@ def exploit(
         True
     """
     source = open_source(agent, runs_code=True)
+    if getattr(source, "is_served", False):
+        raise InputError(f"Training against {source.name} would take millions of calls, so it is refused.")
     kind, rules = game_at([source], rules)
     keywords, env = resolve_options([source], kind, rules, options)
     setup, final = kind(**keywords), Job(seed, workers)

@@ -126,7 +126,8 @@ class MacaoWording(Wording):
 
     def rules(self) -> str:
         names = "Cards are named by rank and suit, as in 10H: C is clubs, D diamonds, H hearts and S spades."
-        return _listed("Macao", [*_rules_text(self.setup), names])
+        style = pkgutil.resolve_name("cardpit.play.card_styles:DECKS")["french"].in_ascii()
+        return _listed("Macao", [*_rules_text(self.setup, style), names])
 
     def tables(self, rows: Observations, seen: list[Fields], seat: int) -> list[str]:
         setup = self.setup
@@ -164,9 +165,8 @@ def wording_of(setup: Setup) -> Wording:
 
 
 def _rules_text(setup: Setup, *more: object) -> list[str]:
-    """The sentences that people read at the table. They are found by name, like a game's registered parts."""
-    rules_text = pkgutil.resolve_name(f"cardpit.play.sessions.{setup.game.name}.rules_text:rules_text")
-    return list(rules_text(setup.rules, *more))
+    """The sentences that people read at the table."""
+    return list(setup.part("rules_text")(setup.rules, *more))
 
 
 def _listed(game: str, rules: list[str]) -> str:

@@ -5,7 +5,7 @@ from typing import Any, TypeGuard
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.policies.behaviour import verified_agent
+from cardpit.agents.policies.behaviour import is_reset, verified_agent
 from cardpit.agents.policies.functions import FunctionAgent, RecurrentAgent
 from cardpit.agents.policies.models import ModelPolicy, env_of, is_model
 from cardpit.agents.policies.modules import ModulePolicy, is_module
@@ -32,7 +32,9 @@ def was_trained(policy: Any) -> bool:
     return is_table(policy) or is_model(policy) or is_module(policy)
 
 
-def adapted(source: Any, setup: Setup, env: Any = None, *, compares_rewards: bool = False) -> FunctionAgent:
+def adapted(
+    source: Any, setup: Setup, env: Any = None, *, compares_rewards: bool = False, is_tried: bool = True
+) -> FunctionAgent:
     """An agent that plays at `setup` as `source` does in `env`, verified by replay.
 
     Raises `CannotReproduce` if there is none. With `compares_rewards`, the wrappers may not change those.
@@ -53,6 +55,11 @@ def adapted(source: Any, setup: Setup, env: Any = None, *, compares_rewards: boo
         if fits and not is_bare(own_env):
             env, compares_rewards = own_env, False
             wrappers = read_wrappers(env, setup, compares_rewards=False, reads_info=reads_info)
+    if not is_tried:
+        policy = policy_of(source, wrappers)
+        return (RecurrentAgent if policy.blank_memory is not None or is_reset(policy) else FunctionAgent)(
+            policy, wrappers
+        )
     return adapted_through(source, wrappers, env, compares_rewards)
 
 

@@ -4,6 +4,7 @@ Before each call the random generators are put into one and the same state. A di
 question then shows a memory, and a different answer under another state shows sampling.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from cardpit.support.errors import CannotReproduce, quoted
 from cardpit.support.records import FloatArray
 
 _DECISIONS = 256
+_FEWEST_DECISIONS, _MOST_SECONDS = 16, 10  # for a slow policy, such as a search
 TOLERANCE = 1e-5  # of a probability, which a network may round differently in another batch
 
 
@@ -48,15 +50,16 @@ def verified_agent(policy: Policy, wrappers: ObservationPipeline, replay: Replay
         if isinstance(policy.owner, Agent):
             policy.reset()
     remembers = bool(change) or policy.blank_memory is not None
-    expects_resets = isinstance(policy.owner, Agent) and _overrides_reset(policy.owner)
-    agent = (RecurrentAgent if remembers or expects_resets else FunctionAgent)(policy, wrappers)
+    agent = (RecurrentAgent if remembers or is_reset(policy) else FunctionAgent)(policy, wrappers)
     agent._remembers, agent.draws_unseen = remembers, draws
     agent._samples = draws or any(each.probabilities.max() < 1 for each in trial.answers)
     return agent
 
 
-def _overrides_reset(agent: Agent) -> bool:
-    return "reset" in vars(agent) or type(agent).reset is not Agent.reset
+def is_reset(policy: Policy) -> bool:
+    """Whether it is an `Agent` that asks to be told as each episode begins."""
+    owner = policy.owner
+    return isinstance(owner, Agent) and ("reset" in vars(owner) or type(owner).reset is not Agent.reset)
 
 
 class _Trial:
@@ -65,10 +68,13 @@ class _Trial:
         self._states, self._has_drawn = generators.save(), False
         self._own_draws = np.random.default_rng(SEED)
         self._memories: dict[tuple[tuple[int, int], int], Any] = {}
+        self._deadline = time.monotonic() + _MOST_SECONDS
         self.answers: list[_Answer] = []
 
     def choose(self, question: Question) -> int:
         """The user's own loop: their policy gets their environment's observation."""
+        if len(self.answers) >= _FEWEST_DECISIONS and time.monotonic() > self._deadline:
+            return int(question.seen_mask.argmax())
         policy, key = self._policy, (question.player, question.episode)
         if key not in self._memories:
             self._memories[key] = None if policy.blank_memory is None else policy.blank_memory[None].copy()

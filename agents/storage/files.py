@@ -17,6 +17,7 @@ from cardpit.agents.blackjack.counting.from_memory import LstmBettor
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.agents.storage.network import ReluNetwork, TanhNetwork
 from cardpit.agents.storage.stored import StoredAgent, Weights
+from cardpit.agents.storage.tabular import TabularAgent
 from cardpit.core.registry import setup_class
 from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.files import write_whole
@@ -26,7 +27,8 @@ FORMAT_VERSION = 2  # adds flags, ramps, bettors, and the statistics of a networ
 MAX_FILE_BYTES = 1 << 28
 _METADATA_KEY = "cardpit"
 _KINDS: dict[str, type[StoredAgent]] = {
-    kind.kind: kind for kind in (TanhNetwork, ReluNetwork, ChartAgent, StoredBettor, LstmBettor, ScorerAgent)
+    kind.kind: kind
+    for kind in (TanhNetwork, ReluNetwork, ChartAgent, StoredBettor, LstmBettor, ScorerAgent, TabularAgent)
 }
 
 

@@ -46,7 +46,7 @@ class TabularAgent(StoredAgent):
     def of(cls, tree: GameTree, profile: Profile) -> Self:
         seats = tree.form.seats
         keys = np.concatenate([seat.states["key"][seat.decisions["state"]] for seat in seats])
-        weights = {
+        weights: Weights = {
             "keys": np.stack([keys >> _HALF, keys << _HALF >> _HALF], axis=1).astype(np.float64),
             "counts": np.concatenate([seat.decisions["count"] for seat in seats]).astype(np.float32),
             "probabilities": np.concatenate([policy[1:] for policy in profile]),
@@ -89,7 +89,7 @@ class TabularAgent(StoredAgent):
                 "This agent was solved for other rules, and has no move for a position of this game."
             )
         starts = self._firsts[found] - (counts.cumsum() - counts)
-        return self.weights["probabilities"][starts.repeat(counts) + np.arange(counts.sum())]
+        return np.asarray(self.weights["probabilities"][starts.repeat(counts) + np.arange(counts.sum())])
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         probabilities, counts = decisions.masks.astype(np.float64), decisions.masks.sum(axis=1)

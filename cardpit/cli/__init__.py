@@ -11,6 +11,7 @@ from cardpit.cli.commands import (
     counts,
     dataset,
     drill,
+    equilibrium,
     evaluate,
     exploit,
     export,
@@ -42,6 +43,7 @@ app.command("exploit")(exploit.exploit)
 app.command("results")(results.results)
 app.command("drill")(drill.drill)
 app.command("solve")(solve.solve)
+app.command("equilibrium")(equilibrium.equilibrium)
 app.command("counts")(counts.counts)
 app.command("bankroll")(bankroll.bankroll)
 app.command("chart")(chart.chart)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cardpit.cli.common import progress_bar
+from cardpit.support.display import progress_bar
 from cardpit.support.errors import InputError, printable, quoted
 
 if TYPE_CHECKING:

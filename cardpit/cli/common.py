@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from cardpit.support.display import progress_bar
 from cardpit.support.errors import InputError, printable, quoted
 from cardpit.support.stopping import INTERRUPTED, stop_soon_after_interrupt
 
@@ -72,25 +73,6 @@ def split_names(names: str) -> list[str]:
             f"Give names with commas between them, such as greedy,heuristic, not {quoted(names)}."
         )
     return listed
-
-
-@contextlib.contextmanager
-def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
-    """A bar on standard error, if that is a terminal. Yields rich's `update`, for this one task."""
-    from rich import progress
-
-    errors = console(stderr=True)
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-    )
-    with progress.Progress(
-        *columns, console=errors, disable=not errors.is_terminal, transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda **changes: bar.update(task, **changes)
 
 
 @contextlib.contextmanager

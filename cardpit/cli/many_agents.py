@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardpit.cli.common import progress_bar
+from cardpit.support.display import progress_bar
 from cardpit.support.errors import InputError, printable
 from cardpit.support.stopping import end_with, without_interrupts
 

@@ -181,7 +181,7 @@ class InformationForm(Form):
         (moves,), (makers,), (seen,) = self.past(row[None])
         parts, before = [], np.zeros(seen.shape[1])
         for step, now in enumerate(seen[: 1 + np.count_nonzero(moves >= 0)]):
-            changes = ", ".join(self._change(at, now[at]) for at in np.flatnonzero(now != before))
+            changes = ", ".join(self._change(at, now[at]) for at in np.flatnonzero(now != before).tolist())
             maker = (
                 ("you", "next seat")[makers[step - 1]]
                 if makers[step - 1] < 2

@@ -4,6 +4,7 @@ from cardpit.core import bits
 from cardpit.core.bits import holds
 from cardpit.core.cards import NONE
 from cardpit.core.contract import Game
+from cardpit.core.engine.information import list_move
 from cardpit.core.macao.dealing import fresh_deck
 from cardpit.core.macao.game import begin_game, has_result, reward, take_action
 from cardpit.core.macao.knowledge import know, resample
@@ -20,6 +21,7 @@ def deal(table: Table, cards: IntArray, fresh: bool) -> None:
     fresh_deck(table)
     stack(table, cards)
     begin_game(table)
+    table.moves_listed = 0
 
 
 @kernel
@@ -56,6 +58,8 @@ def fallback(table: Table) -> int:
 @kernel
 def apply(table: Table, action: int) -> None:
     take_action(table, action)
+    if not table.reshuffle:
+        list_move(table, action)
 
 
 @kernel

@@ -1,22 +1,24 @@
 """A Macao table's fixed terms: rules, seats and step limit."""
 
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from cardpit.core.bits import holds
 from cardpit.core.cards import CARD_NAMES, SUITS
 from cardpit.core.contract import Game
 from cardpit.core.engine.forms import Form
+from cardpit.core.engine.information import NOT_LISTED
 from cardpit.core.macao.contract import MACAO
 from cardpit.core.macao.effects import deck_of, effects_of
 from cardpit.core.macao.observation import FEATURES, SMALL_UNIT, observe
 from cardpit.core.macao.recall import recall
+from cardpit.core.macao.recollection import recollection_of
 from cardpit.core.macao.rules import HOUSE_RULES, MacaoRules, check_deal
 from cardpit.core.macao.table import ACTION_NAMES, MAX_PLAYERS, MIN_PLAYERS, OVER, REQUEST_SUIT, SKIP_ANSWERS
 from cardpit.core.rules import Rules, RulesSource
 from cardpit.core.setup import Setup
 from cardpit.support.errors import InputError, whole_number
 from cardpit.support.records import IntArray
-from cardpit.support.settings import Whole
+from cardpit.support.settings import ANY_CASE, Whole
 
 DEFAULT_MAX_STEPS = 2000
 MAX_STEPS = 10**8
@@ -26,7 +28,12 @@ class MacaoSetup(Setup):
     game: ClassVar[Game] = MACAO
     player_counts: ClassVar[range] = range(MIN_PLAYERS, MAX_PLAYERS + 1)
     rules_class: ClassVar[type[Rules]] = MacaoRules
-    keyword_types: ClassVar[dict[str, Any]] = {"num_players": Whole, "max_steps": Whole, "history": Whole}
+    keyword_types: ClassVar[dict[str, Any]] = {
+        "num_players": Whole,
+        "max_steps": Whole,
+        "history": Whole,
+        "observation": Annotated[str, ANY_CASE],
+    }
     rules: MacaoRules
     is_scored_by_payoff = False
 
@@ -37,6 +44,7 @@ class MacaoSetup(Setup):
         num_players: int = MIN_PLAYERS,
         max_steps: int = DEFAULT_MAX_STEPS,
         history: int = 0,
+        observation: str = "features",
         **options: Any,
     ) -> None:
         super().__init__(rules, **options)
@@ -49,11 +57,15 @@ class MacaoSetup(Setup):
         layout = FEATURES.rescaled("steps_left", most=self.max_steps, unit=self.max_steps)
         if (skips := self.effects.skip_cards.bit_count()) > SUITS:
             layout = layout.rescaled("fours", most=skips, unit=SMALL_UNIT)
-        self.form = Form(layout, observe, recall).with_history(history, self.num_players, len(ACTION_NAMES))
+        self.form, self.card_names = Form(layout, observe, recall), CARD_NAMES
+        self.is_zero_sum = True
+        if not self.rules.reshuffle:
+            self.recollection = recollection_of(self.deck, self.rules.plain_start_card, self.max_steps)
+        self.choose_form(observation, history)
 
     def options(self) -> dict[str, Any]:
         options = dict(self.rules) | {"num_players": self.num_players, "max_steps": self.max_steps}
-        return options | {"history": self.form.moves} if self.form.moves else options
+        return options | self.form.options()
 
     def table_fields(self) -> dict[str, Any]:
         rules = self.rules
@@ -71,6 +83,7 @@ class MacaoSetup(Setup):
             ),
             "max_steps": self.max_steps,
             "phase": OVER,
+            "moves_listed": NOT_LISTED,
         }
 
     def parse_stack(self, names: object) -> IntArray:

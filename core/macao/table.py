@@ -10,6 +10,7 @@ import numpy as np
 
 from cardpit.core.cards import CARD_NAMES, DECK_SIZE, FIVE, RANK_NAMES, SUIT_NAMES, SUITS, TEN
 from cardpit.core.contract import AnyTable
+from cardpit.core.engine.information import MoveList
 from cardpit.support.records import Flag, Int8, Int16, Int32, Int64, Ints, record_dtype
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
@@ -93,7 +94,7 @@ class Public:
     rank_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, _RANK_ROW)]
 
 
-class Table(Public, AnyTable):
+class Table(MoveList, Public, AnyTable):
     hands: Annotated[Ints, np.int64, MAX_PLAYERS]
     drawn: Int8  # the card that the mover may save
     taken: Int8  # cards that the last move made anyone take

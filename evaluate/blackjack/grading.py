@@ -6,17 +6,18 @@ over those hands, of the probability that it gets there times what its choice th
 
 import functools
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.decisions import Decisions
+from cardpit.agents.wrappers.replay import what_to_do
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import INSURE, MOVE_NAMES, MOVES, SPLIT, STAND, SURRENDER, VALUES
 from cardpit.evaluate.blackjack.priced_play import invalid_price
-from cardpit.evaluate.blackjack.questions import QuestionedModel, questioned
+from cardpit.evaluate.questions import QuestionedModel, questioned
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.solver.blackjack.best_chart import hand_rows
@@ -66,7 +67,7 @@ class Grade(Result):
     """Costliest first. The costs add up to the regret."""
     splits_graded_independently: bool
     """The policy splits, and was shown each split hand as the first of two, without the others' cards."""
-    reading: Reading
+    reading: Reading = field(compare=False)
     """How the policy was played."""
 
     @property
@@ -94,7 +95,7 @@ def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> Grade:
             "Exact grading is for tables without betting. evaluate_blackjack simulates those with it."
         )
     solution = solve(setup.rules)
-    with questioned(agent) as asked:
+    with questioned(agent, f"This policy has no exact grade: {{}}. {what_to_do(setup)}") as asked:
         marked = [
             _Marking(asked, setup, situation, shown)
             for situation in situations(solution)

@@ -25,7 +25,21 @@ _TOTALS = range(12, TWENTY_ONE)  # below, hitting cannot bust; at 21 the hand st
 
 
 def plot_chart(chart: Any, title: str = "") -> Figure:
-    """A strategy chart, or that of a grade or a solution, as a Matplotlib figure."""
+    """Draw a strategy chart.
+
+    Args:
+        chart: A chart, or a grade or a solution that has one.
+        title: Goes above it.
+
+    Returns:
+        A Matplotlib figure.
+
+    Raises:
+        InputError: If it is none of those.
+
+    Examples:
+        >>> cardpit.evaluate.plot_chart(cardpit.solve("casino")).savefig("chart.png")
+    """
     if not isinstance(chart := getattr(chart, "chart", chart), Chart):
         raise InputError(f"plot_chart takes a chart, a grade or a solution, not {quoted(chart)}.")
     figure = new_figure(2 + _CELL_INCHES[0] * len(chart.columns), 1.5 + _CELL_INCHES[1] * len(chart.rows))
@@ -58,7 +72,21 @@ def can_plot_values(agent: BatchAgent) -> bool:
 
 
 def plot_values(agent: AgentSource) -> Figure:
-    """Sutton and Barto's figure 5.2, from the agent file of a tabular recipe."""
+    """Draw an agent's values and policy, as in Sutton and Barto's figure 5.2.
+
+    Args:
+        agent: The agent file or run folder of a tabular recipe.
+
+    Returns:
+        A Matplotlib figure.
+
+    Raises:
+        InputError: If the agent holds no such values.
+
+    Examples:
+        >>> run = cardpit.train.train("blackjack-q-learning", "run", changes={"steps": 2000})
+        >>> cardpit.evaluate.plot_values(run.agent).savefig("values.png")
+    """
     agent = load_agent(agent)
     if not (isinstance(agent, ChartAgent) and can_plot_values(agent)):
         raise InputError(
@@ -87,7 +115,20 @@ def plot_values(agent: AgentSource) -> Figure:
 
 
 def plot_card_weights(agent: AgentSource) -> Figure:
-    """What seeing each card does to a counting agent's edge, scaled to the size of Hi-Lo's tags."""
+    """Draw what seeing each card does to a counting agent's edge, scaled to the size of Hi-Lo's tags.
+
+    Args:
+        agent: A counting bot's name, or an agent file.
+
+    Returns:
+        A Matplotlib figure.
+
+    Raises:
+        InputError: If the agent counts no cards.
+
+    Examples:
+        >>> cardpit.evaluate.plot_card_weights("counter").savefig("weights.png")
+    """
     agent = load_agent(source := open_source(agent), source.setup or BlackjackSetup("casino"))
     if not (isinstance(agent, ChartAgent) and agent.counts_cards):
         raise InputError("plot_card_weights takes an agent that counts cards, such as counter.")

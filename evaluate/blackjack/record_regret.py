@@ -64,7 +64,7 @@ class RecordRegret(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Record
         >>> env = cardpit.RecordRegret(gymnasium.make("SixDeckBlackjack-v0"))
         >>> _, info = env.reset(options={"cards": ["10S", "6H", "3D", "9C"]})
         >>> info["action_values"].round(2)  # of standing and of hitting, with 13 against a 6
-        array([-0.16, -0.24])
+        array([-0.15, -0.23])
         >>> round(env.step(1)[4]["regret"], 2)
         0.08
     """

@@ -5,7 +5,7 @@ Rounds of one shoe are not independent, but tables are: intervals come from the 
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -82,7 +82,7 @@ class Simulation(Result, ReturnForRisk):
     """With betting, if the rounds were enough for a whole sitting."""
     by_true_count: tuple[CountBin, ...]
     """With betting, the rounds by the Hi-Lo true count before the bet."""
-    reading: Reading
+    reading: Reading = field(compare=False)
     """How the agent was played."""
 
     @property

@@ -10,7 +10,7 @@ from cardpit.core.engine import steps
 from cardpit.core.engine.history import MOVE_ENTRIES
 from cardpit.core.engine.information import InformationForm
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.evaluate.blackjack.questions import questioned
+from cardpit.evaluate.questions import questioned
 from cardpit.solver.tree.best_response import Profile
 from cardpit.solver.tree.game_tree import GameTree
 from cardpit.support.records import FloatArray, IntArray, Observations, Tables
@@ -66,7 +66,9 @@ def _policy(agent: BatchAgent, tree: GameTree, seat: int, illegal: list[FloatArr
     firsts = np.zeros(len(representative), np.int64)
     firsts[asked["node"]] = asked["count"].cumsum() - asked["count"]
     starts = firsts[decisions["node"]] - (decisions["first"] - 1)
-    return _answers(agent, tree, seat, asked, illegal)[starts.repeat(counts) + np.arange(own.sequences - 1)]
+    return np.asarray(
+        _answers(agent, tree, seat, asked, illegal)[starts.repeat(counts) + np.arange(own.sequences - 1)]
+    )
 
 
 def _answers(
@@ -103,7 +105,8 @@ def _features(tree: GameTree, seat: int, nodes: IntArray) -> Observations:
 def _past(tree: GameTree, seat: int, decisions: Tables) -> tuple[IntArray, IntArray, Tables]:
     """For each information state on the way to each decision: the decision's row, the step, the state."""
     states, lengths = tree.form.seats[seat].states, tree.graph.tables["moves_listed"][decisions["node"]]
-    rows, numbers, found = np.arange(len(decisions)), decisions["state"], []
+    rows, numbers = np.arange(len(decisions)), decisions["state"]
+    found: list[tuple[IntArray, IntArray, Tables]] = []
     while len(rows):
         found.append((rows, lengths[rows].astype(np.int64) - len(found), here := states[numbers]))
         rows, numbers = rows[here["parent"] > 0], here["parent"][here["parent"] > 0]

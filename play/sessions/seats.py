@@ -1,8 +1,9 @@
 """Who sits in a seat: a person, a bot, or the user's own agent."""
 
+from dataclasses import replace
 from typing import Any
 
-from cardpit.agents.sources import agent_path
+from cardpit.agents.sources import Source, agent_path, open_source
 from cardpit.play.sessions.session_options import HUMAN, Seat
 from cardpit.support.settings import as_choice
 
@@ -13,6 +14,10 @@ def is_human(seat: Seat) -> bool:
 
 def agent_of(seat: Seat) -> Any:
     return seat.source if seat.policy is None else seat.policy
+
+
+def source_of(seat: Seat) -> Source:
+    return replace(open_source(agent_of(seat)), plays_one_table=True)
 
 
 def recorded_source(seat: Seat) -> str:

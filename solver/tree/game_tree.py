@@ -26,7 +26,9 @@ class GameTree(NamedTuple):
         """The action of each of these decisions' sequences, in their order."""
         counts = decisions["count"]
         starts = self.graph.nodes["first_choice"][decisions["node"]] - (counts.cumsum() - counts)
-        return self.graph.choices["action"][starts.repeat(counts) + np.arange(counts.sum())].astype(np.int64)
+        return np.asarray(
+            self.graph.choices["action"][starts.repeat(counts) + np.arange(counts.sum())], np.int64
+        )
 
 
 def tree_of(setup: Setup) -> GameTree:

@@ -152,7 +152,7 @@ def _note_decision(room: _Room, history: Any, seat: int, count: int) -> bool:
             decision.first, decision.count = counts[_SEQUENCES], count
             counts[_DECISIONS] += 1
             counts[_SEQUENCES] += count
-    return count == (1 if state.decision == _FORCED else room.decisions[seat, state.decision].count)  # type: ignore[no-any-return]
+    return count == (1 if state.decision == _FORCED else room.decisions[seat, state.decision].count)
 
 
 @entry_point

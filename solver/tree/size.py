@@ -6,6 +6,7 @@ import numpy as np
 
 from cardpit.core.cards import NONE
 from cardpit.core.contract import game
+from cardpit.core.engine.history import History
 from cardpit.core.engine.information import MAX_MOVES
 from cardpit.core.engine.steps import NO_CARDS, new_game
 from cardpit.core.engine.table_batch import TableBatch
@@ -70,7 +71,7 @@ def _log_choose(cards: int, drawn: int) -> float:
 @generic
 def _probe(
     tables: Tables,
-    histories: IntArray,
+    histories: History,
     constants: IntArray,
     no_cards: IntArray,
     legal: IntArray,

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cardpit import configs
-from cardpit.cli.common import AsJson, Changes, Rules, announce_compiling, env_options, progress_bar
+from cardpit.cli.common import AsJson, Changes, Rules, announce_compiling, env_options
 from cardpit.cli.output.formats import print_json
+from cardpit.support.display import progress_bar
 from cardpit.support.errors import printable
 
 if TYPE_CHECKING:

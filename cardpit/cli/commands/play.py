@@ -197,10 +197,15 @@ def _table(
 
 
 def _seats(sources: list[str]) -> tuple[Any, ...]:
-    from cardpit.agents.policies.code import names_code, run_code
+    from cardpit.agents.chat.server import MODEL_PREFIX
+    from cardpit.agents.policies.code import names_code
+    from cardpit.agents.sources import open_source
     from cardpit.play.sessions.session_options import Seat
 
-    policies = [run_code(source) if names_code(source) else source for source in sources]
+    policies = [
+        open_source(each, runs_code=True) if names_code(each) or each.startswith(MODEL_PREFIX) else each
+        for each in sources
+    ]
     return tuple(
         Seat(source, policy=None if policy is source else policy)
         for source, policy in zip(sources, policies, strict=True)

@@ -16,9 +16,9 @@ from cardpit.cli.common import (
     announce_compiling,
     console,
     parse_changes,
-    progress_bar,
     run_app,
 )
+from cardpit.support.display import progress_bar
 from cardpit.support.errors import InputError, printable
 from cardpit.support.stopping import INTERRUPTED
 

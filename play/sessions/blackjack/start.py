@@ -7,7 +7,7 @@ from cardpit.envs.blackjack.env import BlackjackEnv
 from cardpit.play.sessions.blackjack.rounds import Rival, Rounds, persons_env
 from cardpit.play.sessions.blackjack.session import BlackjackSession
 from cardpit.play.sessions.recording import Recording, Script
-from cardpit.play.sessions.seats import agent_of, is_human, recorded_source
+from cardpit.play.sessions.seats import is_human, recorded_source, source_of
 from cardpit.play.sessions.session import Session
 from cardpit.play.sessions.session_options import SessionOptions
 from cardpit.support.errors import InputError
@@ -24,7 +24,7 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
         raise InputError("Blackjack seats one person. The others must be bots.")
     keywords.setdefault("betting", as_choice(keywords.get("rules")) != "single-deck")
     setup = BlackjackSetup(**keywords)
-    rivals = [Rival(seat.name or seat.source, agent_of(seat), setup, seed) for seat in others]
+    rivals = [Rival(seat.name or seat.source, source_of(seat), setup, seed) for seat in others]
     if is_human(player):
         rounds, bot, table = (
             Rounds(persons_env(setup.rules, setup.betting), seed),
@@ -32,7 +32,7 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
             dict(setup.rules) | {"betting": setup.betting},
         )
     else:
-        watched = Rival(player.source, agent_of(player), setup, seed)
+        watched = Rival(player.source, source_of(player), setup, seed)
         rounds, bot, table = watched.rounds, watched.bot, watched.rounds.env.setup.options()
     name, agents = (
         player.name or ("player" if bot is None else player.source),

@@ -5,16 +5,17 @@ from typing import Any
 
 from cardpit.agents.loading import load_agent
 from cardpit.agents.macao.fit import other_effects
-from cardpit.agents.sources import open_source
+from cardpit.core.engine.information import InformationForm
 from cardpit.core.macao.rules import MacaoRules
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
+from cardpit.core.setup import Setup
 from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.sessions.choices import Bot
 from cardpit.play.sessions.levels import LEVELS, bot_of_level
 from cardpit.play.sessions.macao.session import MacaoSession, Player
 from cardpit.play.sessions.recording import Recording, Script
-from cardpit.play.sessions.seats import agent_of, is_human, recorded_source
+from cardpit.play.sessions.seats import is_human, recorded_source, source_of
 from cardpit.play.sessions.session import Session
 from cardpit.play.sessions.session_options import Seat, SessionOptions
 from cardpit.play.translation import tr
@@ -32,12 +33,14 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
             f"num_players={keywords['num_players']}, but --opponents makes a table of {len(seats)}."
         )
     names = _distinct([seat.name or (tr("Player") if is_human(seat) else seat.source) for seat in seats])
+    if any(own and isinstance(own.form, InformationForm) for own in _own_setups(seats)):
+        keywords["observation"] = InformationForm.name  # the other seats read the features at its start
     env = MacaoEnv(**{"rules": _rules_for(seats), **keywords}, on_illegal="raise")
     seats = tuple(_with_bot(seat, env.setup) for seat in seats)
     players = [
         Player(
             name,
-            None if is_human(seat) else Bot(load_agent(open_source(agent_of(seat)), env, seed + number)),
+            None if is_human(seat) else Bot(load_agent(source_of(seat), env, seed + number)),
         )
         for number, (name, seat) in enumerate(zip(names, seats, strict=True))
     ]
@@ -53,7 +56,7 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
 
 def _rules_for(seats: Sequence[Seat]) -> MacaoRules | None:
     """Where none are named: those of the first agent file that could not play the default rules."""
-    for made_for in (open_source(agent_of(seat)).setup for seat in seats if not is_human(seat)):
+    for made_for in _own_setups(seats):
         if isinstance(made_for, MacaoSetup) and other_effects(made_for, MacaoSetup()):
             return made_for.rules
     return None
@@ -81,3 +84,7 @@ def _distinct(names: Sequence[str]) -> list[str]:
         printable(name) + (f" {names[: seat + 1].count(name)}" if names.count(name) > 1 else "")
         for seat, name in enumerate(names)
     ]
+
+
+def _own_setups(seats: Sequence[Seat]) -> list[Setup | None]:
+    return [source_of(seat).setup for seat in seats if not is_human(seat)]

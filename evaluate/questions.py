@@ -1,4 +1,4 @@
-"""A user's policy under exact grading: it is asked each question once, and its answers are then verified."""
+"""A user's policy under an exact evaluation: it is asked each question once, and then verified."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.policies.behaviour import TOLERANCE, brief_answer
 from cardpit.agents.policies.functions import FunctionAgent
 from cardpit.agents.policies.randomness import Generators
-from cardpit.agents.wrappers.replay import SEED, what_to_do
+from cardpit.agents.wrappers.replay import SEED
 from cardpit.support.errors import CannotReproduce, quoted
 from cardpit.support.records import FloatArray, Masks, Observations
 
@@ -36,7 +36,7 @@ class _Questioned(BatchAgent):
             self._asked += zip(rows[new], masks[new], self._ask(rows[new], masks[new]), strict=True)
         return np.array([self._asked[self._numbers[key]][2] for key in keys])
 
-    def verify(self, generators: Generators | None) -> None:
+    def verify(self, generators: Generators | None, refusal: str) -> None:
         """Ask again in another order and batch or, if it drew from `generators`, at both their extremes."""
         order = np.random.default_rng(SEED).permutation(len(self._asked))
         rows, masks, first = (np.array(column)[order] for column in zip(*self._asked, strict=True))
@@ -50,10 +50,11 @@ class _Questioned(BatchAgent):
             changed = np.flatnonzero(np.abs((again := np.vstack(parts)) - first).max(axis=1) > TOLERANCE)
             if len(changed) > (len(rows) // _QUESTIONS_A_TIE if self._agent.policy.is_batched else 0):
                 at = changed[0]
-                raise no_exact_grade(
-                    self,
-                    f"to {quoted(self.setup.form.one(rows[at]))} it answered {brief_answer(first[at])}, "
-                    f"and later {brief_answer(again[at])}, so it samples or remembers",
+                raise CannotReproduce(
+                    refusal.format(
+                        f"to {quoted(self.setup.form.one(rows[at]))} it answered {brief_answer(first[at])}, "
+                        f"and later {brief_answer(again[at])}, so it samples or remembers"
+                    )
                 )
 
     def _ask(self, rows: Observations, masks: Masks) -> FloatArray:
@@ -63,8 +64,9 @@ class _Questioned(BatchAgent):
 class QuestionedModel(BatchAgent):
     """A language model. An invalid reply gives no action any probability."""
 
-    def __init__(self, agent: ChatAgent) -> None:
+    def __init__(self, agent: ChatAgent, refusal: str) -> None:
         super().__init__(agent.setup)
+        self._refusal = refusal
         self._agent, self._answers = agent, dict[str, Answer]()
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
@@ -76,8 +78,8 @@ class QuestionedModel(BatchAgent):
         for batch in (again, list(new)):
             for text, exchange in zip(batch, self._agent.ask([new[text] for text in batch]), strict=True):
                 if self._answers.setdefault(text, exchange.answer).move != exchange.answer.move:
-                    raise no_exact_grade(
-                        self, "it answered one prompt with two different moves, so it samples"
+                    raise CannotReproduce(
+                        self._refusal.format("it answered one prompt with two different moves, so it samples")
                     )
         probabilities = np.zeros(decisions.masks.shape)
         for row, (text, question) in enumerate(zip(texts, questions, strict=True)):
@@ -87,25 +89,28 @@ class QuestionedModel(BatchAgent):
 
 
 @contextlib.contextmanager
-def questioned(agent: BatchAgent) -> Iterator[BatchAgent]:
-    """The agent to put a grade's questions to. Raises `CannotReproduce` if they have no fixed answers."""
+def questioned(agent: BatchAgent, refusal: str) -> Iterator[BatchAgent]:
+    """The agent to put the questions to. If they have no fixed answers, it raises `CannotReproduce`.
+
+    `refusal` is that error's message, with {} for the reason.
+    """
     if agent._remembers:
-        raise no_exact_grade(agent, "it has a memory, so its move depends on more than the hand")
+        raise CannotReproduce(
+            refusal.format("it has a memory, so its move depends on more than what it is shown")
+        )
     if isinstance(agent, ChatAgent) and agent.model.is_served:
-        raise no_exact_grade(agent, "a server may sample, and would be called for every possible hand")
+        raise CannotReproduce(
+            refusal.format("a server may sample, and would be called for every possible position")
+        )
     if not isinstance(agent, FunctionAgent):
-        yield QuestionedModel(agent) if isinstance(agent, ChatAgent) else agent
+        yield QuestionedModel(agent, refusal) if isinstance(agent, ChatAgent) else agent
         return
     if agent.draws_unseen:
-        raise no_exact_grade(
-            agent, "it draws its moves at random. Have it return each action's probability instead"
+        raise CannotReproduce(
+            refusal.format("it draws its moves at random. Have it return each action's probability instead")
         )
     generators = Generators(agent.policy)
     with generators.borrowed(SEED):
         before = generators.save()
         yield (asked := _Questioned(agent))
-        asked.verify(generators if generators.have_moved(before) else None)
-
-
-def no_exact_grade(agent: BatchAgent, reason: str) -> CannotReproduce:
-    return CannotReproduce(f"This policy has no exact grade: {reason}. {what_to_do(agent.setup)}")
+        asked.verify(generators if generators.have_moved(before) else None, refusal)
