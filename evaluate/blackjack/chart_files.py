@@ -28,8 +28,8 @@ def read_chart(chart: AgentSource, rules: RulesOrEnv = None, **options: Any) -> 
         >>> with open("chart.csv", "w") as file:
         ...     print("My chart", cardpit.solve("casino").chart.as_csv(), sep="\\n", file=file)
         >>> reading = cardpit.evaluate.read_chart("chart.csv")
-        >>> reading.chart["hard 16", "10"], reading.unused
-        ('Uh', ('line 1: My chart',))
+        >>> reading.chart["hard 11", "6"], reading.unused
+        ('Dh', ('line 1: My chart',))
     """
     if (source := open_source(chart)).chart is None:
         raise InputError(f"{source.name} is not a strategy chart.")

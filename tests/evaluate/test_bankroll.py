@@ -37,7 +37,7 @@ def test_the_bankroll_needed_has_the_chosen_risk():
     assert bankroll_needed(-0.1, 45, 0.05) == math.inf
 
 
-@pytest.mark.parametrize("ramp", [RAMP, "{ any = 0, 2 = 100 }"])
+@pytest.mark.parametrize("ramp", [RAMP, pytest.param("{ any = 0, 2 = 100 }", marks=pytest.mark.slow)])
 def test_the_win_and_the_trip_risk_are_those_of_whole_sittings(system, ramp):
     plan = plan_bankroll(system(ramp), bankroll=2000, hours=20, rounds=4_000_000)
     rich = evaluate_blackjack(system(ramp), "casino", betting=True, chips=10**6, rounds=2_000_000)
