@@ -75,10 +75,12 @@ def print_rows(rows: Sequence[Values], columns: dict[str, Callable[[Values], str
 
 
 def _holds_agents(path: Path) -> bool:
-    """As opposed to a run folder, which is one agent."""
+    """As opposed to a run folder or a chart in several files, which is one agent."""
+    from cardpit.agents.blackjack.charts.parts import parts_in
     from cardpit.agents.sources import AGENT_FILE_NAME
 
-    return path.is_dir() and not any((path / name).exists() for name in (AGENT_FILE_NAME, "run.json"))
+    is_a_run = any((path / name).exists() for name in (AGENT_FILE_NAME, "run.json"))
+    return path.is_dir() and not is_a_run and not parts_in(path)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

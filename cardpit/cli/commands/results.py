@@ -204,7 +204,7 @@ def _recipes(runs: Path, rounds: int, games: int, workers: int) -> Rows:
     for name in configs.bundled("recipes"):
         if not name.startswith(_BUNDLED_RECIPES):
             run, recipe = train(name, runs / name, resume=True), load_recipe(name)
-            result = f"regret {run.rating.value:.6f}"
+            result = f"{run.rating.name.replace('_', ' ')} {run.rating.value:.6f}"
             if run.rating.name == "chips_per_round":
                 played = evaluate_blackjack(run.agent, rounds=max(rounds // 10, _FEWEST), workers=workers)
                 result = f"{_plus_minus(played.mean, played.ci95, '+.3f')} chips a round"

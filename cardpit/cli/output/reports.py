@@ -79,6 +79,7 @@ def _simulation_values(simulation: Simulation) -> dict[str, Any]:
     return values | {
         **score_json(simulation),
         **({"risk_of_ruin": simulation.ruin.risk} if simulation.ruin else {}),
+        "lifetime_risk": simulation.lifetime_risk,
         "ruin": simulation.ruin and simulation.ruin._asdict(),
         "by_true_count": [each._asdict() for each in simulation.by_true_count],
     }
@@ -177,6 +178,7 @@ def _print_betting(simulation: Simulation) -> None:
         )
     else:
         print("  Risk of ruin   unknown: it takes more --rounds, or a shorter --sitting")
+    print(f"  Lifetime risk  {simulation.lifetime_risk:.2%}, by formula")
     print(f"\n{'Hi-Lo true count':>16}{'rounds':>9}{'mean bet':>10}{'edge':>9}")
     for each in simulation.by_true_count:
         beyond = {-FARTHEST_COUNT: "up to ", FARTHEST_COUNT: "from "}.get(each.true_count, "")

@@ -141,7 +141,7 @@ class Coach:
         ]
         if self._setup.betting:
             count = running if system.imbalance else round(true, 6)
-            bet = max([self._rules.min_bet, *(bet for start, bet in self._ramp.items() if count >= start)])
+            bet = [self._rules.min_bet, *(bet for start, bet in self._ramp.items() if count >= start)][-1]
             lines.append(tr("Advised bet: {bet:,}.", bet=bet))
         return lines
 
