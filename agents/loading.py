@@ -8,6 +8,7 @@ from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
 from cardpit.agents.blackjack.charts.agent import ChartAgent
 from cardpit.agents.blackjack.counting.from_memory import CardsBettor, PerfectRecall
+from cardpit.agents.macao.fit import check_effects
 from cardpit.agents.policies.adapting import adapted, is_built_in
 from cardpit.agents.sources import AgentSource, Source, open_source
 from cardpit.agents.storage.stored import StoredAgent, warn_of_changes
@@ -15,6 +16,7 @@ from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.engine.information import InformationForm
+from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import find_setup, setup_of
 from cardpit.support.errors import InputError, quoted
@@ -93,6 +95,8 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
         if source.bets and is_scored and env is None and isinstance(setup, BlackjackSetup):
             setup = setup.with_bets(source.bets)
         return source.make(setup.without_history())
+    if isinstance(policy, StoredAgent) and isinstance(own, MacaoSetup) and isinstance(setup, MacaoSetup):
+        check_effects(source.name, own, setup)
     if own and isinstance(policy, Agent):
         setup = _checked_fit(own, setup, source.name, getattr(policy, "reads_any_observation", False))
     if is_built_in(policy):

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from cardpit import BlackjackRules, MacaoRules, configs
+from cardpit import BlackjackRules, configs
 from cardpit.agents.bots import bots_of
 from cardpit.core.blackjack import observation as blackjack
 from cardpit.core.blackjack.betting import SHOE
@@ -138,7 +138,6 @@ def api() -> str:
 TABLES = {
     "api": api,
     "blackjack options": lambda: options(BlackjackRules),
-    "macao options": lambda: options(MacaoRules),
     "blackjack features": lambda: features(blackjack.FEATURES),
     "macao features": lambda: features(macao.FEATURES),
     "betting features": lambda: features(SHOE),

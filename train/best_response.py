@@ -1,6 +1,8 @@
 """A lower bound on how far an agent can be exploited, from a trained response and the known agents."""
 
+import contextlib
 import os
+import warnings
 from collections.abc import Callable, Collection
 from dataclasses import InitVar, dataclass
 from statistics import NormalDist
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.bots import bots_of
 from cardpit.agents.loading import load_for_setup
+from cardpit.agents.macao.fit import OtherEffects
 from cardpit.agents.sources import AgentSource, open_source
 from cardpit.agents.storage.files import save_agent
 from cardpit.agents.table_options import RulesOrEnv, game_at, resolve_options
@@ -195,12 +198,13 @@ def exploit(
 
 def _bundled_bots(setup: Setup) -> dict[str, BatchAgent]:
     """Each once, under its versioned name. Those that search would take far longer than the training."""
-    bots = bots_of(setup.game.name)
-    return {
-        name: load_for_setup(name, setup)
-        for name, bot in bots.items()
-        if not bot.takes_budget and not any(other.startswith(f"{name}-v") for other in bots)
-    }
+    bots, loaded = bots_of(setup.game.name), {}
+    for name, bot in bots.items():
+        if not bot.takes_budget and not any(other.startswith(f"{name}-v") for other in bots):
+            # The user did not ask for these, so one that was made for other rules needs no message.
+            with contextlib.suppress(OtherEffects), warnings.catch_warnings(action="ignore"):
+                loaded[name] = load_for_setup(name, setup)
+    return loaded
 
 
 def _interval_of_highest(matches: Collection[Match]) -> Interval:

@@ -193,16 +193,14 @@ async def test_a_watcher_can_read_the_whole_of_a_seats_standing():
 
 @awaited
 async def test_the_screen_answers_while_a_bot_thinks():
-    seated, thinking, done = threading.Event(), threading.Event(), threading.Event()
+    thinking, done = threading.Event(), threading.Event()
 
     def slow(seen, mask):
-        if seated.is_set():  # a policy is also tried out while the table is being set
-            thinking.set()
-            done.wait(60)
+        thinking.set()
+        done.wait(60)
         return DRAW
 
     async with opened(session_options("macao", "human", Seat("mine", policy=slow))) as table:
-        seated.set()
         await table.pilot.press("d")
         await table.until(lambda: thinking.is_set() and "Thinking…" in table.text)
         assert "Be the first with no cards" in (await table.press("r")).text

@@ -33,6 +33,8 @@ def cases():
                     f"{name} against {bot}",
                     partial(games.many_tables, "Macao-v0", opponents=rivals, rules=rules),
                 )
+    for rules in ("mau-mau", "prsi", "crazy-eights"):
+        yield f"macao {rules} shedder-v1", partial(games.every_seat, "shedder-v1", num_players=3, rules=rules)
 
 
 CASES = dict(cases())
