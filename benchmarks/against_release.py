@@ -1,4 +1,4 @@
-"""Release 65d043b, from git, and today's code in turn, as a Markdown table. Run it on an idle machine.
+"""The last release, from git, and today's code in turn, as a Markdown table. Run it on an idle machine.
 
 Each plays in a process of its own, which does the jobs that it is sent by name.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 
 from timing import Work, machine, print_header, print_row, rate
 
-ROOT, RELEASE = Path(__file__).parents[1], "65d043b"
+ROOT, RELEASE = Path(__file__).parents[1], "eebfc50"
 ROLLOUT = 32_768  # decisions or steps between two updates, in both recipes
 FIRST_STEPS = {
     "`SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0'); env.reset(); env.step(0)",

@@ -36,11 +36,12 @@ class Recipe:
 
     def resolved(self) -> dict[str, Any]:
         """Every setting and rule spelt out, so that it means the same whatever later defaults are."""
-        return (
+        values = (
             {"method": self.method, "game": self.setup.game.name}
             | self.settings.model_dump(mode="json")
             | self.setup.options()
         )
+        return json.loads(json.dumps(values))  # type: ignore[no-any-return]  # lists, as a file has them
 
     def as_toml(self) -> str:
         values = {"version": FORMAT_VERSION} | self.resolved()

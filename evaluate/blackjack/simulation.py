@@ -98,7 +98,6 @@ class Simulation(Result, ReturnForRisk):
         return {
             "mean": f"{with_interval(self.mean, self.ci95, '+.4f')} {unit} a round",
             **({"SCORE": with_interval(score, ci95, ".1f")} if score and ci95 else {}),
-            **({} if (risk := self.lifetime_risk) is None else {"lifetime risk of ruin": f"{risk:.1%}"}),
             "rounds": f"{self.rounds:,}",
             "read as": str(self.reading),
         }

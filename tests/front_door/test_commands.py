@@ -129,7 +129,7 @@ def test_list(run):
 @pytest.mark.slow
 def test_results_fills_every_table(run):
     code, out, _ = run("results", "--scale", 1e-6)
-    assert (code, out.count("## "), out.count("±") > 20) == (0, 7, True)
+    assert (code, out.count("## "), out.count("±") > 20) == (0, 8, True)
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,7 @@ def test_tables_are_fresh_and_links_resolve(page):
 def test_every_public_name_and_what_it_returns_is_explained():
     tables = runpy.run_path(str(ROOT / "docs/tables.py"))
     named = tables["public_objects"]() | tables["returned_classes"]()
+    del named["cardpit.game.NONE"]  # a number
     assert {"Grade", "Chart", "Mistake", "Run", "Turn"} <= {name.rpartition(".")[2] for name in named}
     made_up = re.compile(r"\w+\(")  # what a dataclass or a named tuple has in the place of a docstring
     assert [name for name, each in named.items() if not each.__doc__ or made_up.match(each.__doc__)] == []

@@ -30,7 +30,8 @@ def before_and_after(name, changes):
 
 
 def test_every_method_is_tested_here():
-    assert {load_recipe(name).method for name in [*BLACKJACK, *MACAO, "betting-ppo"]} == set(_METHODS)
+    tested = [*BLACKJACK, *MACAO, "betting-ppo", "recurrent-count"]  # the last with counting from memory
+    assert {load_recipe(name).method for name in tested} == set(_METHODS)
 
 
 @pytest.mark.parametrize("name", BLACKJACK)

@@ -45,7 +45,7 @@ _LAST_STEPS: tuple[Callable[[torch.Tensor], torch.Tensor], ...] = (  # that keep
 )
 _ONLY_MLPS = (
     "Only a plain MLP can be exported: linear layers from the observation to an output for each action, with "
-    "ReLU or Tanh between all of them. An agent file can flatten a tuple and normalise once, and holds no "
+    "Tanh or ReLU between all of them. An agent file can flatten a tuple and normalise once, and holds no "
     "other wrapper, history or memory."
 )
 

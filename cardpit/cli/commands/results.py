@@ -13,7 +13,8 @@ from cardpit.support.errors import InputError
 
 _BETTING_ROUNDS, _GAMES, _CLOSE_GAMES, _SEARCH_GAMES, _OWN_GAMES = 200_000_000, 20_000, 100_000, 2000, 6000
 _FEWEST = 8
-_BUNDLED_RECIPES = ("champion", "counter", "shedder")  # how they begin; their agents are in the other tables
+# How the names of recipes begin that are measured in other tables and pages, or are only there to be changed.
+_ELSEWHERE = ("champion", "counter", "shedder", "mini", "recurrent-count", "family", "self-play")
 _BETTORS = ("basic", "hi-lo", "hi-lo-full", "ko", "hi-opt-ii", "zen", "halves", "counter-v0", "counter-v1")
 _PAIRINGS = (
     ("heuristic", "greedy"),
@@ -202,7 +203,7 @@ def _recipes(runs: Path, rounds: int, games: int, workers: int) -> Rows:
 
     yield "recipe", "seconds", "result"
     for name in configs.bundled("recipes"):
-        if not name.startswith(_BUNDLED_RECIPES):
+        if not name.startswith(_ELSEWHERE):
             run, recipe = train(name, runs / name, resume=True), load_recipe(name)
             result = f"{run.rating.name.replace('_', ' ')} {run.rating.value:.6f}"
             if run.rating.name == "chips_per_round":
