@@ -12,7 +12,7 @@ import numpy as np
 from cardpit.core import contract, shoe
 from cardpit.core.cards import NONE
 from cardpit.core.engine.forms import Form
-from cardpit.core.engine.information import MoveList, list_move
+from cardpit.core.engine.information import MAX_MOVES, list_move
 from cardpit.kit.definition import Game, card_names, observation_layout, table_fields
 from cardpit.support.compiled.intrinsics import as_record, copy_fields
 from cardpit.support.compiled.jit import kernel
@@ -153,8 +153,11 @@ def _table_type(game: Game) -> np.dtype[np.void]:
         (name, np.int64 if type(default) is int else type(default)) for name, default in game.options.items()
     ]
     fields += [(name, *kind) for name, kind in table_fields(game).items()]
-    listed = record_dtype(MoveList)
-    fields += [("cards", np.int16, (len(game.deck),)), *((name, listed[name]) for name in listed.names or ())]
+    fields += [
+        ("cards", np.int16, (len(game.deck),)),
+        ("moves_listed", np.int16),
+        ("move_list", np.uint8, MAX_MOVES),
+    ]
     return np.dtype(fields, align=True)
 
 

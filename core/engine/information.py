@@ -6,7 +6,7 @@ be played again from the deal, and the seat's observation read after each move.
 
 import functools
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.intrinsics import copy_fields, local_record
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.errors import InputError
-from cardpit.support.records import FloatArray, Int16, IntArray, Ints, Observations, Tables
+from cardpit.support.records import FloatArray, IntArray, Ints, Observations, Tables
 
 MAX_MOVES = 208
 MAX_ACTIONS = 256
@@ -31,15 +31,12 @@ _NO_PAST = (
 )
 
 
-class MoveList:
-    """The fields of a table that list its moves. A game that never reshuffles fills them in."""
-
-    moves_listed: Int16
-    move_list: Annotated[Ints, np.uint8, MAX_MOVES]
+# A table lists its moves in the fields `moves_listed` and `move_list`, if its game never reshuffles.
+MoveList: TypeAlias = Annotated[Ints, np.uint8, MAX_MOVES]
 
 
 @kernel
-def list_move(table: MoveList, action: int) -> None:
+def list_move(table: Any, action: int) -> None:
     if 0 <= table.moves_listed < MAX_MOVES:
         table.move_list[table.moves_listed] = action
     table.moves_listed += 1

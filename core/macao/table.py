@@ -94,11 +94,13 @@ class Public:
     rank_limits: Annotated[Ints, np.int8, (MAX_PLAYERS, _RANK_ROW)]
 
 
-class Table(MoveList, Public, AnyTable):
+class Table(Public, AnyTable):
     hands: Annotated[Ints, np.int64, MAX_PLAYERS]
     drawn: Int8  # the card that the mover may save
     taken: Int8  # cards that the last move made anyone take
     cards: Annotated[Ints, np.int8, DECK_SIZE]
+    moves_listed: Int16
+    move_list: MoveList
 
 
 class Knowledge(Public):
