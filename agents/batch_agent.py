@@ -14,6 +14,7 @@ from cardpit.agents.policies.answers import drawn_actions, one_hot
 from cardpit.core.cards import NONE
 from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.setup import Setup
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations
@@ -115,6 +116,7 @@ def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
 
 
 @entry_point
+@starts_interpreted("masks")
 def _first_blank(masks: Masks) -> int:
     for row in range(len(masks)):
         allowed = False
@@ -126,6 +128,7 @@ def _first_blank(masks: Masks) -> int:
 
 
 @entry_point
+@starts_interpreted("rows")
 def _first_outside(rows: Observations, low: Observations, high: Observations) -> int:
     for row in range(len(rows)):
         inside = True

@@ -4,7 +4,7 @@ import itertools
 import sys
 from pathlib import Path
 
-from cardpit.cli.common import announce_compiling, run_app
+from cardpit.cli.common import run_app
 from cardpit.evaluate import evaluate_blackjack, grade
 from cardpit.support.display import progress_bar
 from cardpit.train.run_folders.run import train
@@ -14,7 +14,6 @@ ROUNDS = 2_000_000
 
 
 def main() -> None:
-    announce_compiling()
     out = next(path for number in itertools.count(1) if not (path := Path("runs", f"demo-{number}")).exists())
     print(f"Training PPO on SixDeckBlackjack-v0 into {out}", flush=True)
     with progress_bar("Starting", total=1) as update:

@@ -9,6 +9,7 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import whole_number
 
@@ -46,6 +47,7 @@ def below(stream: np.uint64, limit: int) -> int:
 
 
 @entry_point
+@starts_interpreted("keys")
 def _derive_all(key: np.uint64, first: int, keys: NDArray[np.uint64]) -> None:
     for index in range(len(keys)):
         keys[index] = derive(key, first + index)

@@ -21,6 +21,7 @@ from cardpit.envs.rendering import modes as rendering
 from cardpit.envs.rendering.text import text_of
 from cardpit.envs.spaces import space_of, state_space
 from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observations, Tables
 
@@ -204,6 +205,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
 
 @generic
+@starts_interpreted()
 def _step_one(
     tables: Tables, histories: History, constants: IntArray, action: int, fall_back: bool
 ) -> tuple[bool, int, bool]:
@@ -223,6 +225,7 @@ def _step_one(
 
 
 @generic
+@starts_interpreted()
 def _observe_one(
     tables: Tables, histories: History, constants: IntArray, seat: int, row: Observations, mask: Masks
 ) -> None:

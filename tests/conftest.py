@@ -11,6 +11,10 @@ import sys
 import pytest
 from hypothesis import settings
 
+from cardpit.support.compiled import interpreter
+
+interpreter.ALLOWANCE.seconds = 0  # so that what a test runs does not depend on the cache
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

@@ -9,6 +9,7 @@ from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.macao.knowledge import own_actions
 from cardpit.core.macao.legal import ALL_CARDS
 from cardpit.core.macao.table import ACTIONS, Knowledge
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import count_bits
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import FloatArray, IntArray, Masks
@@ -31,12 +32,14 @@ def _decide(known: Knowledge, settings: int, fraction: float) -> int:
 
 
 @entry_point
+@starts_interpreted("masks")
 def _choose(masks: Masks, fractions: FloatArray, actions: IntArray) -> None:
     for row in range(len(masks)):
         actions[row] = _drawn(action_set(masks[row]), fractions[row])
 
 
 @entry_point
+@starts_interpreted("masks")
 def _fill_probabilities(masks: Masks, probabilities: FloatArray) -> None:
     for row in range(len(masks)):
         wanted = _wanted(action_set(masks[row]))

@@ -30,6 +30,7 @@ from cardpit.core.macao.table import (
     Knowledge,
     Public,
 )
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.records import IntArray, Tables
@@ -178,6 +179,7 @@ def heuristic_action(known: Knowledge, weights: ScoreWeights, legal: int) -> int
 
 
 @entry_point
+@starts_interpreted("known")
 def _choose(known: Tables, legal: IntArray, actions: IntArray) -> None:
     for row in range(len(known)):
         actions[row] = heuristic_action(known[row], HEURISTIC, legal[row])

@@ -8,6 +8,7 @@ from cardpit.core.cards import NONE
 from cardpit.core.macao.legal import ALL_CARDS
 from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.table import OVER, Knowledge
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import count_bits
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.errors import InputError
@@ -23,6 +24,7 @@ def positions_of(decisions: Decisions) -> tuple[Tables, IntArray]:
 
 
 @entry_point
+@starts_interpreted("records")
 def _read(records: Tables, masks: Masks, legal: IntArray) -> int:
     for row in range(len(records)):
         known: Knowledge = records[row]

@@ -27,6 +27,7 @@ from cardpit.core.macao.observation import as_observed
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import KNOWLEDGE, Table
 from cardpit.core.setup import Setup
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
@@ -114,6 +115,7 @@ def _choose_together(
 
 
 @entry_point
+@starts_interpreted("known")
 def _fill_probabilities(
     scorer: Scoring, known: Tables, legal: IntArray, work: Workspace, probabilities: FloatArray
 ) -> None:

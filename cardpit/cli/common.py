@@ -103,12 +103,3 @@ def run_app(app: Callable[[], object]) -> None:
         if was_interrupted():  # a library that was being imported has made another error of it
             sys.exit(INTERRUPTED)
         raise
-
-
-def announce_compiling() -> None:
-    """Have a first-time compile say what the wait is."""
-    from cardpit.support.compiled.jit import on_first_compile
-
-    on_first_compile(
-        lambda: print("Compiling the rules for this machine; later runs skip this.", file=sys.stderr)
-    )

@@ -10,6 +10,7 @@ from cardpit.core.engine.forms import Writer
 from cardpit.core.engine.history import History, clear_history, note_move, write_history
 from cardpit.core.rng import derive
 from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 
@@ -61,12 +62,14 @@ def rekey(table: AnyTable, key: np.uint64) -> None:
 
 
 @generic
+@starts_interpreted()
 def deal_games(tables: Tables, histories: History, which: IntArray, cards: IntArray, fresh: bool) -> None:
     for index in which:
         new_game(tables[index], histories[index], cards, fresh)
 
 
 @generic
+@starts_interpreted()
 def move_many(
     tables: Tables,
     histories: History,
@@ -82,6 +85,7 @@ def move_many(
 
 
 @generic
+@starts_interpreted()
 def list_fallbacks(tables: Tables, constants: IntArray, which: IntArray, actions: IntArray) -> None:
     for row, index in enumerate(which):
         actions[row] = game.fallback(tables[index], constants)
@@ -94,6 +98,7 @@ def list_cards_taken(tables: Tables, which: IntArray, counts: IntArray) -> None:
 
 
 @generic
+@starts_interpreted()
 def observe_seats(
     tables: Tables,
     histories: History,
@@ -107,6 +112,7 @@ def observe_seats(
 
 
 @generic
+@starts_interpreted()
 def list_movers(tables: Tables, constants: IntArray, which: IntArray, seats: IntArray, masks: Masks) -> None:
     for row, index in enumerate(which):
         seats[row] = game.mover(tables[index])
@@ -114,12 +120,14 @@ def list_movers(tables: Tables, constants: IntArray, which: IntArray, seats: Int
 
 
 @generic
+@starts_interpreted()
 def know_seats(tables: Tables, which: IntArray, seats: IntArray, known: Tables) -> None:
     for row, index in enumerate(which):
         game.know(tables[index], seats[row], known[row])
 
 
 @generic
+@starts_interpreted()
 def list_results(
     tables: Tables, results: FloatArray, has_result: BoolArray, won: BoolArray, truncated: BoolArray
 ) -> None:

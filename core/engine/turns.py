@@ -16,6 +16,7 @@ from cardpit.core.engine.steps import make_move
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.rng import STRIDE, fraction
 from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import local_record
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import FloatArray, Int8, IntArray, Ints, Tables, record_dtype
@@ -96,6 +97,7 @@ def _next_player(table: AnyTable, seating: Seating) -> int:
 
 
 @generic
+@starts_interpreted()
 def _sort_turns(tables: Tables, seatings: Tables, which: IntArray, turns: IntArray, counts: IntArray) -> int:
     """List each player's tables, in order, and keep just those at the front of `which`. Returns how many."""
     for player in range(len(counts)):
@@ -148,6 +150,7 @@ def choose(tables: Tables, index: int, constants: IntArray, settings: Any) -> in
 
 
 @generic
+@starts_interpreted()
 def _play_on(
     tables: Tables,
     histories: History,
@@ -204,6 +207,7 @@ choose_together = cast(Callable[[Tables, IntArray, Any, IntArray], bool], None)
 
 
 @generic
+@starts_interpreted()
 def _play_on_together(
     tables: Tables,
     histories: History,

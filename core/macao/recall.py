@@ -29,6 +29,7 @@ from cardpit.core.macao.table import (
     Knowledge,
 )
 from cardpit.core.setup import Setup
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import as_record, copy_fields, count_bits
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
@@ -46,6 +47,7 @@ def recall(setup: Setup, rows: Observations, seat: int) -> Tables:
 
 
 @entry_point
+@starts_interpreted("rows")
 def _recall_all(blank: Tables, high: Observations, rows: Observations, seat: int, known: Tables) -> int:
     """Returns the first row that no game could give, or NONE."""
     for index in range(len(rows)):

@@ -13,6 +13,7 @@ from cardpit.core.rng import below
 from cardpit.core.setup import Setup
 from cardpit.envs.gym.learner_batch import LearnerBatch, Step
 from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Masks, Observations, Tables
 
@@ -79,6 +80,7 @@ class OpponentsBatch(LearnerBatch):
 
 
 @generic
+@starts_interpreted()
 def _deal_seats(
     tables: Tables,
     histories: History,
@@ -98,6 +100,7 @@ def _deal_seats(
 
 
 @generic
+@starts_interpreted()
 def _move_learners(
     tables: Tables,
     histories: History,
@@ -117,6 +120,7 @@ def _move_learners(
 
 
 @generic
+@starts_interpreted()
 def _pay_learners(
     tables: Tables,
     seatings: Tables,
@@ -139,6 +143,7 @@ def _pay_learners(
 
 
 @generic
+@starts_interpreted()
 def _observe_learners(
     tables: Tables,
     histories: History,

@@ -12,6 +12,7 @@ from cardpit.envs.checks import OnIllegal
 from cardpit.envs.gym.learner_batch import LearnerBatch, Step
 from cardpit.envs.gym.single_env import Outcome, SingleEnv
 from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import prefetch
 from cardpit.support.records import (
     MASK_TYPE,
@@ -92,6 +93,7 @@ def _act(table: AnyTable, constants: IntArray, parts: int, action: int) -> Outco
 
 
 @generic
+@starts_interpreted()
 def _reset_one(
     tables: Tables, constants: IntArray, cards: IntArray, fresh: bool, row: Observations, mask: Masks
 ) -> None:
@@ -100,6 +102,7 @@ def _reset_one(
 
 
 @generic
+@starts_interpreted()
 def _step_one(
     tables: Tables, constants: IntArray, parts: int, action: int, row: Observations, mask: Masks
 ) -> Outcome:
@@ -109,6 +112,7 @@ def _step_one(
 
 
 @generic
+@starts_interpreted()
 def _observe_many(tables: Tables, constants: IntArray, rows: Observations, masks: Masks) -> None:
     for index in range(len(tables)):
         _observe(tables[index], constants, rows[index], masks[index])

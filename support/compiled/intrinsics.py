@@ -1,6 +1,6 @@
-"""Single machine operations that Numba does not offer. Only compiled code calls them.
+"""Single machine operations that Numba does not offer. Only kernels call them.
 
-Each is a Python function, which says what it does and runs under `NUMBA_DISABLE_JIT=1`, and the LLVM
+Each is a Python function, which says what it does and runs in the interpreter, and the LLVM
 code that stands in for it.
 """
 
@@ -10,9 +10,8 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from cardpit.support.compiled.jit import IS_PLAIN, Function
+from cardpit.support.compiled.jit import Function, route
 from cardpit.support.compiled.plain import Record
 
 _BIT, _BYTE, _INT32, _INT64 = map(ir.IntType, (1, 8, 32, 64))
@@ -22,7 +21,7 @@ _RECORD_ALIGNMENT = 16
 
 def compiled_as(typed: Callable[..., Any]) -> Callable[[Function], Function]:
     def choose(plain: Function) -> Function:
-        return plain if IS_PLAIN else cast(Function, intrinsic(typed))
+        return cast(Function, route.make_intrinsic(plain, typed))
 
     return choose
 
@@ -72,7 +71,7 @@ def _as_record(_typing: Any, row: Any, dtype: Any) -> Any:
 @compiled_as(_as_record)
 def as_record(row: np.ndarray, dtype: np.dtype[np.void]) -> Any:
     """The start of a contiguous row, seen through a record's named fields."""
-    return Record(row.view(np.uint8)[: dtype.itemsize].view(dtype)[0])
+    return Record(np.asarray(row).view(np.uint8)[: dtype.itemsize].view(dtype)[0])
 
 
 def _local_record(_typing: Any, dtype: Any) -> Any:

@@ -3,7 +3,6 @@
 Compiled code allocates nothing: its callers own every array.
 """
 
-import contextlib
 import functools
 import hashlib
 from collections.abc import Callable, Iterable
@@ -12,6 +11,8 @@ from types import ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
+
+from cardpit.support.compiled.notice import give_notice_of_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
@@ -29,6 +30,7 @@ elif ".".join(numba.__version__.split(".")[:2]) in TESTED_NUMBA:
     from cardpit.support.compiled import internals as route
 else:
     from cardpit.support.compiled import public as route
+give_notice_of_compiling()
 
 
 def kernel(function: Function) -> Function:
@@ -65,8 +67,10 @@ class DirectCall(Generic[Arguments, Result]):
 
     def __init__(self, compiled: Callable[Arguments, Result]) -> None:
         def first_call(*arguments: Any) -> Any:
-            self.call = route.direct_call(compiled, arguments)
-            return cast(Any, self.call)(*arguments)
+            call, is_final = route.direct_call(compiled, arguments)
+            if is_final:
+                self.call = call
+            return call(*arguments)
 
         self.call = cast(Callable[Arguments, Result], first_call)
 
@@ -85,21 +89,3 @@ def _digest_up_to(layer: int) -> str:
     for source in sorted((Path(__file__).parents[2] / _COMPILED_LAYERS[layer]).rglob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
-
-
-def on_first_compile(announce: Callable[[], None]) -> None:
-    """Call `announce` once, if anything has to be compiled because the cache lacks it."""
-    announced: list[bool] = []
-    with contextlib.suppress(ImportError):  # Numba documents its events, but a notice is not worth a crash
-        from numba.core import event
-
-        class Announcer(event.Listener):  # type: ignore[misc]
-            def on_start(self, compiling: Any) -> None:
-                if not announced and compiling.data["dispatcher"].py_func.__module__.startswith("cardpit."):
-                    announced.append(True)
-                    announce()
-
-            def on_end(self, compiling: Any) -> None:
-                pass
-
-        event.register("numba:compile", Announcer())

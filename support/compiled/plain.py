@@ -1,7 +1,7 @@
-"""The route under `NUMBA_DISABLE_JIT=1`: kernels run as the Python that they are, for a debugger.
+"""Kernels run as the Python that they are: a process's first few moves, and all under `NUMBA_DISABLE_JIT=1`.
 
-NumPy's own records have no attributes, and their narrow integers would overflow where compiled code
-widens them. So kernels get records whose fields read as Python numbers.
+NumPy's own records have no attributes, and its narrow numbers stay narrow where compiled code widens them.
+So kernels get records and arrays whose entries read as Python numbers.
 """
 
 import functools
@@ -38,13 +38,21 @@ class _Array:
         return map(_read, self._array)
 
     def __getitem__(self, index: Any) -> Any:
-        return _read(self._array[index])
+        entry = self._array[index]
+        return entry if type(entry) is np.int64 else _read(entry)  # a set of 64 actions must wrap round
 
     def __setitem__(self, index: Any, value: Any) -> None:
         self._array[index] = value
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self._array, dtype, copy=copy)
+
     def __repr__(self) -> str:
         return repr(self._array)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._array.shape
 
 
 def _read(value: Any) -> Any:
@@ -56,23 +64,33 @@ def _read(value: Any) -> Any:
 
 
 def _passed(argument: Any) -> Any:
-    if isinstance(argument, tuple) and hasattr(argument, "_make"):
-        return argument._make(map(_passed, argument))
-    return _Array(argument) if isinstance(argument, np.ndarray) and argument.dtype.names else argument
+    if isinstance(argument, tuple):
+        return getattr(argument, "_make", tuple)(map(_passed, argument))
+    return _Array(argument) if isinstance(argument, np.ndarray) else argument
+
+
+def _returned(result: Any) -> Any:
+    if isinstance(result, tuple):
+        return tuple(map(_returned, result))
+    return result.item() if isinstance(result, np.generic) else result
 
 
 def make_callable(function: Callable[..., Any], inlined: bool, checked: bool = False) -> None:
     """Python can call it as it is."""
 
 
+def make_intrinsic(function: Callable[..., Any], typed: Callable[..., Any]) -> Any:
+    return function
+
+
 def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         with np.errstate(over="ignore"):
-            return function(*map(_passed, arguments))
+            return _returned(function(*map(_passed, arguments)))
 
     return call
 
 
-def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> Any:
-    return compiled
+def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> tuple[Any, bool]:
+    return compiled, True

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
@@ -17,6 +17,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy"}
 def make_callable(function: Callable[..., Any], inlined: bool, checked: bool = False) -> None:
     options = {"boundscheck": True} if checked else {"error_model": "numpy"}
     register_jitable(forceinline=inlined, **options)(function)
+
+
+def make_intrinsic(function: Callable[..., Any], typed: Callable[..., Any]) -> Any:
+    return intrinsic(typed)
 
 
 def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
@@ -41,5 +45,5 @@ def _discard_cut_files(folder: Path) -> None:
                 path.unlink()
 
 
-def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> Any:
-    return compiled
+def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> tuple[Any, bool]:
+    return compiled, True

@@ -64,7 +64,7 @@ def _load(_typing: Any, row: Any, _start: Any) -> Any:
 
 @compiled_as(_load)
 def load(row: Observations, start: int) -> Any:
-    return row[start : start + LANES].copy()
+    return np.array(row[start : start + LANES])
 
 
 def _store(_typing: Any, row: Any, _start: Any, _vector: Any) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-KEY = "from cardpit.core import rng; print(rng.table_keys(0, 1)[0], len(rng._derive_all.stats.cache_hits))"
+KEY = "from cardpit.core import rng; print(rng.table_keys(0, 99)[0], len(rng._derive_all.stats.cache_hits))"
 
 
 @pytest.fixture

@@ -34,6 +34,7 @@ from cardpit.core.cards import NONE
 from cardpit.core.engine.turns import CompiledPlayer, Player
 from cardpit.core.setup import Setup
 from cardpit.solver.blackjack.cells import COLUMN_NUMBERS, COLUMNS, NO_VALUE, PLAY_ON, ROWS, row_of
+from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import local_record
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
@@ -200,6 +201,7 @@ def listed_move(table: Knowledge, listed: Masks) -> int:
 
 
 @entry_point
+@starts_interpreted("masks")
 def _choose(
     bet_sizes: IntArray,
     plays: FloatArray,

@@ -17,7 +17,6 @@ from cardpit.cli.common import (
     Picture,
     Rules,
     Seed,
-    announce_compiling,
     playing,
 )
 from cardpit.cli.output.formats import Output, picture_format, writing_to
@@ -57,7 +56,6 @@ def bankroll(
     output = Output(as_json, as_csv)
     with writing_to(picture, force=force, inputs=[system, rules]):
         file_format = picture_format(picture) if picture else ""
-        announce_compiling()
         terms = {"bankroll": chips, "risk": risk, "hours": hours, "rounds_per_hour": rounds_per_hour}
         with playing(rounds) as progress:
             options: dict[str, Any] = blackjack_options(rules, changes) | terms

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cardpit.cli.common import AsJson, Changes, Force, Rules, announce_compiling, console, env_options
+from cardpit.cli.common import AsJson, Changes, Force, Rules, console, env_options
 from cardpit.cli.output.formats import print_json, writing_to
 from cardpit.support.errors import printable
 from cardpit.support.files import write_whole
@@ -28,7 +28,6 @@ def chart(
 
     source = open_source(files[0] if len(files) == 1 else files)
     with writing_to(csv, force=force, inputs=[rules, *files, *(source.chart.paths if source.chart else ())]):
-        announce_compiling()
         understood, notes, unused = read_chart(source, **env_options(rules, changes))
         if csv:
             write_whole(csv, understood.as_csv().encode())

@@ -14,7 +14,6 @@ from cardpit.cli.common import (
     Rules,
     Seed,
     WorkerCount,
-    announce_compiling,
     playing,
 )
 from cardpit.cli.output.formats import Output
@@ -47,7 +46,6 @@ def blackjack(
     """The difference in result a round, on the same shoes."""
     from cardpit.evaluate import compare_blackjack
 
-    announce_compiling()
     output, options = Output(as_json, as_csv), evaluate.blackjack_options(rules, changes, betting=betting)
     with playing(2 * rounds) as progress:
         result = compare_blackjack(
@@ -80,7 +78,6 @@ def macao(
     """The difference in win rate against the same opponents, on the same deals and seats."""
     from cardpit.evaluate import compare_macao
 
-    announce_compiling()
     output, options = Output(as_json, as_csv), evaluate.macao_options(rules, changes, opponents)
     with playing(2 * games) as progress:
         result = compare_macao(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cardpit import configs
-from cardpit.cli.common import AsJson, Changes, Rules, announce_compiling, env_options
+from cardpit.cli.common import AsJson, Changes, Rules, env_options
 from cardpit.cli.output.formats import print_json
 from cardpit.support.display import progress_bar
 from cardpit.support.errors import printable
@@ -34,7 +34,6 @@ def counts(
     from cardpit.core.blackjack.setup import BlackjackSetup
     from cardpit.solver.blackjack.removal import removal
 
-    announce_compiling()
     setup = BlackjackSetup.from_settings(env_options(rules, changes) | {"betting": True})
     loaded = [System.load(source) for source in systems or configs.bundled("counts")]
     reports: list[dict[str, Any]] = []

@@ -7,7 +7,7 @@ import typer
 
 from cardpit.cli.chat_options import PromptFile, read_prompt
 from cardpit.cli.commands.evaluate import blackjack_options
-from cardpit.cli.common import Changes, Force, Rules, Seed, announce_compiling
+from cardpit.cli.common import Changes, Force, Rules, Seed
 from cardpit.cli.output.formats import writing_to
 from cardpit.support.errors import printable
 
@@ -41,7 +41,6 @@ def blackjack(
     from cardpit.language.dataset import Dataset
     from cardpit.support.files import write_whole
 
-    announce_compiling()
     options, split = blackjack_options(rules, changes), split.lower()
     with writing_to(out, force=force, inputs=[prompt, options.get("rules")]):
         keywords = resolve_options([], BlackjackSetup, options.pop("rules", None), options).options

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.commands.play import GameSeed, System
-from cardpit.cli.common import Changes, Rules, announce_compiling, parse_changes
+from cardpit.cli.common import Changes, Rules, parse_changes
 from cardpit.support.errors import InputError, one_of, whole_number
 from cardpit.support.files import data_folder
 
@@ -38,7 +38,6 @@ def drill(
     from cardpit.play.line_view import drills
     from cardpit.play.line_view.terminal import PlayerLeft, Terminal
 
-    announce_compiling()
     kind, table = (
         one_of("kind of drill", kind.lower().removesuffix("ing"), _KINDS),
         BlackjackRules.load(rules, **parse_changes(changes)),

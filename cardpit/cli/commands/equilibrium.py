@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cardpit.cli.commands.evaluate import macao_options
-from cardpit.cli.common import AsJson, Changes, Force, Rules, announce_compiling
+from cardpit.cli.common import AsJson, Changes, Force, Rules
 from cardpit.cli.output.formats import Output, writing_to
 
 
@@ -26,7 +26,6 @@ def equilibrium(
     """Solve two-player Macao with a short deck: its value, and an agent that cannot be exploited."""
     from cardpit.evaluate.exact.functions import solve_game
 
-    announce_compiling()
     with writing_to(out, force=force, inputs=[rules]):
         solved = solve_game("macao", exploitability=exploitability, **macao_options(rules, changes, None))
         if out:

@@ -26,7 +26,6 @@ from cardpit.cli.common import (
     Rules,
     Seed,
     WorkerCount,
-    announce_compiling,
     env_options,
     playing,
     split_names,
@@ -142,7 +141,6 @@ def blackjack(
     """Grade a blackjack agent against the exact optimum, and simulate it."""
     from cardpit.cli.output import reports
 
-    announce_compiling()
     output, names = Output(as_json, as_csv), agents_in(agents)
     options = blackjack_options(rules, changes, betting=betting, chips=bankroll, max_rounds=sitting)
     (chat := ChatOptions(transcript, prompt, concurrency, request)).check(names, [options.get("rules")])
@@ -189,7 +187,6 @@ def macao(
     """Find a Macao agent's win rate."""
     from cardpit.cli.output import reports
 
-    announce_compiling()
     output, names, against = Output(as_json, as_csv), agents_in(agents), opponents or "greedy"
     options = macao_options(rules, changes, opponents)
     (chat := ChatOptions(transcript, prompt, concurrency, request)).check(names, [options.get("rules")])

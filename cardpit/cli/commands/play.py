@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cardpit.cli.common import Changes, Force, Rules, announce_compiling, env_options, split_names
+from cardpit.cli.common import Changes, Force, Rules, env_options, split_names
 from cardpit.cli.output.formats import writing_to
 from cardpit.support.errors import InputError, one_of
 
@@ -237,7 +237,6 @@ def _open_view(session_options: "SessionOptions", full_screen: bool, fast: bool,
 
         if language != "english":
             raise InputError("--language is for the full-screen table, so add --full-screen.")
-        announce_compiling()
         play_in_lines(session_options, Terminal(pause))
     elif _has_a_screen():
         from cardpit.play.full_screen.app import play_on_screen

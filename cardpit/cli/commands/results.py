@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from cardpit import configs
-from cardpit.cli.common import WorkerCount, announce_compiling
+from cardpit.cli.common import WorkerCount
 from cardpit.support.errors import InputError
 
 _BETTING_ROUNDS, _GAMES, _CLOSE_GAMES, _SEARCH_GAMES, _OWN_GAMES = 200_000_000, 20_000, 100_000, 2000, 6000
@@ -41,7 +41,6 @@ def results(
     """Measure every bundled bot and, with --runs, every recipe."""
     if not 0 < scale <= 100:
         raise InputError(f"--scale must be above 0 and at most 100, not {scale}.")
-    announce_compiling()
     rounds, games, close_games, search_games, own_games = (
         max(round(count * scale), _FEWEST)
         for count in (_BETTING_ROUNDS, _GAMES, _CLOSE_GAMES, _SEARCH_GAMES, _OWN_GAMES)

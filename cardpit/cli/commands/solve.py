@@ -11,7 +11,6 @@ from cardpit.cli.common import (
     Force,
     Picture,
     Rules,
-    announce_compiling,
     console,
     parse_changes,
 )
@@ -35,7 +34,6 @@ def solve(
 
     with writing_to(picture, csv, force=force, inputs=[rules]):
         file_format = picture_format(picture) if picture else ""
-        announce_compiling()
         solution = solving.solve(rules, **parse_changes(changes))
         if picture:
             from cardpit.evaluate.blackjack.plots import plot_chart

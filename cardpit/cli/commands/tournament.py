@@ -16,7 +16,6 @@ from cardpit.cli.common import (
     Rules,
     Seed,
     WorkerCount,
-    announce_compiling,
     playing,
 )
 from cardpit.cli.output.formats import Output, picture_format, writing_to
@@ -49,7 +48,6 @@ def macao(
     """Each entrant plays --games games alone against a table of each other one."""
     from cardpit.evaluate import tournament
 
-    announce_compiling()
     output, file_format = Output(as_json, as_csv), picture_format(picture) if picture else ""
     if repeated := [name for name in entrants if entrants.count(name) > 1]:
         raise InputError(f"{repeated[0]} is entered twice.")

@@ -13,7 +13,6 @@ from cardpit.cli.common import (
     Changes,
     Ray,
     WorkerCount,
-    announce_compiling,
     console,
     parse_changes,
     run_app,
@@ -47,7 +46,6 @@ def train(
     """Train an agent, and write it to DIR/agent.safetensors."""
     if seeds is None and (workers != 1 or ray is not None):
         raise InputError("--workers and --ray share out the runs of --seeds, so give that too.")
-    announce_compiling()
     out = out or Path("runs", Path(recipe).stem)
     if seeds is None:
         _train_one(recipe, out, seed=seed, changes=parse_changes(changes), resume=resume)

@@ -1,0 +1,43 @@
+"""A process that compiles for more than a moment says so, once, through the logger "cardpit"."""
+
+import logging
+import threading
+import time
+from typing import Any
+
+from numba.core import event
+
+_QUIET_SECONDS = 0.5
+
+
+class Notice(event.Listener):  # type: ignore[misc]
+    def __init__(self) -> None:
+        self._seconds_left, self._began, self._is_given = _QUIET_SECONDS, 0.0, False
+        self._timer: threading.Timer | None = None
+
+    def on_start(self, compiling: Any) -> None:
+        if self._is_ours(compiling) and not self._is_given:
+            is_kept = bool(compiling.data["dispatcher"].stats.cache_path)
+            self._began, self._timer = (
+                time.monotonic(),
+                threading.Timer(self._seconds_left, self._give, [is_kept]),
+            )
+            self._timer.start()
+
+    def on_end(self, compiling: Any) -> None:
+        if self._is_ours(compiling) and self._timer:
+            self._timer.cancel()
+            self._timer.join()
+            self._seconds_left, self._timer = self._seconds_left - (time.monotonic() - self._began), None
+
+    def _is_ours(self, compiling: Any) -> bool:
+        return str(compiling.data["dispatcher"].py_func.__module__).startswith("cardpit.")
+
+    def _give(self, is_kept: bool) -> None:
+        self._is_given = True
+        later = "; later runs skip this" if is_kept else ""
+        logging.getLogger("cardpit").warning("Compiling the rules for this machine%s.", later)
+
+
+def give_notice_of_compiling() -> None:
+    event.register("numba:compile", Notice())
