@@ -3,7 +3,7 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,8 @@ from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Masks, Observations
+
+METHODS = ("action_probabilities", "act")  # the first tells more, so it goes first
 
 
 class BatchAgent(Agent, ABC):
@@ -107,6 +109,12 @@ class DeterministicAgent(BatchAgent):
 
     def _probabilities(self, decisions: Decisions) -> FloatArray:
         return one_hot(self._actions(decisions), decisions.masks.shape[1])
+
+
+def is_built_in(agent: Any) -> TypeGuard[BatchAgent]:
+    """Whether it is one of cardpit's own agents, with nothing of a user's laid over it."""
+    is_own_class = isinstance(agent, BatchAgent) and type(agent).__module__.startswith("cardpit.")
+    return is_own_class and not vars(agent).keys() & set(METHODS)
 
 
 def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:

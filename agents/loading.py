@@ -1,18 +1,16 @@
-"""From an opened source to an agent that fits a setup."""
+"""From an opened source to an agent that fits a setup.
+
+What a bundled bot does not need is imported where it is used, which shortens every start.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 from cardpit.agents.agent import Agent
-from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
-from cardpit.agents.blackjack.charts.agent import ChartAgent
-from cardpit.agents.blackjack.counting.from_memory import CardsBettor, PerfectRecall
+from cardpit.agents.batch_agent import BatchAgent, is_built_in
 from cardpit.agents.macao.fit import check_effects
-from cardpit.agents.policies.adapting import adapted, is_built_in
 from cardpit.agents.sources import AgentSource, Source, open_source
 from cardpit.agents.storage.stored import StoredAgent, warn_of_changes
-from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
 from cardpit.core.blackjack.betting import BettingSetup
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.engine.information import InformationForm
@@ -67,18 +65,24 @@ def load_for_setup(
     """
     source = open_source(agent)
     made_for = None if source.make else source.setup or find_setup(env)
-    if isinstance(made_for, BettingSetup) and not isinstance(setup, BettingSetup):
+    if isinstance(made_for, BettingSetup) == isinstance(setup, BettingSetup):
+        return _load(source, setup, env, is_scored)
+    from cardpit.agents.blackjack.bettor import BetsOnly, Bettor, betting_at
+    from cardpit.agents.blackjack.counting.from_memory import CardsBettor, PerfectRecall
+
+    if isinstance(made_for, BettingSetup):
         betting = betting_at(setup, made_for.player, str(made_for.form))
         at_sitting = CardsBettor if betting.shows_cards_only else Bettor
         return at_sitting(setup, _load(source, betting, env, is_scored), hand_player(betting))
-    if isinstance(setup, BettingSetup) and not isinstance(made_for, BettingSetup):
-        bets = BetsOnly(setup, load_for_setup(source, setup.sitting))
-        return PerfectRecall(setup, bets) if setup.shows_cards_only else bets
-    return _load(source, setup, env, is_scored)
+    assert isinstance(setup, BettingSetup)
+    bets = BetsOnly(setup, load_for_setup(source, setup.sitting))
+    return PerfectRecall(setup, bets) if setup.shows_cards_only else bets
 
 
 def hand_player(setup: BettingSetup) -> BatchAgent:
     """The bot that plays the hands. A chart that was made for sittings plays single rounds as well."""
+    from cardpit.agents.blackjack.charts.agent import ChartAgent
+
     source = open_source(setup.player)
     if isinstance(source.policy, ChartAgent) and source.policy.setup.betting:
         return _load(source, setup.sitting).at(setup.rounds)  # type: ignore[attr-defined, no-any-return]
@@ -90,6 +94,8 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
     if own and not isinstance(policy, Agent):
         warn_of_changes(source.name, own.options() | _free_options(source, setup), setup.options())
     if is_scored and env is not None and (source.make or is_built_in(policy)):
+        from cardpit.agents.wrappers.replay import ENDING, MASK, REWARD, check_unchanged
+
         check_unchanged(env, {MASK, ENDING, REWARD})  # cardpit's own agents read the unwrapped observations
     if source.make:
         if source.bets and is_scored and env is None and isinstance(setup, BlackjackSetup):
@@ -101,6 +107,8 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
         setup = _checked_fit(own, setup, source.name, getattr(policy, "reads_any_observation", False))
     if is_built_in(policy):
         return policy.at(setup) if isinstance(policy, StoredAgent) else policy
+    from cardpit.agents.policies.adapting import adapted
+
     return adapted(policy, setup, env, compares_rewards=is_scored, is_tried=not source.plays_one_table)
 
 

@@ -2,41 +2,25 @@
 
 import functools
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cardpit.agents.agent import Agent
 from cardpit.agents.batch_agent import BatchAgent
-from cardpit.agents.blackjack.bots import system_bot
-from cardpit.agents.blackjack.charts import containers
-from cardpit.agents.blackjack.charts.parts import parts_in
-from cardpit.agents.blackjack.charts.reading import ChartFile
-from cardpit.agents.blackjack.counting.systems import System
 from cardpit.agents.bots import is_bot, named_bot
-from cardpit.agents.chat.server import MODEL_PREFIX, served_model
-from cardpit.agents.policies.adapting import was_trained
-from cardpit.agents.policies.code import names_code, run_code
-from cardpit.agents.policies.models import env_of
-from cardpit.agents.q_tables import files as table_files
-from cardpit.agents.q_tables.layout import with_layout
-from cardpit.agents.storage.files import read_agent
-from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.setup import Setup
-from cardpit.envs.unwrapping import find_setup
-from cardpit.solver.blackjack.printed_chart import Chart
-from cardpit.support.errors import InputError
 from cardpit.support.files import user_path
 from cardpit.support.settings import names_a_file
-from cardpit.support.text import read_text
+
+if TYPE_CHECKING:
+    from cardpit.agents.blackjack.charts.reading import ChartFile
 
 AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any] | Any
 
 AGENT_FILE_NAME = "agent.safetensors"
-_TEXT_ENDINGS, _TABLE_ENDINGS = (".csv", ".tsv", ".txt"), (".npy", ".json")
-_BETWEEN_PARTS = "|".join(rf"(?<=\{ending})[+,]" for ending in containers.ENDINGS)  # hard.csv+soft.csv
+TEXT_ENDINGS, TABLE_ENDINGS = (".csv", ".tsv", ".txt"), (".npy", ".json")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +38,7 @@ class Source:
     """It is numbers that were fitted to some rules, as opposed to code that may suit any."""
     plays_one_table: bool = False
     """It is then simply called, and need not be tried out first."""
-    chart: ChartFile | None = None
+    chart: "ChartFile | None" = None
     """Its cells, if it is a strategy chart."""
     bets: tuple[int, ...] = ()
     """Those of a counting system's own ramp."""
@@ -64,81 +48,31 @@ def open_source(agent: AgentSource, *, runs_code: bool = False) -> Source:
     """`runs_code` allows FILE.py:NAME, and is for names that the user gave directly, never for a file's."""
     if isinstance(agent, Source):
         return agent
-    if isinstance(agent, Chart):
-        return _chart(ChartFile.of_text(agent.as_csv(), "the chart"))
-    if isinstance(agent, list | tuple) and agent and all(map(_is_chart_path, agent)):
-        return _chart(ChartFile.read([user_path(each) for each in agent]))
-    if not isinstance(agent, str | os.PathLike):
-        return _object(agent)
-    if (name := os.fspath(agent)).startswith(MODEL_PREFIX):
-        if not runs_code:
-            raise InputError(f"{name} calls a server, which is not done here. Pass the loaded agent itself.")
-        return open_source(served_model(name.removeprefix(MODEL_PREFIX)))
-    if names_code(name):
-        if not runs_code:
-            raise InputError(f"{name} is code, which is not run here. Pass the function itself.")
-        return open_source(run_code(name))
-    if (path := agent_path(agent)) is None:
-        return Source(name, make=functools.partial(named_bot, name))
-    if not os.path.exists(path) and len(parts := re.split(_BETWEEN_PARTS, name)) > 1:  # noqa: PTH110
-        return open_source(parts) if all(map(_is_chart_path, parts)) else _file(path, "")
-    return _file(path, _without_layout(name)[1])
+    if isinstance(agent, str) and ":" not in agent and not names_a_file(agent):
+        return Source(agent, make=functools.partial(named_bot, agent))
+    from cardpit.agents.opening import opened  # a bot's name spares a start the import of every reader
+
+    return opened(agent, runs_code)
 
 
 def agent_path(agent: AgentSource) -> Path | None:
     """The file that `agent` stands for, if it is not a bot or an object."""
-    if not isinstance(agent, str | os.PathLike) or (isinstance(agent, str) and is_bot(agent)):
+    if not isinstance(agent, str | os.PathLike) or not names_a_file(agent):
         return None
-    if not names_a_file(agent):
+    if isinstance(agent, str) and is_bot(agent):
         return None
-    path = user_path(_without_layout(os.fspath(agent))[0])
+    from cardpit.agents.blackjack.charts.parts import parts_in
+
+    path = user_path(without_layout(os.fspath(agent))[0])
     if not os.path.isdir(path):  # noqa: PTH112
         return path
     is_run = os.path.exists(path / AGENT_FILE_NAME)  # noqa: PTH110
     return parts[0] if not is_run and (parts := parts_in(path)) else path / AGENT_FILE_NAME
 
 
-def _is_chart_path(name: object) -> bool:
-    return isinstance(name, str | os.PathLike) and str(name).lower().endswith(containers.ENDINGS)
-
-
-def _without_layout(name: str) -> tuple[str, str]:
+def without_layout(name: str) -> tuple[str, str]:
     """A file's name, and the layout of a Q-table if one follows it, as in q.npy:textbook."""
-    for ending in (*_TEXT_ENDINGS, *_TABLE_ENDINGS):
+    for ending in (*TEXT_ENDINGS, *TABLE_ENDINGS):
         if (at := name.lower().rfind(f"{ending}:")) >= 0:
             return name[: at + len(ending)], name[at + len(ending) + 1 :]
     return name, ""
-
-
-def _file(path: Path, layout: str) -> Source:
-    name, ending = str(path), path.suffix.lower()
-    if ending == ".toml":
-        system = System.load(path)
-        bets = tuple(bet for _, bet in system.ramp or ())
-        return Source(name, make=functools.partial(system_bot, system), is_fitted=True, bets=bets)
-    table = None
-    if ending in _TABLE_ENDINGS:
-        table = table_files.read_array(path) if ending == ".npy" else table_files.read_json(path)
-    elif ending in _TEXT_ENDINGS:
-        table = table_files.read_csv(read_text(path, containers.MAX_FILE_BYTES, "a chart"), name)
-    elif ending in (".xls", ".ods"):
-        raise InputError(f"cardpit cannot read {ending} files. Save {name} as XLSX or CSV.")
-    elif ending not in containers.ENDINGS:
-        return _object(read_agent(path).agent, name)
-    if table is not None:
-        return _object(with_layout(table, layout) if layout else table, name)
-    if layout:
-        raise InputError(f"{name} is read as a chart, which takes no layout: leave out :{layout}.")
-    return _chart(ChartFile.read([path]))
-
-
-def _chart(chart: ChartFile) -> Source:
-    setup = BlackjackSetup(chart.rules) if chart.rules else None
-    return Source(chart.name, chart.agent, setup=setup, is_fitted=True, chart=chart)
-
-
-def _object(policy: Any, name: str = Source.name) -> Source:
-    setup = getattr(policy, "setup", None) if isinstance(policy, Agent) else find_setup(env_of(policy))
-    return Source(
-        name, policy=policy, setup=setup if isinstance(setup, Setup) else None, is_fitted=was_trained(policy)
-    )

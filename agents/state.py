@@ -1,24 +1,21 @@
 """A position of any game, for a user's own search."""
 
 import functools
-import secrets
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardpit.agents.loading import load_for_setup
-from cardpit.agents.players import seated
+from cardpit.agents.rollouts import PreparedRollouts, key_or_random, prepared_bot
 from cardpit.agents.sources import AgentSource
 from cardpit.core.cards import NONE
-from cardpit.core.engine import state_steps, steps
+from cardpit.core.engine import state_steps
 from cardpit.core.engine.history import MOVE_ENTRIES, WHO, History
 from cardpit.core.engine.information import InformationForm
+from cardpit.core.engine.rollouts import Keys, rollout_keys, worlds
 from cardpit.core.engine.state_steps import REFUSED, Bytes
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.engine.turns import new_seatings, play_turns
-from cardpit.core.rng import table_keys
 from cardpit.core.setup import Setup
 from cardpit.envs import checks
 from cardpit.envs.rendering.text import text_of
@@ -26,11 +23,6 @@ from cardpit.envs.unwrapping import setup_of
 from cardpit.support.compiled.jit import DirectCall
 from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
 from cardpit.support.records import FloatArray, IntArray, Tables
-
-MAX_ROLLOUTS = 10**9
-_ROLLOUTS_AT_ONCE = 1024  # few enough for the processor's cache, and for Ctrl-C
-_SEED_BITS = 64
-
 
 _direct = functools.cache(DirectCall)
 
@@ -132,7 +124,7 @@ class State:
             history[:, WHO] == NONE, NONE, (history[:, WHO] + seat) % setup.num_players
         )
         known = form.recall(setup, np.ascontiguousarray(row[None, : setup.layout.size]), seat)
-        tables = _worlds(setup, known, _keys(seed, 1), infer)
+        tables = _world(setup, known, seed, infer)
         state = cls._at(_Calls(setup), tables, history)
         if tables["players"][0] != setup.num_players or not np.allclose(state._row(seat), row, atol=1e-6):
             raise InputError("That observation is not one that this environment's tables can give.")
@@ -269,7 +261,7 @@ class State:
             >>> world.observe(0)[:3].tolist()  # still the king
             [0.0, 0.0, 1.0]
         """
-        tables = _worlds(self._calls.setup, self._known(seat), _keys(seed, 1), infer)
+        tables = _world(self._calls.setup, self._known(seat), seed, infer)
         return self._at(self._calls, tables, self._history)
 
     def rollouts(
@@ -282,6 +274,8 @@ class State:
         infer: bool = False,
     ) -> FloatArray:
         """Play games on from here, with the undealt cards shuffled for each.
+
+        A bundled bot is loaded once. Any other agent is loaded at each call, which `Rollouts` saves.
 
         Args:
             agent: Plays every seat. A list has one for each.
@@ -302,23 +296,9 @@ class State:
             >>> cardpit.State.of(env).rollouts(lambda seen: 1, 10).tolist()
             [2.0, -2.0]
         """
-        setup, games = self._calls.setup, whole_number("games", games, 1, MAX_ROLLOUTS)
-        sources = agent if isinstance(agent, list | tuple) else [agent]
-        if sources is agent and len(sources) != setup.num_players:
-            raise InputError(f"A list of agents needs one for each of the {setup.num_players} seats.")
-        if infer and seat is None:
-            raise InputError("infer=True needs seat=, the seat whose hidden cards are to be inferred.")
-        agents = [load_for_setup(source, setup) for source in sources]
-        seed, total = secrets.randbits(_SEED_BITS) if seed is None else seed, np.zeros(setup.num_players)
-        for first in range(0, games, _ROLLOUTS_AT_ONCE):
-            keys = _keys(seed, min(_ROLLOUTS_AT_ONCE, games - first), first)
-            tables = self._futures(keys) if seat is None else _worlds(setup, self._known(seat), keys, infer)
-            batch = TableBatch(setup, tables, np.tile(self._history, (len(keys), 1, 1)))
-            players = list(map(seated, agents))  # anew, so that no memory outlasts its games
-            numbers = [players.index(players[each % len(players)]) for each in range(setup.num_players)]
-            play_turns(batch, batch.every_table, new_seatings(len(keys), numbers), players)
-            total += batch.results().rewards.sum(axis=0)
-        return total / games
+        setup = self._calls.setup
+        prepared = (isinstance(agent, str) and prepared_bot(agent, setup)) or PreparedRollouts(agent, setup)
+        return prepared.means(self._table, [self._history], _seeds(seed), games, seat, infer)[0]  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         turn = "over" if self.is_over else f"seat {self.player} to move"
@@ -352,22 +332,14 @@ class State:
         batch = self._batch()
         return batch.know(batch.every_table, np.array([_checked_seat(seat, batch.setup)], np.int64))
 
-    def _futures(self, keys: NDArray[np.uint64]) -> Tables:
-        tables = np.tile(self._table, len(keys)).view(self._calls.setup.game.table)
-        state_steps.rekey_all(tables, keys)
-        return tables
-
 
 def _checked_seat(seat: object, setup: Setup) -> int:
     return whole_number("seat", seat, 0, setup.num_players - 1)
 
 
-def _keys(seed: int | None, count: int, first: int = 0) -> NDArray[np.uint64]:
-    # Inverted, so that seed 0 here is not the very deal of an environment that was seeded with 0.
-    return ~table_keys(secrets.randbits(_SEED_BITS) if seed is None else seed, count, first)
+def _seeds(seed: object) -> Keys:
+    return np.array([key_or_random(seed)], np.uint64)
 
 
-def _worlds(setup: Setup, known: Tables, keys: NDArray[np.uint64], infer: object) -> Tables:
-    tables = setup.new_tables(len(keys))
-    setup.compiled(steps.resample_tables)(known, tables, keys, yes_or_no("infer", infer))
-    return tables
+def _world(setup: Setup, known: Tables, seed: object, infer: object) -> Tables:
+    return worlds(setup, known, rollout_keys(_seeds(seed), 1), yes_or_no("infer", infer))

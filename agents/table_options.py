@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.loading import load_for_setup
-from cardpit.agents.policies.observation import reads_tuples
 from cardpit.agents.sources import AgentSource, Source
 from cardpit.core.engine.forms import Form, TupleForm
 from cardpit.core.registry import GAMES, entry_of, setup_class
@@ -66,6 +65,8 @@ def observation_of(sources: Sequence[Source], kind: type[Setup], keywords: Mappi
     if own := next((each.setup for each in policies if isinstance(each.setup, kind)), None):
         return own.form.name
     if policies := [each for each in policies if not each.setup]:
+        from cardpit.agents.policies.observation import reads_tuples  # a bundled bot starts sooner without
+
         features, tuples = (kind(**{**keywords, "observation": form.name}) for form in (Form, TupleForm))
         if any(reads_tuples(each.policy, features, tuples) for each in policies):
             return TupleForm.name

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cardpit.agents.loading import load_agent
     from cardpit.agents.policies.policy import batched, recurrent
     from cardpit.agents.q_tables.layout import q_table
+    from cardpit.agents.rollouts import Rollouts
     from cardpit.agents.state import State
     from cardpit.core.blackjack.rules import BlackjackRules
     from cardpit.core.macao.rules import MacaoRules
@@ -37,6 +38,7 @@ __all__ = [
     "InputError",
     "MacaoRules",
     "RecordRegret",
+    "Rollouts",
     "State",
     "TextEnv",
     "batched",
@@ -56,6 +58,7 @@ __getattr__, __dir__ = lazy_names(
     Agent="cardpit.agents.agent",
     BlackjackRules="cardpit.core.blackjack.rules",
     MacaoRules="cardpit.core.macao.rules",
+    Rollouts="cardpit.agents.rollouts",
     State="cardpit.agents.state",
     make_games="cardpit.envs.all_seats",
     batched="cardpit.agents.policies.policy",

@@ -53,12 +53,17 @@ def _derive_all(key: np.uint64, first: int, keys: NDArray[np.uint64]) -> None:
         keys[index] = derive(key, first + index)
 
 
-def table_keys(seed: object, count: int, first: int = 0) -> NDArray[np.uint64]:
-    """The keys of `count` tables under one seed, from table number `first` on."""
-    number = whole_number("seed", seed, 0)
+def seed_key(seed: object) -> int:
+    """The user's seed in 64 bits."""
+    number = seed if type(seed) is int and seed >= 0 else whole_number("seed", seed, 0)
     if number >> _KEY_BITS:
         digest = hashlib.sha256(hex(number).encode()).digest()
         number = int.from_bytes(digest[: _KEY_BITS // 8])
+    return number
+
+
+def table_keys(seed: object, count: int, first: int = 0) -> NDArray[np.uint64]:
+    """The keys of `count` tables under one seed, from table number `first` on."""
     keys = np.empty(count, np.uint64)
-    _derive_all(np.uint64(number), first, keys)
+    _derive_all(np.uint64(seed_key(seed)), first, keys)
     return keys

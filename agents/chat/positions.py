@@ -21,8 +21,8 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import ACE_VALUE, BETTING, INSURING, STAND, VALUES
 from cardpit.core.cards import names_of
 from cardpit.core.contract import seat_name
-from cardpit.core.engine import steps
 from cardpit.core.engine.forms import TupleForm
+from cardpit.core.engine.rollouts import worlds
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import FOLLOWING, SAVING
@@ -132,9 +132,8 @@ class MacaoWording(Wording):
     def tables(self, rows: Observations, seen: list[Fields], seat: int) -> list[str]:
         setup = self.setup
         assert setup.form.recall
-        batch = TableBatch(setup, setup.new_tables(len(rows)))
-        known, keys = setup.form.recall(setup, rows, seat), np.zeros(len(rows), np.uint64)
-        setup.compiled(steps.resample_tables)(known, batch.tables, keys, False)
+        known, keys = setup.form.recall(setup, rows, seat), np.zeros((len(rows), 1), np.uint64)
+        batch = TableBatch(setup, worlds(setup, known, keys, False))
         notes = {
             FOLLOWING: "You may add a card of the same rank. To draw is to end your turn without a card.",
             SAVING: "You may play the card that you have just drawn. To draw is to keep it.",

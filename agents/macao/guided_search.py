@@ -14,7 +14,7 @@ from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent
 from cardpit.agents.macao.search import MAX_ROLLOUTS, ROLLOUT_STEPS
 from cardpit.agents.players import seated
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.engine.steps import resample_tables
+from cardpit.core.engine.rollouts import worlds
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.engine.turns import new_seatings, play_turns
 from cardpit.core.rng import table_keys
@@ -77,10 +77,8 @@ class GuidedSearchAgent(DeterministicAgent):
     ) -> FloatArray:
         """The mover's rewards by position, move and deal, from deal number `first` on."""
         setup, (rows, _) = self.setup, np.nonzero(running)
-        batch = TableBatch(setup, setup.new_tables(len(rows) * deals))
-        for row, tables in zip(rows, np.split(batch.tables, len(rows)), strict=True):
-            keys = table_keys(self._seed_of(known[row]), deals, first)
-            setup.compiled(resample_tables)(known[row : row + 1], tables, keys, True)
+        keys = np.stack([table_keys(self._seed_of(position), deals, first) for position in known])
+        batch = TableBatch(setup, worlds(setup, known[rows], keys[rows], True))
         seatings = new_seatings(batch.size, [0] + [1] * (setup.num_players - 1))
         seatings["first"] = seats = known["seat"][rows].repeat(deals)
         batch.move(batch.every_table, moves[running].repeat(deals))

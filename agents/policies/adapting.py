@@ -1,10 +1,10 @@
 """The one place where a user's policy becomes an agent."""
 
 from collections.abc import Callable
-from typing import Any, TypeGuard
+from typing import Any
 
 from cardpit.agents.agent import Agent
-from cardpit.agents.batch_agent import BatchAgent
+from cardpit.agents.batch_agent import METHODS, BatchAgent
 from cardpit.agents.policies.behaviour import is_reset, verified_agent
 from cardpit.agents.policies.functions import FunctionAgent, RecurrentAgent
 from cardpit.agents.policies.models import ModelPolicy, env_of, is_model
@@ -17,14 +17,6 @@ from cardpit.agents.wrappers.replay import ENDING, MASK, OBSERVATION, REWARD, Re
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import setup_of
 from cardpit.support.errors import InputError, quoted
-
-_METHODS = ("action_probabilities", "act")  # the first tells more, so it goes first
-
-
-def is_built_in(agent: Any) -> TypeGuard[BatchAgent]:
-    """Whether it is one of cardpit's own agents, with nothing of a user's laid over it."""
-    is_own_class = isinstance(agent, BatchAgent) and type(agent).__module__.startswith("cardpit.")
-    return is_own_class and not vars(agent).keys() & set(_METHODS)
 
 
 def was_trained(policy: Any) -> bool:
@@ -98,11 +90,11 @@ def policy_of(source: Any, wrappers: ObservationPipeline) -> Policy:
 def _method_of(policy: Any) -> Callable[..., Any] | None:
     """The most-derived override, since calling the other method could skip the user's code."""
     if not isinstance(policy, Agent):
-        methods = (getattr(policy, name, None) for name in _METHODS)
+        methods = (getattr(policy, name, None) for name in METHODS)
         # A module's `act` may be its activation.
         return next((each for each in methods if callable(each) and not is_module(each)), None)
     for written in (vars(policy), *map(vars, type(policy).__mro__)):
-        name = next((name for name in _METHODS if name in written), None)
+        name = next((name for name in METHODS if name in written), None)
         if name and not written.get("__module__", "").startswith("cardpit."):
             return getattr(policy, name)  # type: ignore[no-any-return]
     return batched(policy.action_probabilities) if isinstance(policy, BatchAgent) else policy.act

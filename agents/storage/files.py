@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from cardpit.agents.blackjack.bettor import StoredBettor
-from cardpit.agents.blackjack.charts.agent import ChartAgent
-from cardpit.agents.blackjack.counting.from_memory import LstmBettor
-from cardpit.agents.macao.scorer import ScorerAgent
-from cardpit.agents.storage.network import ReluNetwork, TanhNetwork
 from cardpit.agents.storage.stored import StoredAgent, Weights
-from cardpit.agents.storage.tabular import TabularAgent
 from cardpit.core.registry import setup_class
 from cardpit.support.errors import InputError, one_of, quoted
 from cardpit.support.files import write_whole
@@ -26,9 +21,14 @@ from cardpit.support.versions import check_version
 FORMAT_VERSION = 2  # adds flags, ramps, bettors, and the statistics of a network's inputs
 MAX_FILE_BYTES = 1 << 28
 _METADATA_KEY = "cardpit"
-_KINDS: dict[str, type[StoredAgent]] = {
-    kind.kind: kind
-    for kind in (TanhNetwork, ReluNetwork, ChartAgent, StoredBettor, LstmBettor, ScorerAgent, TabularAgent)
+_KINDS = {  # by name, so that opening one file imports one kind
+    "tanh-network": "cardpit.agents.storage.network:TanhNetwork",
+    "relu-network": "cardpit.agents.storage.network:ReluNetwork",
+    "blackjack-chart": "cardpit.agents.blackjack.charts.agent:ChartAgent",
+    "blackjack-bettor": "cardpit.agents.blackjack.bettor:StoredBettor",
+    "blackjack-lstm-bettor": "cardpit.agents.blackjack.counting.from_memory:LstmBettor",
+    "macao-scorer": "cardpit.agents.macao.scorer:ScorerAgent",
+    "information-state-table": "cardpit.agents.storage.tabular:TabularAgent",
 }
 
 
@@ -57,7 +57,7 @@ def agent_bytes(agent: StoredAgent, recipe: dict[str, Any] | None) -> bytes:
 def read_agent(path: Path) -> AgentFile:
     weights, description = read_arrays(path, "agent file", FORMAT_VERSION, MAX_FILE_BYTES)
     try:
-        kind = _KINDS[one_of("kind of agent", description["kind"], _KINDS)]
+        kind = pkgutil.resolve_name(_KINDS[one_of("kind of agent", description["kind"], _KINDS)])
         setup = setup_class(description["game"])(None, **description["table"])
         if description["observation_version"] != setup.observation_version:
             raise InputError(

@@ -8,20 +8,13 @@ from numpy.typing import NDArray
 from cardpit.core.cards import NONE
 from cardpit.core.contract import game
 from cardpit.core.engine.history import History
-from cardpit.core.engine.steps import make_move, observe, rekey
+from cardpit.core.engine.steps import make_move, observe
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.intrinsics import as_record
-from cardpit.support.compiled.jit import entry_point
-from cardpit.support.records import FloatArray, IntArray, Tables
+from cardpit.support.records import FloatArray, IntArray
 
 Bytes: TypeAlias = NDArray[np.uint8]
 REFUSED = -1
-
-
-@entry_point
-def rekey_all(tables: Tables, keys: NDArray[np.uint64]) -> None:
-    for index in range(len(tables)):
-        rekey(tables[index], keys[index])
 
 
 @generic

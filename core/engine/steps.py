@@ -3,7 +3,6 @@
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardpit.core.contract import AnyTable, game
 from cardpit.core.engine.forms import Writer
@@ -138,11 +137,3 @@ def list_results(
             results[index, seat] = game.result(table, seat)
             has_result[index, seat] = game.has_result(table, seat)
             won[index, seat] = game.has_won(table, seat)
-
-
-@generic
-def resample_tables(known: Tables, tables: Tables, keys: NDArray[np.uint64], infer: bool) -> None:
-    """A world for each key, on blank tables. Nothing but the one record of knowledge goes into them."""
-    for index in range(len(tables)):
-        rekey(tables[index], keys[index])
-        game.resample(known[0], tables[index], infer)

@@ -143,10 +143,10 @@ decide = cast(Callable[[Any, Any, float], int], None)
 
 
 @generic
-def choose(tables: Tables, index: int, constants: IntArray, settings: Any) -> int:
+def choose(table: AnyTable, constants: IntArray, settings: Any) -> int:
     known = local_record(game.knowledge)
-    game.know(tables[index], game.mover(tables[index]), known)
-    return decide(known, settings, next_fraction(tables[index]))
+    game.know(table, game.mover(table), known)
+    return decide(known, settings, next_fraction(table))
 
 
 @generic
@@ -163,7 +163,7 @@ def _play_on(
     for index in which:
         table = tables[index]
         while _next_player(table, seatings[index]) == number:
-            make_move(table, histories[index], constants, choose(tables, index, constants, settings))
+            make_move(table, histories[index], constants, choose(table, constants, settings))
 
 
 @generic
@@ -190,7 +190,7 @@ class CompiledPlayer:
 
     decide: Callable[[Any, Any, float], int] | None = None
     settings: Any = 0
-    choose: Callable[[Tables, int, IntArray, Any], int] = choose
+    choose: Callable[[AnyTable, IntArray, Any], int] = choose
 
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
         play_on = batch.setup.compiled(_play_on, choose=self.choose, decide=self.decide)

@@ -27,7 +27,7 @@ from cardpit.solver.blackjack.graphs import Hands
 from cardpit.solver.blackjack.printed_chart import LETTERS, Chart, chart_of
 from cardpit.solver.blackjack.situation import Situation
 from cardpit.solver.blackjack.solution import situations, solve
-from cardpit.solver.blackjack.staging import staged
+from cardpit.solver.blackjack.staging import stage_of, staged
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
@@ -256,9 +256,8 @@ class _Marking:
         """The answers for these hands. The rest stand, as does an illegal choice, like at the table."""
         policy, counts = np.zeros((len(hands), MOVES)), np.zeros((len(hands), 2))
         if hands.any():
-            rows, masks = staged(
-                self.setup, self.shown, self.game.hands.counts[hands], split_value, **staging
-            )
+            stage = stage_of(self.shown, split_value, **staging)
+            rows, masks = staged(self.setup, stage, self.game.hands.counts[hands])
             answers = self.agent._probabilities(Decisions(self.setup, rows, masks))
             policy[hands, : self.setup.moves] = answers * masks
             counts[hands, 0] = (answers * (1 - masks)).sum(axis=1) + ~answers.any(axis=1)

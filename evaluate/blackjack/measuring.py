@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from cardpit.agents.batch_agent import is_built_in
 from cardpit.agents.loading import load_for_setup
-from cardpit.agents.policies.adapting import is_built_in
 from cardpit.agents.policies.answers import drawn_actions
 from cardpit.agents.policies.models import env_of
 from cardpit.agents.policies.randomness import Generators

@@ -20,7 +20,7 @@ from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import MOVES, SPLIT, STAND, TEN_VALUE, TWENTY_ONE, VALUES
 from cardpit.solver.blackjack.graphs import DEALER_NATURAL, EMPTY_HAND, OUTCOMES, player_hands
 from cardpit.solver.blackjack.odds import LEFT, REFILLED, Terms
-from cardpit.solver.blackjack.staging import staged
+from cardpit.solver.blackjack.staging import stage_of, staged_moves
 from cardpit.support.records import BoolArray, FloatArray, IntArray, snapshot
 
 ALL_VALUES = range(1, VALUES + 1)
@@ -123,6 +123,6 @@ class Game:
     ) -> BoolArray:
         legal = np.zeros((len(self.hands.sizes), MOVES), np.bool_)
         legal[:, STAND] = True
-        counts = self.hands.counts[held]
-        legal[held, : self.setup.moves] = staged(self.setup, shown, counts, split_value, insuring=insuring)[1]
+        stage = stage_of(shown, split_value, insuring=insuring)
+        legal[held, : self.setup.moves] = staged_moves(self.setup, stage, self.hands.counts[held])
         return legal

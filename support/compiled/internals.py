@@ -204,11 +204,11 @@ def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
     return compiled
 
 
-def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> tuple[Any, bool]:
+def direct_call(compiled: Any, arguments: tuple[Any, ...], is_brief: bool) -> tuple[Any, bool]:
     """What to call now, and whether it serves every later call too."""
     if not compiled.overloads and (as_python := compiled.as_python(arguments)):
         return as_python, False
-    compiled.targetoptions["nogil"] = False  # a single move is over sooner than the GIL is handed on
+    compiled.targetoptions["nogil"] = not is_brief
     return compiled.compile(tuple(map(numba.typeof, arguments))), True
 
 

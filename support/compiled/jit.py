@@ -62,12 +62,12 @@ def entry_point(function: Function, also_from: Iterable[str] = ()) -> Function:
 class DirectCall(Generic[Arguments, Result]):
     """An entry point's `call` without Numba's look at the arguments' types, which costs more than a step.
 
-    Every call must pass the types of the first.
+    Every call must pass the types of the first. A brief one keeps the GIL, which takes longer to hand on.
     """
 
-    def __init__(self, compiled: Callable[Arguments, Result]) -> None:
+    def __init__(self, compiled: Callable[Arguments, Result], is_brief: bool = True) -> None:
         def first_call(*arguments: Any) -> Any:
-            call, is_final = route.direct_call(compiled, arguments)
+            call, is_final = route.direct_call(compiled, arguments, is_brief)
             if is_final:
                 self.call = call
             return call(*arguments)

@@ -92,5 +92,5 @@ def compiled_call(function: Callable[..., Any], sources: str | None) -> Any:
     return call
 
 
-def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> tuple[Any, bool]:
+def direct_call(compiled: Any, arguments: tuple[Any, ...], is_brief: bool) -> tuple[Any, bool]:
     return compiled, True

@@ -45,5 +45,5 @@ def _discard_cut_files(folder: Path) -> None:
                 path.unlink()
 
 
-def direct_call(compiled: Any, arguments: tuple[Any, ...]) -> tuple[Any, bool]:
+def direct_call(compiled: Any, arguments: tuple[Any, ...], is_brief: bool) -> tuple[Any, bool]:
     return compiled, True

@@ -1,0 +1,115 @@
+"""Games played on from given positions, each with other hidden cards or another order of the undealt ones."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardpit.core.cards import NONE
+from cardpit.core.contract import game
+from cardpit.core.engine.state_steps import Bytes
+from cardpit.core.engine.steps import rekey
+from cardpit.core.engine.turns import choose
+from cardpit.core.rng import derive
+from cardpit.core.setup import Setup
+from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.intrinsics import as_record, copy_fields, local_record
+from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.records import FloatArray, IntArray, Tables
+
+Keys: TypeAlias = NDArray[np.uint64]
+
+
+@kernel
+def rollout_key(seed: np.uint64, number: int) -> np.uint64:
+    """Inverted, so that seed 0 here is not the very deal of an environment that was seeded with 0."""
+    return ~derive(seed, number)
+
+
+@entry_point
+def _list_keys(seeds: Keys, first: int, keys: Keys) -> None:
+    for row in range(len(seeds)):
+        for column in range(keys.shape[1]):
+            keys[row, column] = rollout_key(seeds[row], first + column)
+
+
+def rollout_keys(seeds: Keys, games: int, first: int = 0) -> Keys:
+    """A row for each seed, from its game number `first` on."""
+    keys = np.empty((len(seeds), games), np.uint64)
+    _list_keys(seeds, first, keys)
+    return keys
+
+
+@entry_point
+def _rekey_all(tables: Tables, keys: Keys) -> None:
+    for index in range(len(tables)):
+        rekey(tables[index], keys[index])
+
+
+def futures(setup: Setup, starts: Bytes, keys: Keys) -> Tables:
+    """For each position and each key in its row, a copy with the undealt cards in another order."""
+    tables = starts.reshape(len(keys), -1).repeat(keys.shape[1], axis=0).ravel().view(setup.game.table)
+    _rekey_all(tables, keys.ravel())
+    return tables
+
+
+@generic
+def _resample_all(known: Tables, keys: Keys, infer: bool, tables: Tables) -> None:
+    for row in range(len(keys)):
+        for column in range(keys.shape[1]):
+            table = tables[row * keys.shape[1] + column]
+            rekey(table, keys[row, column])
+            game.resample(known[row], table, infer)
+
+
+def worlds(setup: Setup, known: Tables, keys: Keys, infer: bool) -> Tables:
+    """For each record of knowledge and each key in its row, a table that holds nothing but what fits it."""
+    tables = setup.new_tables(keys.size)
+    setup.compiled(_resample_all)(known, keys, infer, tables)
+    return tables
+
+
+# In generic code: one of the two that follow.
+lay_out = cast(Callable[[Any, Any, np.uint64, int, bool, Any], None], None)
+
+
+@generic
+def as_future(start: Any, blank: Any, key: np.uint64, seat: int, infer: bool, table: Any) -> None:
+    copy_fields(start, table)
+    rekey(table, key)
+
+
+@generic
+def as_world(start: Any, blank: Any, key: np.uint64, seat: int, infer: bool, table: Any) -> None:
+    known = local_record(game.knowledge)
+    game.know(start, seat, known)
+    copy_fields(blank, table)
+    rekey(table, key)
+    game.resample(known, table, infer)
+
+
+@generic
+def roll_out(
+    starts: Bytes,
+    blank: Bytes,
+    constants: IntArray,
+    settings: Any,
+    seeds: Keys,
+    first: int,
+    games: int,
+    seat: int,
+    infer: bool,
+    parts: int,
+    sums: FloatArray,
+) -> None:
+    """With one compiled player in every seat, on one table that never leaves the processor's cache."""
+    table = local_record(game.table)
+    for row in range(len(seeds)):
+        start = as_record(starts[row * len(blank) :], game.table)
+        for number in range(first, first + games):
+            lay_out(start, as_record(blank, game.table), rollout_key(seeds[row], number), seat, infer, table)
+            while game.mover(table) != NONE:
+                game.apply(table, constants, choose(table, constants, settings))
+            for each in range(table.players):
+                sums[row, each] += game.result(table, each) / parts
