@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import matplotlib
@@ -31,7 +32,7 @@ def picture(screen: pyte.Screen) -> Image.Image:
     return image
 
 
-def main() -> None:
+def main(data_folder: str) -> None:
     colours = {
         "TERM": "xterm-256color",
         "COLORTERM": "truecolor",
@@ -39,6 +40,7 @@ def main() -> None:
         "LINES": str(ROWS),
     }
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | colours
+    environment["XDG_DATA_HOME"] = data_folder  # or the game and its seats would be saved as yours
     game = pexpect.spawn(
         sys.executable, ["-m", "cardpit", *COMMAND.split()], env=environment, dimensions=(ROWS, COLUMNS)
     )
@@ -55,4 +57,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        main(folder)

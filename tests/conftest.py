@@ -25,6 +25,16 @@ def pytest_runtest_setup(item):
             getattr(sys.modules[module], name)(entropy.getrandbits(32))
 
 
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    """Each test and the commands that it starts get an empty one, in the place of the real user's."""
+    home = tmp_path_factory.mktemp("user")
+    for variable in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(variable, str(home))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: home / "cardpit")
+    return home / "cardpit"
+
+
 @pytest.fixture
 def run(monkeypatch, capsys):
     """Runs the command in this process. Returns its exit code, standard output and standard error."""

@@ -6,6 +6,8 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import on, work
@@ -17,9 +19,17 @@ from textual.widgets import LoadingIndicator, Static
 
 from cardpit.core.registry import entry_of
 from cardpit.play.full_screen import background
+from cardpit.play.full_screen.background import Result
+from cardpit.play.full_screen.dialogs import Question
+from cardpit.play.full_screen.drill import DrillScreen
 from cardpit.play.full_screen.lobby import Lobby
-from cardpit.play.full_screen.sheet import BAD, FELT, PLAIN
+from cardpit.play.full_screen.sheet import BAD, FELT, PLAIN, Offer
 from cardpit.play.full_screen.table import TableScreen
+from cardpit.play.sessions.blackjack.counting_drills import DRILLS, drill_titles
+from cardpit.play.sessions.blackjack.session import BlackjackSession
+from cardpit.play.sessions.preferences import preferences, remember, remember_coaching, settings_problem
+from cardpit.play.sessions.recording import Recording
+from cardpit.play.sessions.saved_games import game_to_continue
 from cardpit.play.sessions.session import Session
 from cardpit.play.sessions.session_options import SessionOptions
 from cardpit.play.sessions.start import farewell, open_session
@@ -36,6 +46,7 @@ _THEME = Theme(
     panel="#07291a",
 )
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+_NOTICE_SECONDS = 15
 
 
 class Waiting(Screen[None]):
@@ -52,12 +63,15 @@ class TableApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "leave", priority=True)]
 
-    def __init__(self, session_options: SessionOptions, language: str = "english", pause: float = 0) -> None:
+    def __init__(self, session_options: SessionOptions, pause: float = 0) -> None:
         super().__init__()
-        self._session_options, self._language, self._pause = session_options, language, pause
-        self.last: tuple[Session[Any], SessionOptions] | None = None
+        self._session_options, self._pause = session_options, pause
+        self.last: Session[Any] | None = None
         self.error: InputError | None = None  # of a table that the command line named
-        use_language(language)
+        if session_options.language:
+            remember(language=session_options.language)
+        self._language = session_options.language or preferences().language
+        use_language(self._language)
 
     def on_mount(self) -> None:
         self.register_theme(_THEME)
@@ -66,35 +80,79 @@ class TableApp(App[None]):
             with contextlib.suppress(AttributeError, NotImplementedError):  # Windows has neither
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
         if self._session_options.game or self._session_options.earlier:
-            self._sit_down(self._session_options, None)
+            self._go_to_named_table()
         else:
-            self.push_screen(Lobby(self._session_options, self._language))
-
-    @on(Lobby.Chosen)
-    def _chosen(self, message: Lobby.Chosen) -> None:
-        if isinstance(lobby := self.screen, Lobby):
-            self._sit_down(message.session_options, lobby)
+            self.push_screen(Lobby(self._session_options))
 
     @work(exclusive=True)
-    async def _sit_down(self, session_options: SessionOptions, lobby: Lobby | None) -> None:
-        await self.push_screen(Waiting())
+    async def _go_to_named_table(self) -> None:
+        chosen = self._session_options
+        if problem := settings_problem():
+            self.notify(printable(problem), severity="warning", markup=False, timeout=_NOTICE_SECONDS)
+        if chosen.offers_saved and (saved := game_to_continue(chosen.game)):
+            offers = [Offer("enter", tr("Continue"), True), Offer("n", tr("New game"), False)]
+            text = tr("You left a game unfinished: {game}.", game=saved.label())
+            if (answer := await self.push_screen_wait(Question(text, offers))) is None:
+                await self.push_screen(Lobby(chosen))
+                return
+            chosen = chosen.continuing(saved.path) if answer else chosen
         try:
-            session = await background.run_in_background(lambda: _dealt(open_session(session_options)))
+            score = await self._sit_down(chosen)
         except InputError as error:
-            session, self.error = None, error
-        await self.pop_screen()
-        if session:
-            self.last = session, session_options
-            screen = entry_of(session.recording.game).part("full_screen")
-            await self.push_screen_wait(screen(session, session_options, self._pause))
-        if lobby is None:
+            self.error = error
             self.exit()
         else:
-            lobby.tell(*((farewell(session)[0], PLAIN) if session else (str(self.error), BAD)))
-            self.error = None
+            await self.push_screen(lobby := Lobby(chosen))
+            lobby.tell(score, PLAIN)
+
+    @on(Lobby.Chosen)
+    def _table_chosen(self, message: Lobby.Chosen) -> None:
+        if isinstance(lobby := self.screen, Lobby):
+            self._visit(lobby, lambda: self._sit_down(message.session_options, from_lobby=True))
+
+    @on(Lobby.DrillChosen)
+    def _drill_chosen(self, message: Lobby.DrillChosen) -> None:
+        if isinstance(lobby := self.screen, Lobby):
+            self._visit(lobby, lambda: self._practise(message))
+
+    @work(exclusive=True)
+    async def _visit(self, lobby: Lobby, visit: Callable[[], Awaitable[str]]) -> None:
+        try:
+            lobby.call_later(lobby.welcome_back, await visit(), PLAIN)
+        except InputError as error:
+            lobby.tell(str(error), BAD)
+
+    async def _prepared(self, job: Callable[[], Result]) -> Result:
+        await self.push_screen(Waiting())
+        try:
+            return await background.run_in_background(job)
+        finally:
+            if isinstance(self.screen, Waiting) and not self._exit:
+                await self.pop_screen()
+
+    async def _sit_down(self, chosen: SessionOptions, from_lobby: bool = False) -> str:
+        """Returns the score. A recording brings its own language, unless one has been chosen."""
+        if not chosen.language:
+            own = chosen.earlier and Recording.read(chosen.earlier).language
+            chosen = replace(chosen, language=own or self._language)
+        use_language(str(chosen.language))
+        self.last = session = await self._prepared(lambda: _dealt(open_session(chosen)))
+        if from_lobby and isinstance(session, BlackjackSession) and session.coach:
+            remember_coaching(chosen.system, chosen.chart)
+        screen = entry_of(session.recording.game).part("full_screen")
+        await self.push_screen_wait(screen(session, chosen, self._pause))
+        session.close()
+        return farewell(session)[0]
+
+    async def _practise(self, chosen: Lobby.DrillChosen) -> str:
+        drill = await self._prepared(lambda: DRILLS[chosen.kind](chosen.options))
+        remember_coaching(chosen.options.system, chosen.options.chart)
+        title = drill_titles()[chosen.kind]
+        await self.push_screen_wait(DrillScreen(drill, title, chosen.card_style, self._pause))
+        return f"{title}: {drill.score()}"
 
     def action_leave(self) -> None:
-        """Pressed again at the question, it leaves."""
+        """Pressed again at a question, it leaves."""
         if isinstance(table := self.screen, TableScreen):
             table.leave(for_good=True)
         else:
@@ -107,8 +165,8 @@ def _dealt(session: Session[Any]) -> Session[Any]:
     return session
 
 
-def play_on_screen(session_options: SessionOptions, language: str, pause: float) -> None:
-    app = TableApp(session_options, language, pause)
+def play_on_screen(session_options: SessionOptions, pause: float) -> None:
+    app = TableApp(session_options, pause)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: app.notify(
@@ -117,10 +175,10 @@ def play_on_screen(session_options: SessionOptions, language: str, pause: float)
             app.run()
     finally:
         if app.last:
-            app.last[0].recording.save(app.last[1].record)
+            app.last.close()
     if app.error:
         raise app.error
-    for line in farewell(app.last[0]) if app.last else ():
+    for line in farewell(app.last) if app.last else ():
         print(line)
     if background.unfinished:  # Python could crash if it shut down under a compiled call
         sys.stdout.flush()

@@ -2,21 +2,27 @@
 
 import asyncio
 import string
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import INSURE, STAND
+from cardpit.core.blackjack.view import BlackjackView
+from cardpit.play.full_screen.background import run_in_background
 from cardpit.play.full_screen.blackjack_drawing import paint_round, paint_shoe
+from cardpit.play.full_screen.dialogs import Grid
 from cardpit.play.full_screen.sheet import BAD, GOLD, GOOD, PLAIN, QUIET, Offer, Painted, Sheet
 from cardpit.play.full_screen.table import TableScreen
 from cardpit.play.line_view.blackjack_prompt import KEYS
+from cardpit.play.sessions.blackjack.charts import chart_legend, chart_lines
 from cardpit.play.sessions.blackjack.narration import (
     amount,
     blackjacks,
@@ -28,6 +34,7 @@ from cardpit.play.sessions.blackjack.rules_text import rules_text
 from cardpit.play.sessions.blackjack.session import BlackjackMoment, BlackjackSession, covered_bets
 from cardpit.play.sessions.session_options import SessionOptions
 from cardpit.play.translation import tr
+from cardpit.support.errors import InputError
 
 _PAUSES_A_MOVE, _PAUSES_A_ROUND = 1.5, 3
 _AMOUNT_WIDTH = 8
@@ -67,10 +74,25 @@ class BlackjackTable(TableScreen[BlackjackMoment]):
             tr("With a coach, ? gives the right move, and C shows or hides the count and the advised bet."),
         ]
 
-    def is_mid_game(self) -> bool:
-        return bool(self.session.recording.actions) and (
-            self.session.setup.betting or not self.session.needs_deal
-        )
+    def _menu(self) -> list[Offer]:
+        return [Offer("t", tr("Chart"), "chart"), *super()._menu()]
+
+    def _take(self, value: Hashable) -> None:
+        if value != "chart":
+            super()._take(value)
+        elif self.is_active:
+            self._show_chart()
+
+    @work(group="chart", exclusive=True)
+    async def _show_chart(self) -> None:
+        session = self.session
+        try:
+            lines = await run_in_background(lambda: chart_lines(session.setup.rules, session.chart))
+        except InputError as error:
+            self.notify(str(error), severity="error", markup=False)
+        else:
+            title = tr("Your chart") if session.chart else tr("The chart for these rules")
+            self.app.push_screen(Grid(title, lines, chart_legend()))
 
     def is_last_game(self) -> bool:
         return self.session.rounds.played == self._last_round
@@ -119,7 +141,7 @@ class BlackjackTable(TableScreen[BlackjackMoment]):
             "count": tr("Coach: with a count"),
             "perfect": tr("Coach: perfect memory"),
         }
-        counted = [("", PLAIN), *((line, PLAIN) for line in self._count_lines)] * self._counts
+        counted = [(line, PLAIN) for line in self._count_lines] * self._counts
         return [
             (titles[coach.standard], GOLD),
             (coach.tally(), QUIET),
@@ -251,14 +273,7 @@ class BlackjackTable(TableScreen[BlackjackMoment]):
             self.tell(
                 tr("Insurance?") if INSURE in view.moves else tr("Surrender before the dealer peeks?"), GOLD
             )
-        keys = {INSURE: ("1", "y"), **KEYS, **({STAND: ("2", "n")} if view.phase == "insurance" else {})}
-        offers = [
-            Offer(key, move_name(view, move).capitalize() * key.isalpha(), move)
-            for move in keys
-            for key in keys[move]
-            if move in view.moves
-        ]
-        return int(await self._ask_with_coach(offers))
+        return int(await self._ask_with_coach(move_offers(view)))
 
     async def _move(self, move: int) -> None:
         await self.make(move)
@@ -268,9 +283,21 @@ class BlackjackTable(TableScreen[BlackjackMoment]):
             self._coaching = [
                 (remark or tr("Right."), BAD if verdict.is_mistake else PLAIN if remark else GOOD)
             ]
+            if verdict.is_mistake and self.session.coach:
+                self._coaching.append((self.session.coach.reason(verdict.advice), PLAIN))
         for shown in range(2, len(moment.view.dealer.cards) + 1) if moment.settled and self.pause else ():
             self._dealer_shown = shown
             self.redraw()
             await asyncio.sleep(self.pause)
         self._dealer_shown = None
         self.redraw()
+
+
+def move_offers(view: BlackjackView) -> list[Offer]:
+    keys = {INSURE: ("1", "y"), **KEYS, **({STAND: ("2", "n")} if view.phase == "insurance" else {})}
+    return [
+        Offer(key, move_name(view, move).capitalize() * key.isalpha(), move)
+        for move in keys
+        for key in keys[move]
+        if move in view.moves
+    ]

@@ -14,7 +14,7 @@ from textual.widgets import Button, Static
 from cardpit.play.full_screen.sheet import Offer
 from cardpit.play.translation import tr
 
-_BUTTONS_A_ROW = 4
+_BUTTONS_A_ROW = 3
 
 
 class Question(ModalScreen[Hashable]):
@@ -74,6 +74,21 @@ class Page(Question):
                 with HorizontalGroup():
                     yield Static("• " if len(self._paragraphs) > 1 else "", classes="bullet")
                     yield Static(Text(paragraph))
+
+
+class Grid(Page):
+    """Lines that must not wrap, such as a chart's."""
+
+    def __init__(self, title: str, lines: Sequence[Text], legend: str = "") -> None:
+        super().__init__(title, [legend])
+        self._lines = lines
+
+    def _body(self) -> ComposeResult:
+        yield Static(Text(self.text), classes="title")
+        with VerticalScroll():
+            yield Static(Text("\n").join(self._lines))
+        if legend := self._paragraphs[0]:
+            yield Static(Text(legend))
 
 
 def key_of(event: events.Key) -> str:

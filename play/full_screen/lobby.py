@@ -1,141 +1,193 @@
-"""The lobby, in which a session's game, rules and seats are chosen."""
+"""The lobby, in which a game, its rules and its seats are chosen, or a saved game or a drill."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from textual import on
+from rich.text import Text
+from textual import on, work
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.message import Message
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select
 
 from cardpit import configs
+from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.cards import parse_card
-from cardpit.core.registry import GAMES, entry_of, setup_class
+from cardpit.core.registry import GAMES
 from cardpit.core.rules import Rules
 from cardpit.play.card_styles import DECKS
 from cardpit.play.full_screen import card_drawing
+from cardpit.play.full_screen.dialogs import Question
 from cardpit.play.full_screen.house_rules import HouseRules
-from cardpit.play.full_screen.lobby_choices import EMPTY, LobbyChoices
-from cardpit.play.full_screen.sheet import BAD, GOLD, QUIET, Painted, Sheet
-from cardpit.play.full_screen.table import saved_game
-from cardpit.play.sessions.session_options import HUMAN, Seat, SessionOptions
+from cardpit.play.full_screen.lobby_tables import OWN, LobbyTable
+from cardpit.play.full_screen.sheet import BAD, GOLD, QUIET, Offer, Painted, Sheet
+from cardpit.play.sessions.blackjack.counting_drills import drill_titles
+from cardpit.play.sessions.blackjack.drills import DrillOptions
+from cardpit.play.sessions.preferences import preferences, remember, settings_problem
+from cardpit.play.sessions.saved_games import game_to_continue, saved_games
+from cardpit.play.sessions.session_options import HUMAN, SessionOptions
 from cardpit.play.translation import LANGUAGES, tr, use_language
-from cardpit.support.errors import InputError
+from cardpit.support.errors import InputError, printable
 from cardpit.support.files import user_path
 
-OWN, NO_COACH = "own", "none"
-_SEATS = 4
-
-
-@dataclass
-class _Table:
-    """What is chosen for one game."""
-
-    preset: str
-    seats: list[str]
-    texts: list[str] = field(default_factory=lambda: [""] * _SEATS)  # a person's name, or an agent's path
-    rules: Rules | None = None  # if they are not the preset's
-
-
-def _offers(game: str) -> LobbyChoices:
-    return entry_of(game).part("lobby")  # type: ignore[no-any-return]
-
-
-def _seat_choices(game: str, seat: int) -> dict[str, str]:
-    person = {HUMAN: tr("Person")} if _offers(game).seats_people or not seat else {}
-    others = _offers(game).bots() | {OWN: tr("Your agent's file or run")}
-    return person | others | ({EMPTY: tr("Empty")} if seat else {})
+NO_COACH = "none"
 
 
 class Lobby(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move_focus(-1)", priority=True),
         Binding("down", "move_focus(1)", priority=True),
-        Binding("escape", "app.quit"),
     ]
-    AUTO_FOCUS = "#play"
+    AUTO_FOCUS = ".first"
 
     class Chosen(Message):
         def __init__(self, session_options: SessionOptions) -> None:
             super().__init__()
             self.session_options = session_options
 
-    def __init__(self, session_options: SessionOptions, language: str) -> None:
-        super().__init__()
-        self._choices = {
-            "game": "macao",
-            "language": language,
-            "card_style": session_options.card_style,
-            "standard": "chart",
-            "system": session_options.system,
-        }
-        games = sorted((game for game, entry in GAMES.items() if entry.lobby), reverse=True)
-        self._tables = {game: _Table(_offers(game).preset, list(_offers(game).seats)) for game in games}
-        self._file, self._notice = "", ("", QUIET)
+    class DrillChosen(Message):
+        def __init__(self, kind: str, options: DrillOptions, card_style: str) -> None:
+            super().__init__()
+            self.kind, self.options, self.card_style = kind, options, card_style
 
-    @property
-    def _table(self) -> _Table:
-        return self._tables[self._choices["game"]]
+    def __init__(self, session_options: SessionOptions) -> None:
+        super().__init__()
+        last = preferences()
+        games = sorted((game for game, entry in GAMES.items() if entry.lobby), reverse=True)
+        self._tables = {game: LobbyTable(game, last.tables.get(game)) for game in games}
+        self._table = self._tables.get(last.game, self._tables[games[0]])
+        self._language = session_options.language  # once it is chosen, it holds for saved games too
+        is_bundled = last.system in configs.bundled("counts")
+        self._choices = {
+            "language": self._language or last.language,
+            "card_style": session_options.card_style,
+            "standard": last.standard,
+            "system": last.system if is_bundled else OWN,
+        }
+        self._typed = {"file": "", "chart": last.chart, "system_file": "" if is_bundled else last.system}
+        self._look_for_games()
+
+    def _look_for_games(self) -> None:
+        use_language(self._choices["language"])
+        self._saved = {str(each.path): each for each in saved_games()}
+        waiting, problem = game_to_continue(), settings_problem()
+        self._choices["saved"] = str(waiting.path) if waiting else next(iter(self._saved), "")
+        self._first = "resume" if waiting else "play"
+        offer = tr("Continue goes on with the game that you left.") * bool(waiting)
+        self._notice = (problem, BAD) if problem else (offer, QUIET)
+
+    async def welcome_back(self, text: str, style: str) -> None:
+        """After a table or a drill. Call it with `call_later`, so that it runs between the lobby's messages."""
+        self._typed["file"] = ""
+        self._look_for_games()
+        await self._show_again(self._first)
+        self.tell(text, style)
 
     def compose(self) -> ComposeResult:
-        game, table = self._choices["game"], self._table
+        table = self._table
         with VerticalGroup(id="lobby"):
             yield Painted(self._paint_banner, "banner")
-            with self._field(tr("Game")):
-                yield self._select("game", {each: _offers(each).title() for each in self._tables})
-            with self._field(tr("Rules")):
-                yield self._select("preset", {name: name for name in configs.bundled(game)}, table.preset)
-                yield Button(
-                    tr("House rules: changed") if table.rules else tr("House rules…"),
-                    id="house",
-                    compact=True,
-                )
-            for seat, kind in enumerate(table.seats):
-                beside = tr("Beside you") if seat else tr("Player")
-                with self._field(
-                    tr("Seat {number}", number=seat + 1) if _offers(game).seats_people else beside
-                ):
-                    yield self._select(f"seat-{seat}", _seat_choices(game, seat), kind)
-                    if kind == OWN or (kind == HUMAN and _offers(game).seats_people):
-                        hint = tr("path") if kind == OWN else tr("name")
-                        yield Input(table.texts[seat], hint, id=f"text-{seat}", compact=True)
-            if _offers(game).has_coach:
-                with self._field(tr("Coach")):
-                    standards = {
-                        "chart": tr("The printed chart"),
-                        "count": tr("The chart with indices"),
-                        "perfect": tr("Perfect memory"),
-                    }
-                    yield self._select("standard", standards | {NO_COACH: tr("No coach")})
-                    yield self._select(
-                        "system", {name: tr("Count: {name}", name=name) for name in configs.bundled("counts")}
-                    )
-            with self._field(tr("Cards"), "spaced"):
-                yield self._select("card_style", {"french": tr("French suits"), "german": tr("German suits")})
-                yield self._select("language", LANGUAGES)
-            with self._field(tr("Recording")):
-                yield Input(self._file, tr("a file to record to, take up or replay"), id="file", compact=True)
+            yield self._field(tr("Game"), self._select("game", self._games(), self._game))
+            presets = {name: name for name in configs.bundled(table.game)} | {OWN: tr("Your rule file")}
+            house = tr("House rules: changed") if table.changes else tr("House rules…")
+            yield self._field(
+                tr("Rules"),
+                self._select("preset", presets, table.preset),
+                Button(house, id="house", compact=True),
+            )
+            if table.preset == OWN:
+                yield self._field("", Input(table.rule_file, tr("path"), id="rule_file", compact=True))
+            yield from self._seats()
+            if table.offers.has_coach:
+                yield from self._coach()
+            styles = {"french": tr("French suits"), "german": tr("German suits")}
+            yield self._field(
+                tr("Cards"), self._select("card_style", styles), self._select("language", LANGUAGES)
+            )
+            yield self._field(
+                tr("Recording"), self._input("file", tr("a file to record to, continue or replay"))
+            )
+            if self._saved:
+                labels = {path: each.label() for path, each in self._saved.items()}
+                discard = Button(tr("Remove"), id="discard", compact=True)
+                yield self._field(tr("Saved games"), self._select("saved", labels), discard)
+            buttons = {
+                "play": tr("Play"),
+                "resume": tr("Continue"),
+                "replay": tr("Replay"),
+                "drills": tr("Drills"),
+                "quit": tr("Quit"),
+            }
             with HorizontalGroup(classes="buttons"):
-                yield Button(tr("Play"), id="play", variant="primary", compact=True)
-                yield Button(tr("Take up"), id="resume", compact=True)
-                yield Button(tr("Replay"), id="replay", compact=True)
-                yield Button(tr("Quit"), id="quit", compact=True)
-            yield Painted(self._paint_notice, "notice")
+                for name, label in buttons.items():
+                    is_first = name == self._first
+                    yield Button(
+                        label,
+                        "primary" if is_first else "default",
+                        id=name,
+                        classes="first" * is_first,
+                        compact=True,
+                    )
+            yield Painted(lambda sheet: sheet.paragraph(0, *self._notice), "notice")
 
-    def _field(self, label: str, more: str = "") -> HorizontalGroup:
-        return HorizontalGroup(Label(label), classes=f"field {more}")
+    def _games(self) -> dict[str, str]:
+        """A related game is its family's name and its preset."""
+        titles = {}
+        for game, table in self._tables.items():
+            titles[game] = table.offers.title()
+            titles |= {f"{game}:{preset}": title for preset, title in table.offers.related.items()}
+        return titles
+
+    @property
+    def _game(self) -> str:
+        related = f"{self._table.game}:{self._table.preset}"
+        return related if related in self._games() else self._table.game
+
+    def _seats(self) -> ComposeResult:
+        table = self._table
+        for seat, kind in enumerate(table.seats):
+            beside = tr("Beside you") if seat else tr("Player")
+            widgets: list[Widget] = [self._select(f"seat-{seat}", table.seat_choices(seat), kind)]
+            if kind == OWN or (kind == HUMAN and table.offers.seats_people):
+                hint = tr("path") if kind == OWN else tr("name")
+                widgets.append(Input(table.texts[seat], hint, id=f"text-{seat}", compact=True))
+            yield self._field(
+                tr("Seat {number}", number=seat + 1) if table.offers.seats_people else beside, *widgets
+            )
+
+    def _coach(self) -> ComposeResult:
+        standards = {
+            "chart": tr("The printed chart"),
+            "count": tr("The chart with indices"),
+            "perfect": tr("Perfect memory"),
+            NO_COACH: tr("No coach"),
+        }
+        systems = {name: tr("Count: {name}", name=name) for name in configs.bundled("counts")}
+        yield self._field(
+            tr("Coach"),
+            self._select("standard", standards),
+            self._select("system", systems | {OWN: tr("Your system's file")}),
+        )
+        own_system = [self._input("system_file", tr("path"))] * (self._choices["system"] == OWN)
+        yield self._field(tr("Your chart"), self._input("chart", tr("a file, if you have one")), *own_system)
+
+    def _field(self, label: str, *widgets: Widget) -> HorizontalGroup:
+        return HorizontalGroup(Label(label), *widgets, classes="field")
 
     def _select(self, name: str, choices: dict[str, str], value: str | None = None) -> Select[str]:
-        options = [(label, each) for each, label in choices.items()]
+        options = [(Text(label), each) for each, label in choices.items()]
         return Select(options, value=value or self._choices[name], allow_blank=False, id=name, compact=True)
 
+    def _input(self, name: str, hint: str) -> Input:
+        return Input(self._typed[name], hint, id=name, compact=True)
+
     def _paint_banner(self, sheet: Sheet) -> None:
-        cards = [parse_card(name) for name in _offers(self._choices["game"]).emblem.split()]
+        cards = [parse_card(name) for name in self._table.offers.emblem.split()]
         sheet.put(2, sheet.height // 2 - 1, "c a r d p i t", GOLD)
         sheet.put(2, sheet.height // 2, tr("Arrows move, Enter opens."), QUIET)
         card_drawing.draw_fan(
@@ -148,13 +200,9 @@ class Lobby(Screen[None]):
             card_drawing.LARGE,
         )
 
-    def _paint_notice(self, sheet: Sheet) -> None:
-        saved = tr("Take up goes on with the game that you saved.") * saved_game().is_file()
-        sheet.paragraph(0, *(self._notice if self._notice[0] else (saved, QUIET)))
-
     def tell(self, text: str, style: str = QUIET) -> None:
-        self._notice = text, style
-        self.query_one("#notice").refresh()
+        self._notice = printable(text), style
+        self.query("#notice").refresh()
 
     def action_move_focus(self, step: int) -> None:
         if any(each.expanded for each in self.query(Select)):
@@ -165,28 +213,41 @@ class Lobby(Screen[None]):
     async def _choose(self, event: Select.Changed) -> None:
         name, value, table = event.select.id or "", str(event.value), self._table
         is_seat = name.startswith("seat")
-        if value == (table.seats[int(name[-1])] if is_seat else self._choices.get(name, table.preset)):
+        shown = self._choices | {"game": self._game, "preset": table.preset}
+        if value == (table.seats[int(name[-1])] if is_seat else shown.get(name, value)):
             return  # a new list announces its first value
         if is_seat:
             table.seats[int(name[-1])], table.texts[int(name[-1])] = value, ""
         elif name == "preset":
-            table.preset, table.rules = value, None
+            table.preset, table.changes = value, {}
+        elif name == "game":
+            game, _, preset = value.partition(":")
+            self._table = table = self._tables[game]
+            if self._game != value:
+                table.preset, table.changes = preset or table.offers.preset, {}
         else:
             self._choices[name] = value
-        use_language(self._choices["language"])
+        if name in ("language", "card_style", "standard"):
+            remember(**{name: value})
+        if name == "language":
+            use_language(value)
+            self._language = value
         await self._show_again(name)
 
     async def _show_again(self, focus: str) -> None:
         self._notice = "", QUIET
         await self.recompose()
-        self.query_one(f"#{focus}").focus()
+        self.query(f"#{focus}").focus()
 
     @on(Input.Changed)
     def _type(self, event: Input.Changed) -> None:
-        if event.input.id == "file":
-            self._file = event.value.strip()
+        name, text = str(event.input.id), event.value.strip()
+        if name in self._typed:
+            self._typed[name] = text
+        elif name == "rule_file":
+            self._table.rule_file = text
         else:
-            self._table.texts[int(str(event.input.id)[-1])] = event.value.strip()
+            self._table.texts[int(name[-1])] = text
 
     @on(Input.Submitted)
     def _next_field(self) -> None:
@@ -194,14 +255,53 @@ class Lobby(Screen[None]):
 
     @on(Button.Pressed, "#house")
     def _house_rules(self) -> None:
-        preset = setup_class(self._choices["game"]).rules_class.load(self._table.preset)
-
         async def take(rules: Rules | None) -> None:
             if rules:
-                self._table.rules = None if rules == preset else rules
+                self._table.change_to(rules)
                 await self._show_again("house")
 
-        self.app.push_screen(HouseRules(self._table.rules or preset), take)
+        try:
+            self.app.push_screen(HouseRules(self._table.rules()), take)
+        except InputError as error:
+            self.tell(str(error), BAD)
+
+    @on(Button.Pressed, "#discard")
+    @work(exclusive=True)
+    async def _discard(self) -> None:
+        saved = self._saved[self._choices["saved"]]
+        text = (
+            tr("Delete this game for good?")
+            if saved.is_automatic
+            else tr("Take this game off the list? Its file stays.")
+        )
+        offers = [Offer("n", tr("Cancel"), None), Offer("y", tr("Remove"), True)]
+        if await self.app.push_screen_wait(Question(f"{text}\n{saved.label()}", offers)):
+            try:
+                saved.discard()
+            except InputError as error:
+                self.tell(str(error), BAD)
+            else:
+                self.call_later(self.welcome_back, "", QUIET)
+
+    @on(Button.Pressed, "#drills")
+    @work(exclusive=True)
+    async def _drills(self) -> None:
+        try:
+            rules = BlackjackRules.load(self._tables["blackjack"].rules())
+            options = DrillOptions(rules, self._system(), self._typed["chart"] or None)
+        except InputError as error:
+            self.tell(str(error), BAD)
+            return
+        text = tr(
+            "Drills go by the blackjack table's rules ({rules}), count ({system}) and chart.",
+            rules=rules.brief(),
+            system=Path(options.system).name,
+        )
+        offers = [
+            Offer(str(key), title, kind) for key, (kind, title) in enumerate(drill_titles().items(), start=1)
+        ]
+        if kind := await self.app.push_screen_wait(Question(text, offers)):
+            self.post_message(self.DrillChosen(str(kind), options, self._choices["card_style"]))
 
     @on(Button.Pressed, "#quit")
     def _quit(self) -> None:
@@ -214,31 +314,22 @@ class Lobby(Screen[None]):
         except InputError as error:
             self.tell(str(error), BAD)
 
+    def _system(self) -> str:
+        if self._choices["system"] == OWN and not self._typed["system_file"]:
+            raise InputError(tr("Give the path of your counting system's file."))
+        return self._typed["system_file"] if self._choices["system"] == OWN else self._choices["system"]
+
     def _session_options(self, wanted: str) -> SessionOptions:
-        table, choices, path = self._table, self._choices, user_path(self._file) if self._file else None
-        standard = None if choices["standard"] == NO_COACH else choices["standard"]
-        session_options = SessionOptions(
-            standard=standard, system=choices["system"], card_style=choices["card_style"]
-        )
-        if wanted != "play":
-            if not (path or saved_game().is_file()):
-                raise InputError(tr("Name a recording first."))
-            path = path or saved_game()
-            return replace(
-                session_options,
-                earlier=path,
-                record=None if wanted == "replay" else path,
-                replays=wanted == "replay",
+        choices, path = self._choices, user_path(self._typed["file"]) if self._typed["file"] else None
+        chosen = SessionOptions(card_style=choices["card_style"], language=self._language)
+        if wanted != "play" or self._table.offers.has_coach:
+            standard = None if choices["standard"] == NO_COACH else choices["standard"]
+            chosen = replace(
+                chosen, standard=standard, system=self._system(), chart=self._typed["chart"] or None
             )
-        if any(kind == OWN and not text for kind, text in zip(table.seats, table.texts, strict=True)):
-            raise InputError(tr("Give the path of your agent's file or run."))
-        bot_name = _offers(choices["game"]).bot_name
-        seats = tuple(
-            Seat(text, Path(text).name)
-            if kind == OWN
-            else Seat(kind, text if kind == HUMAN else bot_name(kind, table.rules or table.preset))
-            for kind, text in zip(table.seats, table.texts, strict=True)
-            if kind != EMPTY
-        )
-        options: dict[str, Any] = {"rules": table.preset} | dict(table.rules or {})
-        return replace(session_options, game=choices["game"], options=options, seats=seats, record=path)
+        if wanted == "play":
+            return self._table.session_options(replace(chosen, record=path, language=choices["language"]))
+        if not (path or self._saved):
+            raise InputError(tr("No game is saved. Name a recording first."))
+        path = path or Path(choices["saved"])
+        return replace(chosen, earlier=path, replays=True) if wanted == "replay" else chosen.continuing(path)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardpit.core.macao.setup import MacaoSetup
-from cardpit.core.rules import RulesSource
-from cardpit.play.sessions.levels import bot_of_level
+from cardpit.play.sessions.levels import level_names
+from cardpit.play.sessions.macao.rules_text import RELATED_GAMES
 from cardpit.play.sessions.session_options import HUMAN
 from cardpit.play.translation import tr
 
@@ -20,18 +19,13 @@ class LobbyChoices(NamedTuple):
     preset: str
     seats: tuple[str, ...]  # as the lobby opens
     bots: Callable[[], dict[str, str]]  # each one's label
-    bot_name: Callable[[str, RulesSource], str]  # at a table with those rules
+    related: dict[str, str]  # the titles of presets that are games of their own
     seats_people: bool  # several may play; otherwise one does, with bots beside them
     has_coach: bool
 
 
 def _macao_bots() -> dict[str, str]:
-    return {
-        "easy": tr("Bot: easy"),
-        "normal": tr("Bot: normal"),
-        "hard": tr("Bot: hard"),
-        "champion": tr("Bot: champion"),
-    }
+    return {level: tr("Bot: {name}", name=name) for level, name in level_names().items()}
 
 
 def _blackjack_bots() -> dict[str, str]:
@@ -45,7 +39,7 @@ MACAO = LobbyChoices(
     preset="basic",
     seats=(HUMAN, "hard", EMPTY, EMPTY),
     bots=_macao_bots,
-    bot_name=lambda level, rules: bot_of_level(level, MacaoSetup(rules)).partition("-")[0],
+    related=RELATED_GAMES,
     seats_people=True,
     has_coach=False,
 )
@@ -55,7 +49,7 @@ BLACKJACK = LobbyChoices(
     preset="casino",
     seats=(HUMAN, "basic", "counter", EMPTY),
     bots=_blackjack_bots,
-    bot_name=lambda bot, rules: bot,
+    related={},
     seats_people=False,
     has_coach=True,
 )

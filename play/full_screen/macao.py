@@ -14,11 +14,11 @@ from cardpit.core.macao.table import DRAW, REQUEST_RANK, REQUEST_SUIT
 from cardpit.play.card_styles import FACE_DOWN
 from cardpit.play.full_screen import card_drawing, macao_drawing
 from cardpit.play.full_screen.card_drawing import Laid
-from cardpit.play.full_screen.dialogs import Question
 from cardpit.play.full_screen.sheet import BAD, GOLD, GOOD, PLAIN, QUIET, Offer, Painted, Sheet, shortened
 from cardpit.play.full_screen.table import TableScreen
-from cardpit.play.sessions.macao.rules_text import rules_text
-from cardpit.play.sessions.macao.session import MacaoMoment, MacaoSession, Player, hint, in_one_turn
+from cardpit.play.sessions.macao.hints import hint
+from cardpit.play.sessions.macao.rules_text import rules_text, title_of
+from cardpit.play.sessions.macao.session import MacaoMoment, MacaoSession, Player, in_one_turn
 from cardpit.play.sessions.session_options import SessionOptions
 from cardpit.play.translation import tr
 
@@ -40,6 +40,8 @@ class MacaoTable(TableScreen[MacaoMoment]):
         self._usable: list[int] = []  # in a person's turn
         self._chosen: list[int] = []
         self._pointed: int | None = None
+        self._reason = ""  # for the hint, until the move is made
+        self._title = title_of(session.env.setup.rules)
         self._last_game = session_options.games and session.finished + session_options.games
 
     def compose(self) -> ComposeResult:
@@ -66,7 +68,7 @@ class MacaoTable(TableScreen[MacaoMoment]):
             tr(
                 "Where several of a rank may go together, choose them with Space or the mouse, and then play."
             ),
-            tr("D draws, or takes what is pending. ? asks a bot what it would do."),
+            tr("D draws, or takes what is pending. ? gives a bot's move, with a reason."),
         ]
 
     def is_last_game(self) -> bool:
@@ -85,6 +87,7 @@ class MacaoTable(TableScreen[MacaoMoment]):
             for each in recent
             for line in each.lines(self.deck)
         ]
+        lines += [Text(self._reason, GOLD)] * bool(self._reason)
         self.query_one("#log", Static).update(Text("\n").join(lines))
         self.query_one("#scroll").anchor()
         odds, before = self.query_one("#odds", Static), moment.before
@@ -101,7 +104,7 @@ class MacaoTable(TableScreen[MacaoMoment]):
         odds.update(shares)
 
     def _paint_header(self, sheet: Sheet) -> None:
-        title = tr("Macao, game {number}", number=self.moment.game)
+        title = tr("{title}, game {number}", title=self._title, number=self.moment.game)
         room = sheet.width - sheet.put(1, 0, title, GOLD) - 3
         wins, players = dict(zip(self.moment.seated, self.moment.wins, strict=True)), self.session.players
         score = " · ".join(
@@ -110,7 +113,8 @@ class MacaoTable(TableScreen[MacaoMoment]):
         sheet.put(sheet.width - cell_len(score) - 1, 0, score)
 
     def _paint_table(self, sheet: Sheet) -> None:
-        macao_drawing.paint_table(sheet, self.deck, self.moment, self.moment.seated.index(self._viewer))
+        own = self.moment.seated.index(self._viewer)
+        macao_drawing.paint_table(sheet, self.deck, self.moment, own, not self.session.is_watched)
 
     def _paint_hand(self, sheet: Sheet) -> None:
         if self.session.is_watched:
@@ -156,6 +160,10 @@ class MacaoTable(TableScreen[MacaoMoment]):
                 self._at_keyboard = None
             self.redraw()
 
+    async def make(self, action: int) -> None:
+        self._reason = ""
+        await super().make(action)
+
     async def _between_games(self) -> None:
         self.tell(self.moment.story(self.deck).outcome(self.moment.views[0]), GOLD)
         if self.is_last_game():
@@ -174,7 +182,10 @@ class MacaoTable(TableScreen[MacaoMoment]):
 
     async def _hint(self) -> int:
         session = self.session
-        return await self.busy(lambda: hint(session.env.setup, *session.seen()))
+        story, view = self.moment.story(self.deck), session.view
+        action, self._reason = await self.busy(lambda: hint(session.env.setup, story, view, *session.seen()))
+        self.tell(tr("Hint: {move}.", move=story.action_words(view, action)), GOLD)
+        return action
 
     async def _request(self) -> int:
         story, actions = self.moment.story(self.deck), np.flatnonzero(self.session.seen()[1]).tolist()
@@ -187,18 +198,10 @@ class MacaoTable(TableScreen[MacaoMoment]):
             Offer(_REQUEST_KEYS[each], signs.get(each, "") + story.request_words(each), each)
             for each in actions
         ]
-        text = tr("What do you request?")
-        while True:
-            await self.in_front()
-            answer = await self.app.push_screen_wait(
-                Question(text, [*offers, Offer("?", tr("Hint"), "hint")])
-            )
-            if answer == "hint":
-                text = tr("Hint: {move}.", move=story.action_words(self.session.view, await self._hint()))
-            elif isinstance(answer, int):
-                return answer
-            else:  # put aside, to look at the table or to leave it
-                await self.ask([Offer("enter", tr("Make your request"), "request")])
+        self.tell(tr("What do you request?"), GOOD)
+        while (answer := await self.ask([*offers, Offer("?", tr("Hint"), "hint")])) == "hint":
+            await self._hint()
+        return int(answer)
 
     async def _play_cards(self) -> None:
         session, story = self.session, self.moment.story(self.deck)
@@ -212,7 +215,6 @@ class MacaoTable(TableScreen[MacaoMoment]):
             if answer == "hint":
                 action = await self._hint()
                 self._pointed, self._chosen = action if action < DRAW else self._pointed, []
-                self.tell(tr("Hint: {move}.", move=story.action_words(view, action)), GOLD)
             elif answer == DRAW and not mask[DRAW]:
                 self.tell(tr("A player who can play must."), BAD)
             elif answer in view.hand and answer not in {*self._usable, *playable}:

@@ -17,7 +17,7 @@ _ROOMY = 19  # rows, from which the table has space for larger cards
 _PLACES = {1: ("top",), 2: ("left", "right"), 3: ("left", "top", "right")}  # by the number of opponents
 
 
-def paint_table(sheet: Sheet, deck: Deck, moment: MacaoMoment, own: int) -> None:
+def paint_table(sheet: Sheet, deck: Deck, moment: MacaoMoment, own: int, is_playing: bool) -> None:
     """The stock and the pile, with the other seats round them."""
     view, story, middle = moment.views[own], moment.story(deck), sheet.width // 2
     roomy = sheet.height >= _ROOMY
@@ -42,7 +42,7 @@ def paint_table(sheet: Sheet, deck: Deck, moment: MacaoMoment, own: int) -> None
         draw_fan(sheet, deck, [Laid(FACE_DOWN, value=DRAW)], middle - gap, pile_top, 2 * gap, card_height)
     draw_fan(sheet, deck, laid([view.top]), middle + gap, pile_top, 2 * gap, card_height)
     sheet.centre(middle - gap, pile_top + card_height, tr("stock {count}", count=view.stock), QUIET)
-    sheet.paragraph(pile_top + card_height + 1, story.demand(view), GOLD)
+    sheet.paragraph(pile_top + card_height + 1, story.demand(view, is_playing), GOLD)
 
 
 def paint_hand(sheet: Sheet, deck: Deck, cards: Sequence[Laid]) -> None:

@@ -92,7 +92,7 @@ class Painted(Widget):
             super().__init__()
             self.value = value
 
-    def __init__(self, paint: Callable[[Sheet], None], name: str) -> None:
+    def __init__(self, paint: Callable[[Sheet], object], name: str) -> None:
         super().__init__(id=name)
         self._paint = paint
 

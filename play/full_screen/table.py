@@ -1,50 +1,34 @@
 """What the two games' screens share: the loop over a session, watching and stepping back, and leaving."""
 
 import asyncio
-from collections.abc import Callable, Hashable, Sequence
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Hashable
+from typing import Generic
 
 from rich.text import Text
-from textual import events, work
-from textual.screen import Screen
+from textual import work
 
 from cardpit.play.card_styles import DECKS
-from cardpit.play.full_screen.background import run_in_background
-from cardpit.play.full_screen.dialogs import Page, Question, key_of
-from cardpit.play.full_screen.sheet import GOLD, PLAIN, QUIET, Offer, Painted, Sheet
+from cardpit.play.full_screen.asking import AskingScreen
+from cardpit.play.full_screen.dialogs import Page, Question
+from cardpit.play.full_screen.sheet import GOLD, PLAIN, QUIET, Offer
 from cardpit.play.sessions.choices import Choice
 from cardpit.play.sessions.session import Moment, Session
 from cardpit.play.sessions.session_options import SessionOptions
 from cardpit.play.sessions.start import warning_for
 from cardpit.play.translation import tr
 from cardpit.support.errors import InputError
-from cardpit.support.files import data_folder, make_folder
 
-Result = TypeVar("Result")
-
-_SLOW_SECONDS = 0.4  # after which a wait is explained
-_LOOK_SECONDS = 0.05
 _FASTEST_WATCH, _BAR_WIDTH = 0.02, 6
 
 
-class TableScreen(Screen[None], Generic[Moment]):
+class TableScreen(AskingScreen, Generic[Moment]):
     """It draws `moment`, which never changes, so the session can work in another thread meanwhile."""
 
-    AUTO_FOCUS = ""
-
     def __init__(self, session: Session[Moment], session_options: SessionOptions, pause: float) -> None:
-        super().__init__()
-        self.session, self.session_options, self.pause, self.deck = (
-            session,
-            session_options,
-            pause,
-            DECKS[session_options.card_style],
-        )
+        super().__init__(pause)
+        self.session, self.session_options = session, session_options
+        self.deck = DECKS[session_options.card_style]
         self.history, self.cursor = list(session.moments), len(session.moments) - 1
-        self.offers: Sequence[Offer] = ()  # while a person is asked
-        self.prompt, self.prompt_style = "", PLAIN
-        self._answers: asyncio.Queue[tuple[str, Any]] = asyncio.Queue()
         self._playing, self._steps = True, 0  # of a watch
 
     @property
@@ -62,13 +46,6 @@ class TableScreen(Screen[None], Generic[Moment]):
 
     def help_text(self) -> list[str]:
         raise NotImplementedError
-
-    def is_mid_game(self) -> bool:
-        return not self.session.needs_deal
-
-    def redraw(self) -> None:
-        for each in self.query(Painted):
-            each.refresh()
 
     # Playing.
 
@@ -91,52 +68,19 @@ class TableScreen(Screen[None], Generic[Moment]):
         while True:
             if session.needs_deal or not session.chooser:
                 await self.persons_turn()
-                await self.busy(lambda: session.recording.autosave(self.session_options.record))
             else:
                 moment, _ = await asyncio.gather(self.busy(session.advance), asyncio.sleep(self.pause))
                 await self.in_front()
                 self.show(moment)
 
-    async def busy(self, job: Callable[[], Result]) -> Result:
-        def explain() -> None:
-            self.tell(tr("Thinking…"), QUIET)
-
-        earlier, timer = (self.prompt, self.prompt_style), self.set_timer(_SLOW_SECONDS + self.pause, explain)
-        try:
-            return await run_in_background(job)
-        finally:
-            timer.stop()
-            self.tell(*earlier)
-
     async def make(self, action: int) -> None:
+        self.tell("")
         self.show(await self.busy(lambda: self.session.apply(Choice(action))))
 
     def show(self, moment: Moment) -> None:
         self.history.append(moment)
         self.cursor = len(self.history) - 1
         self.tell("")
-
-    def tell(self, prompt: str, style: str = PLAIN) -> None:
-        self.prompt, self.prompt_style = prompt, style
-        self.redraw()
-
-    def forget_keys(self) -> None:
-        """Those pressed before the person saw the question must not answer it."""
-        self._answers = asyncio.Queue()
-
-    async def ask(self, offers: Sequence[Offer], clicks: Sequence[Hashable] = ()) -> Any:
-        """The value of the offer whose key is pressed or button clicked, or one of `clicks`."""
-        self.offers, keys = offers, {offer.key: offer.value for offer in offers}
-        self.redraw()
-        while True:
-            kind, given = await self._answers.get()
-            if given in (keys if kind == "key" else [*keys.values(), *clicks]):
-                self.offers = ()
-                return keys[given] if kind == "key" else given
-
-    async def in_front(self) -> None:
-        while not self.is_active:
-            await asyncio.sleep(_LOOK_SECONDS)
 
     # Watching.
 
@@ -159,11 +103,10 @@ class TableScreen(Screen[None], Generic[Moment]):
         if start == len(self.history) - 1:
             if session.has_ended or self.is_last_game():
                 self._playing = False
+                await self.busy(session.save)
                 self.tell(tr("That is the end."), GOLD)
                 return
             self.history.append(await self.busy(session.advance))
-            if session.needs_deal:
-                await self.busy(lambda: session.recording.autosave(self.session_options.record))
         self.cursor += self.cursor == start  # unless the watcher has stepped back meanwhile
         self.tell("")
 
@@ -212,25 +155,8 @@ class TableScreen(Screen[None], Generic[Moment]):
         return [
             Offer("r", tr("Rules"), "rules"),
             Offer("f1", tr("Help"), "help"),
-            Offer("escape", tr("Leave"), "leave", "Esc"),
+            Offer("escape", tr("Lobby"), "leave", "Esc"),
         ]
-
-    def paint_buttons(self, sheet: Sheet) -> None:
-        sheet.buttons(0, self.offers or self._controls())
-        sheet.buttons(1, self._menu(), quiet=True)
-
-    def on_key(self, event: events.Key) -> None:
-        standing = {offer.key: offer.value for offer in self._menu() + self._controls()}
-        if (key := key_of(event)) in standing:
-            self._take(standing[key])
-        else:
-            self._answers.put_nowait(("key", key))
-
-    def on_painted_clicked(self, message: Painted.Clicked) -> None:
-        if message.value in [offer.value for offer in self._menu() + self._controls()]:
-            self._take(message.value)
-        else:
-            self._answers.put_nowait(("click", message.value))
 
     def _take(self, value: Hashable) -> None:
         if not self.is_active:
@@ -249,37 +175,14 @@ class TableScreen(Screen[None], Generic[Moment]):
 
     @work(group="leaving", exclusive=True)
     async def leave(self, for_good: bool = False) -> None:
-        """To the lobby, or out of the program."""
-        path = self.session_options.record
-        if not self.session.is_watched and self.is_mid_game():
-            stay, leave = Offer("n", tr("Stay"), None), Offer("y", tr("Leave"), "leave")
-            if path:
-                question = Question(
-                    tr("Leave the table? The game is recorded in {path}, to take up later.", path=path),
-                    [stay, leave],
-                )
-            else:
-                question = Question(
-                    tr("Leave the table in mid-game?"),
-                    [stay, Offer("s", tr("Save and leave"), "save"), leave],
-                )
-            if (answer := await self.app.push_screen_wait(question)) is None:
-                return
-            path = saved_game() if answer == "save" else path
-        try:
-            if path == saved_game():
-                make_folder(data_folder())
-            self.session.recording.autosave(path)
-        except InputError as error:
-            if not await self.app.push_screen_wait(
-                Question(str(error), [Offer("n", tr("Stay"), None), Offer("y", tr("Leave"), True)])
-            ):
+        """To the lobby, or out of the program. It asks only if the game could not be saved."""
+        self.session.save()
+        if (file := self.session.file) and file.problem:
+            text = tr("The game is not being saved. {reason}", reason=file.problem)
+            offers = [Offer("n", tr("Stay"), None), Offer("y", tr("Leave"), True)]
+            if not await self.app.push_screen_wait(Question(text, offers)):
                 return
         if for_good:
             self.app.exit()
         else:
             self.dismiss()
-
-
-def saved_game() -> Path:
-    return data_folder() / "saved-game.json"

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from cardpit.agents.blackjack.charts.reading import ChartFile
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.view import BlackjackView, Hand
 from cardpit.play.card_styles import FACE_DOWN
 from cardpit.play.line_view.cards import CardArt
 from cardpit.play.line_view.terminal import Terminal
+from cardpit.play.sessions.blackjack.charts import chart_legend, chart_lines
 from cardpit.play.sessions.blackjack.narration import (
     amount,
     blackjacks,
@@ -19,13 +21,23 @@ from cardpit.play.sessions.blackjack.rules_text import rules_text
 
 class BlackjackScreen:
     def __init__(
-        self, terminal: Terminal, rules: BlackjackRules, *, card_style: str = "french", totals: bool = False
+        self,
+        terminal: Terminal,
+        rules: BlackjackRules,
+        *,
+        card_style: str = "french",
+        totals: bool = False,
+        chart: ChartFile | None = None,
     ) -> None:
         self.terminal, self._rules, self._totals = terminal, rules, totals
-        self._art = CardArt(terminal, card_style)
+        self._art, self._chart = CardArt(terminal, card_style), chart
 
     def show_rules(self, betting: bool) -> None:
         self.terminal.show_list("The rules", rules_text(self._rules, betting))
+
+    def show_chart(self) -> None:
+        for line in ["", *chart_lines(self._rules, self._chart), chart_legend(), ""]:
+            self.terminal.say(line)
 
     def show_table(self, view: BlackjackView) -> None:
         self.terminal.say()

@@ -31,7 +31,11 @@ class BlackjackLines:
         )
         totals = session_options.totals or session.is_watched
         self._screen = BlackjackScreen(
-            terminal, session.setup.rules, card_style=session_options.card_style, totals=totals
+            terminal,
+            session.setup.rules,
+            card_style=session_options.card_style,
+            totals=totals,
+            chart=session.chart,
         )
         coach, self._reshuffled = session.coach, False
         coaching = (
@@ -99,9 +103,10 @@ class BlackjackLines:
                 self._show_move(moment)
             if moment.verdict and (remark := moment.verdict.remark()):
                 self._terminal.say(f"Coach: {remark}", "yellow" if moment.verdict.is_mistake else "cyan")
+                if session.coach and moment.verdict.is_mistake:
+                    self._terminal.say(session.coach.reason(moment.verdict.advice), "yellow")
             if moment.settled:
                 self._show_ending(moment)
-                session.recording.autosave(self._session_options.record)
                 return
 
     def _ask(self, same_bet: bool) -> Choice:

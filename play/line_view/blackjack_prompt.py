@@ -31,8 +31,9 @@ class BlackjackSeat:
         )
 
     def choose(self, view: BlackjackView, mask: Masks, last_bet: int | None = None) -> int:
-        if view.phase == "bet":
-            return self._bet(view, mask, last_bet)
+        return self._bet(view, mask, last_bet) if view.phase == "bet" else self.choose_move(view)
+
+    def choose_move(self, view: BlackjackView) -> int:
         if len(view.moves) == 1:
             return STAND
         self._screen.show_table(view)
@@ -59,14 +60,17 @@ class BlackjackSeat:
         )
 
     def asides(self, on_a_move: bool = True) -> dict[str, Callable[[], None]]:
-        asides = dict.fromkeys(("r", "rules"), lambda: self._screen.show_rules(self._setup.betting))
+        asides: dict[str, Callable[[], None]] = dict.fromkeys(
+            ("r", "rules"), lambda: self._screen.show_rules(self._setup.betting)
+        )
+        asides |= dict.fromkeys(("t", "chart"), self._screen.show_chart)
         for words in (("?", "coach", "hint"), ("c", "count")):
             if aside := self._coaching.get(words[0] if on_a_move else "c"):
                 asides |= dict.fromkeys(words, aside)
         return asides
 
     def _more_help(self) -> str:
-        return "r shows the rules" + (
+        return "r shows the rules, t the chart" + (
             ", ? asks the coach, and c gives the count." if "c" in self._coaching else "."
         )
 

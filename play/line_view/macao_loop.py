@@ -35,7 +35,6 @@ class MacaoLines:
                 session.advance() if session.needs_deal or session.chooser else session.apply(self._ask())
             )
             if session.needs_deal:
-                session.recording.autosave(self._session_options.record)
                 if session.finished == last or session.has_ended:
                     return
                 self._show_score()

@@ -14,7 +14,8 @@ from cardpit.core.macao.view import MacaoView
 from cardpit.play.line_view.macao_display import MacaoScreen
 from cardpit.play.line_view.terminal import number_in
 from cardpit.play.sessions.levels import adviser
-from cardpit.play.sessions.macao.session import hint, in_one_turn
+from cardpit.play.sessions.macao.hints import hint
+from cardpit.play.sessions.macao.session import in_one_turn
 from cardpit.support.errors import InputError
 from cardpit.support.records import Masks
 
@@ -40,10 +41,9 @@ class MacaoSeat:
         assert isinstance(setup, MacaoSetup)
 
         def advise() -> None:
-            self._terminal.say(
-                f"Hint: {adviser(setup)} would {story.action_words(view, hint(setup, observation, mask))}.",
-                "cyan",
-            )
+            action, reason = hint(setup, story, view, observation, mask)
+            self._terminal.say(f"Hint: {adviser(setup)} would {story.action_words(view, action)}.", "cyan")
+            self._terminal.say(reason, "cyan")
 
         self._screen.show_table(view, mask)
         asides: dict[str, Callable[[], None]] = dict.fromkeys(("?", "hint"), advise)

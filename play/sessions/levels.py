@@ -2,9 +2,14 @@
 
 from cardpit.agents.macao.networks import was_trained_for
 from cardpit.core.macao.setup import MacaoSetup
+from cardpit.play.translation import tr
 
 LEVELS = {"easy": "greedy", "normal": "heuristic", "hard": "shedder-v0", "champion": "champion-v1"}
 _FOR_ANY_RULES = "search"
+
+
+def level_names() -> dict[str, str]:
+    return {"easy": tr("easy"), "normal": tr("normal"), "hard": tr("hard"), "champion": tr("champion")}
 
 
 def bot_of_level(level: str, setup: MacaoSetup) -> str:
@@ -12,7 +17,7 @@ def bot_of_level(level: str, setup: MacaoSetup) -> str:
 
 
 def adviser(setup: MacaoSetup) -> str:
-    """The bot that gives hints, which is the default opponent too."""
+    """The bot that gives hints. It plays as the level hard does."""
     return _first_trained(setup, "shedder")
 
 

@@ -1,20 +1,18 @@
 """Recorded games: a table, a seed and every action, as versioned JSON."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictBool, StrictInt
 
 from cardpit.play.sessions.choices import Choice
+from cardpit.play.sessions.stored import parsed, store
 from cardpit.support.errors import InputError, quoted
-from cardpit.support.files import is_stream, write_whole
 from cardpit.support.records import Masks
 from cardpit.support.settings import Settings
 from cardpit.support.text import read_text
-from cardpit.support.versions import check_version
 
-FORMAT_VERSION = 2  # adds `agents` and `probabilities`
+FORMAT_VERSION = 3  # 2 added `agents` and `probabilities`, and 3 `language` and `in_progress`
 _PER_MILLE = 1000
 MAX_FILE_BYTES = 1 << 26
 _MOST_MARKS = 100_000  # of strings, lists and fractions, each of which takes many times its size to read
@@ -33,6 +31,10 @@ class Recording(Settings):
     """For each player "human", or the bot or file that played. In blackjack the bots beside it follow."""
     probabilities: Annotated[list[StrictInt], Field(fail_fast=True)] = []  # noqa: RUF012
     """Threes of: a move's place among the actions, an action, and the thousandths that a bot gave it."""
+    language: Literal["english", "polish"] | None = None
+    """Of the full-screen table at which it was last played."""
+    in_progress: StrictBool = True
+    """False if it stops between two games, with no chips at stake."""
 
     def note(self, choice: Choice) -> None:
         place = len(self.actions)
@@ -43,14 +45,8 @@ class Recording(Settings):
     def emptied(self) -> Self:
         return self.model_copy(update={"actions": [], "probabilities": []})
 
-    def save(self, path: Path | None) -> None:
-        if path is not None:
-            write_whole(path, json.dumps({"format_version": FORMAT_VERSION} | dict(self)).encode())
-
-    def autosave(self, path: Path | None) -> None:
-        """Save the game so far. A stream cannot be rewritten, so it gets only the final `save`."""
-        if path is not None and not is_stream(path):
-            self.save(path)
+    def save(self, path: Path) -> None:
+        store(path, self, FORMAT_VERSION)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -58,13 +54,9 @@ class Recording(Settings):
         try:
             if sum(map(text.count, '"[{.')) > _MOST_MARKS:
                 raise InputError("it is not a recorded game, whose actions are plain whole numbers")
-            values = json.loads(text)
-            if not isinstance(values, dict) or "format_version" not in values:
-                raise InputError("it is not a recorded game")
-            check_version(values.pop("format_version"), FORMAT_VERSION)
-            return cls.checked(values, "entry")
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"Cannot replay {path}: {str(error).rstrip('.')}.") from None
+            return parsed(cls, text, FORMAT_VERSION, "a recorded game")
+        except InputError as error:
+            raise InputError(f"Cannot replay {path}: {error}.") from None
 
 
 class Script:

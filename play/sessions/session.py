@@ -1,13 +1,17 @@
 """A session at a table. It holds no rules, and leaves input and output to the two views."""
 
+import time
 from abc import ABC, abstractmethod
 from typing import Any, Generic, TypeVar
 
 from cardpit.play.sessions.choices import Choice, Chooser
 from cardpit.play.sessions.recording import Recording, Script
+from cardpit.play.sessions.saved_games import RecordingFile
 from cardpit.support.records import Masks
 
 Moment = TypeVar("Moment")
+
+_WATCHED_SECONDS = 0.1  # between saves, since bots alone can make thousands of moves a second
 
 
 class Session(ABC, Generic[Moment]):
@@ -16,6 +20,8 @@ class Session(ABC, Generic[Moment]):
     def __init__(self, recording: Recording) -> None:
         self.recording, self.moments = recording, list[Moment]()
         self.script: Script | None = None  # while it has moves left, it makes everyone's
+        self.file: RecordingFile | None = None
+        self._saved_at = 0.0
 
     @property
     @abstractmethod
@@ -26,12 +32,16 @@ class Session(ABC, Generic[Moment]):
     def is_watched(self) -> bool:
         """Whether no person sits at the table."""
 
+    @property
+    def in_progress(self) -> bool:
+        """Whether the player would lose something by never coming back."""
+        return not self.needs_deal
+
     @abstractmethod
     def deal(self) -> Moment: ...
 
     @abstractmethod
-    def apply(self, choice: Choice) -> Moment:
-        """A move of whoever is to make one."""
+    def _apply(self, choice: Choice) -> Moment: ...
 
     @abstractmethod
     def seen(self) -> tuple[Any, Masks]:
@@ -53,6 +63,24 @@ class Session(ABC, Generic[Moment]):
     def has_ended(self) -> bool:
         """Whether it replays a recording, and that has run out."""
         return self.script is not None and self.script.has_ended
+
+    def apply(self, choice: Choice) -> Moment:
+        """A move of whoever is to make one. It is saved before anyone sees it."""
+        moment = self._apply(choice)
+        self.recording = self.recording.model_copy(update={"in_progress": self.in_progress})
+        if not self.is_watched or time.monotonic() - self._saved_at >= _WATCHED_SECONDS:
+            self.save()
+        return moment
+
+    def save(self) -> None:
+        if self.file:
+            self.file.save(self.recording)
+            self._saved_at = time.monotonic()
+
+    def close(self) -> None:
+        """Save for the last time, and let another table have the file."""
+        if self.file:
+            self.file.close(self.recording)
 
     def advance(self) -> Moment:
         """The next deal, or the next move, which must not be a person's."""

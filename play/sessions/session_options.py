@@ -1,7 +1,7 @@
 """What was chosen for a session, in the lobby or on the command line."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +29,13 @@ class SessionOptions:
     system: str = "hi-lo"
     card_style: str = "french"
     totals: bool = False
+    chart: str | None = None  # the player's own, for the coach and to look at
+    language: str | None = None  # of the full-screen table
+    remembers: bool = False  # whether the rules and seats are kept for the next start
+    offers_saved: bool = False  # whether to ask first about a game that was left unfinished
+
+    def continuing(self, path: Path) -> "SessionOptions":
+        return replace(self, earlier=path, record=path, offers_saved=False)
 
     @property
     def new_recording(self) -> Path | None:
@@ -38,4 +45,5 @@ class SessionOptions:
     @property
     def inputs(self) -> list[object]:
         """The choices that may name a file to read."""
-        return [self.options.get("rules"), self.system, self.earlier, *(seat.source for seat in self.seats)]
+        sources = (seat.source for seat in self.seats)
+        return [self.options.get("rules"), self.system, self.chart, self.earlier, *sources]

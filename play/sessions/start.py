@@ -1,5 +1,6 @@
 """Setting a session's table up: a new one, or that of a recording."""
 
+import contextlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,21 +9,53 @@ from typing import Any
 from cardpit.agents.bots import bots_of
 from cardpit.core.macao.table import MIN_PLAYERS
 from cardpit.core.registry import entry_of
+from cardpit.play.sessions.blackjack.charts import open_chart
 from cardpit.play.sessions.blackjack.coach import Coach
 from cardpit.play.sessions.blackjack.session import BlackjackSession
+from cardpit.play.sessions.preferences import remember_table
 from cardpit.play.sessions.recording import Recording, Script
+from cardpit.play.sessions.saved_games import RecordingFile, list_recording
 from cardpit.play.sessions.session import Session
 from cardpit.play.sessions.session_options import HUMAN, Seat, SessionOptions
 from cardpit.play.translation import tr
 from cardpit.support.errors import InputError, whole_number
-from cardpit.support.files import check_output
+from cardpit.support.files import check_output, is_stream
 from cardpit.support.settings import as_choice
 
 _SEEDS = 10**9  # short enough to type back in
 
 
 def open_session(session_options: SessionOptions) -> Session[Any]:
-    """It writes the recording at once: a bad path is better found before the game than after it."""
+    """The caller closes it. A game with a person is saved in the data folder, unless a file is named.
+
+    A named file is written at once: a bad path is better found before the game than after it.
+    """
+    record = session_options.record
+    with contextlib.ExitStack() as on_failure:
+        file = RecordingFile(record) if record else None
+        if file and file.path.parent.is_dir():  # before the file is read, so that no later move is missed
+            file.hold()
+            on_failure.callback(file.release)
+        session = _set_up(session_options)
+        if session_options.new_recording:  # a recording that is continued may name agent files too
+            inputs = [*session_options.inputs, *session.recording.agents]
+            check_output(session_options.new_recording, session_options.force, inputs)
+        if session_options.language:
+            session.recording = session.recording.model_copy(update={"language": session_options.language})
+        if record and not is_stream(record):
+            session.recording.save(record)
+        on_failure.pop_all()
+    session.file = file
+    if not session.is_watched:
+        session.file = file or RecordingFile.automatic(session.recording.game)
+        if record:
+            list_recording(record)
+        if session_options.remembers and not session_options.earlier:
+            remember_table(session_options)
+    return session
+
+
+def _set_up(session_options: SessionOptions) -> Session[Any]:
     if session_options.games is not None:
         whole_number("--games", session_options.games, 1)
     earlier = session_options.earlier and Recording.read(session_options.earlier)
@@ -47,15 +80,12 @@ def open_session(session_options: SessionOptions) -> Session[Any]:
         )
         session = entry_of(earlier.game).part("sessions").new_session(table, earlier.seed)
         session.take_up(earlier)
-    if isinstance(session, BlackjackSession) and session_options.standard and not session.is_watched:
-        session.coach = Coach(session.setup, session_options.standard, session_options.system)
-    if session_options.new_recording:  # a recording that is continued may name agent files too
-        check_output(
-            session_options.new_recording,
-            session_options.force,
-            [*session_options.inputs, *session.recording.agents],
-        )
-    session.recording.autosave(session_options.record)
+    if isinstance(session, BlackjackSession):
+        session.chart = open_chart(session_options.chart) if session_options.chart else None
+        if session_options.standard and not session.is_watched:
+            session.coach = Coach(
+                session.setup, session_options.standard, session_options.system, session.chart
+            )
     return session
 
 
@@ -71,8 +101,10 @@ def warning_for(session: Session[Any]) -> str:
 
 def farewell(session: Session[Any]) -> list[str]:
     first, *others = session.score()
-    again = [tr("--seed {seed} deals these cards again.", seed=session.recording.seed)] * (not session.script)
-    return [tr("Final score {score}", score=first), *others, *again]
+    again = tr(
+        "With the same rules and seats, --seed {seed} deals these cards again.", seed=session.recording.seed
+    )
+    return [tr("Final score {score}", score=first), *others, *[again] * (not session.script)]
 
 
 def _seats_of(recording: Recording, given: Sequence[Seat]) -> tuple[Seat, ...]:

@@ -11,8 +11,8 @@ from tables import Blackjack
 from cardpit import BlackjackRules, load_agent
 from cardpit.core.blackjack.table import MOVE_NAMES
 from cardpit.core.blackjack.view import view_table
-from cardpit.play.line_view.drills import Cells
 from cardpit.play.sessions.blackjack.coach import Coach
+from cardpit.play.sessions.blackjack.drill_cells import Cells
 from cardpit.play.sessions.blackjack.drill_progress import Record
 from cardpit.play.sessions.choices import Choice
 from cardpit.play.sessions.session_options import Seat, SessionOptions
@@ -80,7 +80,7 @@ def test_the_standards_part_where_the_count_is_high():
     ]
     coach = Coach(Blackjack("", "casino", betting=True).env.setup)
     assert coach.count_lines(view_table(tables, 0)) == [
-        "hi-lo: running count +51, true count +10.2.",
+        "hi-lo: running count +51, true count +10 (+10.23 rounded down).",
         "Advised bet: 120.",
     ]
 
@@ -124,10 +124,9 @@ def test_a_drill_deals_the_cells_that_matter_and_the_players_weak_ones():
     assert weak["soft 18 v 9"] > 200 > 10 > fresh["soft 18 v 9"]
 
 
-def test_a_strategy_drill_keeps_its_progress_and_shows_the_weak_cells(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
+def test_a_strategy_drill_keeps_its_progress_and_shows_the_weak_cells(run, data_folder):
     out = run("drill", "--hands", 12, "--seed", 0, typed="s\n" * 12)[1]
-    stored = json.loads((tmp_path / "data/drills.json").read_text())
+    stored = json.loads((data_folder / "drills.json").read_text())
     (records,) = stored["drills"].values()
     assert (stored["format_version"], sum(each["asked"] for each in records.values())) == (1, 12)
     wrong = sum(each["wrong"] for each in records.values())

@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import json
 import re
 import threading
 
@@ -14,17 +13,11 @@ from cardpit.core.cards import CARD_NAMES, parse_card
 from cardpit.core.macao.table import DRAW
 from cardpit.envs.gym.single_env import SingleEnv
 from cardpit.envs.pettingzoo_env import GameEnv
-from cardpit.play.full_screen.dialogs import Question
 from cardpit.play.full_screen.house_rules import HouseRules
 from cardpit.play.full_screen.lobby import Lobby
 from cardpit.play.sessions.session_options import Seat, SessionOptions
 
 CASINO = {"rules": "casino"}
-
-
-@pytest.fixture(autouse=True)
-def data_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
 
 
 @pytest.fixture
@@ -57,12 +50,14 @@ async def test_a_whole_game_of_macao(by, rules, language, stack):
         session, requests = table.screen.session, 0
         while not session.finished:
             assert table.app.is_running
-            if isinstance(table.screen, Question):
+            if session.view.phase.startswith("request"):
+                assert "stock" in table.text or "talia" in table.text
+                assert len(re.findall(r"\d (cards?|kart)", "".join(line[:54] for line in table.lines))) >= 2
                 assert (requests := requests + 1) < 50
                 await (
                     table.press(table.screen.offers[1].key)
                     if by == "keys"
-                    else table.click_on(f"{table.screen.offers[1].key} {table.screen.offers[1].label}")
+                    else table.click(table.screen.offers[1].value)
                 )
                 continue
             playable = [card for card in session.view.hand if session.seen()[1][card]]
@@ -159,7 +154,7 @@ async def test_four_split_hands_fit_beside_the_dealer_and_the_coach_speaks_at_on
         assert "Dealer" in table.text
         assert table.text.count("bet 120") == 4
         assert "8,2,3,2 v 10: hit, not stand." in " ".join(
-            " ".join(line[54:] for line in table.lines).split()
+            " ".join(line[47:] for line in table.lines).split()
         )
         assert "running count" in (await table.press("c")).text
 
@@ -209,7 +204,7 @@ async def test_the_screen_answers_while_a_bot_thinks():
 
 
 @awaited
-async def test_from_the_lobby_a_game_is_set_up_left_with_a_question_and_taken_up_again(tmp_path):
+async def test_from_the_lobby_a_game_is_set_up_left_and_continued():
     async with opened() as table:
         await table.click_on("House rules")
         await table.press("space")
@@ -224,13 +219,9 @@ async def test_from_the_lobby_a_game_is_set_up_left_with_a_question_and_taken_up
         session = (await (await table.settled()).press("d")).screen.session
         assert session.env.setup.rules.several_of_a_rank
         assert session.recording.agents == ["human", "shedder-v0", "heuristic"]
-        before = table.text
-        assert "Leave the table in mid-game?" in (await table.press("escape")).text
-        assert (await table.press("n")).text == before
-        await table.press("escape", "s")
-        await table.until(lambda: isinstance(table.screen, Lobby))
-        assert json.loads((tmp_path / "data/saved-game.json").read_text())["players"][0] == "Ola"
-        await table.click_on("Take up ")
+        await table.press("escape")
+        await table.until(lambda: "Macao: Ola, hard, normal" in table.text)
+        await table.press("enter")
         await table.until(lambda: not isinstance(table.screen, Lobby))
         assert (await table.settled()).screen.session.view == session.view
 

@@ -78,8 +78,6 @@ def test_the_full_screen_table_gives_the_terminal_back_however_it_ends(ending, t
     child.expect("Thinking")
     if ending == "keys":
         child.sendcontrol("c")
-        child.expect("Leave the table")
-        child.send("y")
     else:
         child.kill(ending)
     child.expect(r"\x1b\[\?1049l.*Final score", timeout=10)  # it leaves the alternate screen

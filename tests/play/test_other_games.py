@@ -45,7 +45,7 @@ def test_the_level_hard_plays_every_preset_and_its_recording_replays(run, tmp_pa
 
 def test_a_familys_own_game_has_an_opponent_hints_and_its_own_rules(run):
     out = run("play", "macao", "--rules", "prsi", "--set", "war_cards={7=2, ks=4}", typed="?\nr\n")[1]
-    assert "search: 4 cards" in out
+    assert "hard: 4 cards" in out
     assert "Hint: search would" in out
     assert "War cards: 7s +2; KS +4." in out
     code, _, errors = run("play", "macao", "--rules", "prsi", "--level", "champion")

@@ -212,7 +212,7 @@ def test_a_blackjack_replay_ends_with_the_same_chips(run, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 3}, "newer cardpit"),
+        ({"format_version": 4}, "newer cardpit"),
         ({"actions": [63]}, "illegal there"),
         ({"actions": [1.5]}, "actions"),
         ({"players": ["a"]}, "1 players for 2"),
@@ -333,10 +333,14 @@ def test_taking_a_game_up_runs_no_code_that_the_file_names(run, tmp_path):
     assert "a game of macao" in run("play", "blackjack", "--resume", path)[2]
 
 
-def test_levels_pick_bots_and_the_champion_comes_with_a_warning_at_a_table_of_two(run):
-    assert "shedder: 5 cards" in (default := run("play", "macao", typed="?\n")[1])
+def test_levels_pick_bots_and_the_champion_comes_with_a_warning_at_a_table_of_two(run, tmp_path):
+    assert "hard: 5 cards" in (default := run("play", "macao", typed="?\n")[1])
     assert "Hint: shedder would" in default
-    assert "greedy 2: 5 cards" in run(*["play", "macao", "--level", "easy", "--set", "num_players=3"])[1]
+    easy = run(
+        "play", "macao", "--level", "easy", "--set", "num_players=3", "--record", tmp_path / "game.json"
+    )
+    assert "easy 2: 5 cards" in easy[1]
+    assert json.loads((tmp_path / "game.json").read_text())["agents"] == ["human", "greedy", "greedy"]
     warned = [
         "draws most of the deck" in run("play", "macao", "--level", *table.split())[1]
         for table in ("champion", "champion --set num_players=3", "hard")

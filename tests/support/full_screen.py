@@ -4,9 +4,11 @@ import asyncio
 import contextlib
 import functools
 import time
+from dataclasses import replace
 
 from cardpit.play.full_screen import background
 from cardpit.play.full_screen.app import TableApp
+from cardpit.play.full_screen.asking import AskingScreen
 from cardpit.play.full_screen.sheet import Painted
 from cardpit.play.full_screen.table import TableScreen
 from cardpit.play.sessions.session_options import Seat, SessionOptions
@@ -27,13 +29,15 @@ def session_options(game, *seats, seed=1, options=None, **choices):
 
 
 @contextlib.asynccontextmanager
-async def opened(chosen=None, size=(80, 24), **keywords):
-    app = TableApp(chosen or SessionOptions(), **keywords)
+async def opened(chosen=None, size=(80, 24), language=None, **keywords):
+    app = TableApp(replace(chosen or SessionOptions(), language=language), **keywords)
     try:
         async with app.run_test(size=size) as pilot:
             yield await Driver(app, pilot).settled()
     finally:
         use_language("english")
+        if app.last:
+            app.last.close()
 
 
 class Driver:
@@ -53,7 +57,7 @@ class Driver:
         return "\n".join(self.lines)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 20
         while not condition():
             assert time.monotonic() < deadline, self.text
             await asyncio.sleep(0.002)
@@ -67,10 +71,10 @@ class Driver:
             if not self.app.is_running or self.app._exit:
                 return True
             screen = self.screen
-            if isinstance(screen, TableScreen):
-                return screen.session.is_watched or (
-                    screen.offers and screen._answers.empty() and not background.unfinished
-                )
+            if isinstance(screen, TableScreen) and screen.session.is_watched:
+                return True
+            if isinstance(screen, AskingScreen):
+                return screen.offers and screen._answers.empty() and not background.unfinished
             return type(screen).__name__ not in ("Waiting", "Screen")
 
         await self.pilot.pause(0)

@@ -1,6 +1,7 @@
 """The command on a real pseudo-terminal, with a screen that the test can read."""
 
 import os
+import re
 import signal
 import sys
 
@@ -10,7 +11,7 @@ import pyte
 PROMPT = r" > (\x1b\[0m)?$"
 
 
-def spawned(*arguments, **variables):
+def spawned(*arguments, rows=60, **variables):
     environment = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")}
     environment |= {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"} | variables
     command = ["-m", "cardpit", *map(str, arguments)]
@@ -18,9 +19,9 @@ def spawned(*arguments, **variables):
         sys.executable,
         command,
         env=environment,
-        dimensions=(60, 80),
+        dimensions=(rows, 80),
         encoding="utf-8",
-        timeout=120,
+        timeout=15,
         # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
@@ -60,3 +61,27 @@ class Screen:
     @property
     def text(self):
         return "\n".join(self.lines)
+
+
+class FullScreen:
+    """The full-screen table at 80 x 24."""
+
+    def __init__(self, *arguments):
+        self.child, self.screen = spawned(*arguments, rows=24), pyte.Screen(80, 24)
+        self._stream = pyte.Stream(self.screen)
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    def until(self, pattern):
+        while not re.search(pattern, self.text):
+            try:
+                self._stream.feed(self.child.read_nonblocking(1 << 16, self.child.timeout))
+            except (pexpect.EOF, pexpect.TIMEOUT):
+                raise AssertionError(f"No {pattern!r} in\n{self.text}") from None
+        return self
+
+    def send(self, keys):
+        self.child.send(keys)
+        return self

@@ -9,7 +9,7 @@ import typer
 
 from cardpit.cli.common import Changes, Force, Rules, announce_compiling, env_options, split_names
 from cardpit.cli.output.formats import writing_to
-from cardpit.support.errors import InputError, one_of
+from cardpit.support.errors import InputError, one_of, printable
 
 if TYPE_CHECKING:
     from cardpit.play.sessions.session_options import SessionOptions
@@ -26,25 +26,29 @@ Resume = Annotated[
 ]
 Fast = Annotated[bool, typer.Option("--fast", help="No pauses.")]
 FullScreen = Annotated[bool, typer.Option("--full-screen", help="Play at the full-screen table.")]
-Cards = Annotated[str, typer.Option("--cards", metavar="STYLE", help="french or german.")]
+Cards = Annotated[str | None, typer.Option("--cards", metavar="STYLE", help="french or german.")]
 Language = Annotated[
-    str, typer.Option("--language", metavar="NAME", help="english or polish, for the full-screen table.")
+    str | None,
+    typer.Option("--language", metavar="NAME", help="english or polish, for the full-screen table."),
 ]
 System = Annotated[str, typer.Option("--system", metavar="S", help="A counting system's name or file.")]
+Chart = Annotated[
+    str | None, typer.Option("--chart", metavar="FILE", help="Your own strategy chart, to be held to.")
+]
 
 
 @app.callback(invoke_without_command=True)
 def lobby(
     context: typer.Context,
     resume: Resume = None,
-    cards: Cards = "french",
-    language: Language = "english",
+    cards: Cards = None,
+    language: Language = None,
     fast: Fast = False,
 ) -> None:
     """Play in the terminal. With no game named, open the full-screen table."""
     if context.invoked_subcommand is None:
         _play(True, fast, language, cards, earlier=resume, record=resume)
-    elif resume or fast or (cards, language) != ("french", "english"):
+    elif resume or fast or cards or language:
         raise InputError(f"Put the options after the game's name, {context.invoked_subcommand}.")
 
 
@@ -68,33 +72,37 @@ def blackjack(
         ),
     ] = None,
     system: System = "hi-lo",
+    chart: Chart = None,
     watch: Annotated[bool, typer.Option("--watch", help="Watch the first of --opponents play.")] = False,
     games: Annotated[int | None, typer.Option("--games", help="Rounds to watch. [default: 10]")] = None,
-    cards: Cards = "french",
+    cards: Cards = None,
     record: Record = None,
     force: Force = False,
     resume: Resume = None,
     full_screen: FullScreen = False,
-    language: Language = "english",
+    language: Language = None,
     fast: Fast = False,
 ) -> None:
     """Blackjack against the dealer, under a preset or your own rules."""
     if games is not None and not watch:
         raise InputError("--games needs --watch. A person is asked after every round.")
+    table = _table(rules, changes, seed, record, resume, watch)
     sources = split_names(opponents) if opponents is not None else ["basic"] * watch
+    last_seats = _recall("blackjack", table, wants_seats=opponents is None)
     _play(
         full_screen,
         fast,
         language,
         cards,
         game="blackjack",
-        seats=_seats(["human"] * (not watch) + sources),
+        seats=last_seats or _seats(["human"] * (not watch) + sources),
         games=games,
-        standard=standard.lower() if standard else "chart" if coach else None,
+        standard=standard.lower() if standard else "chart" if coach or chart else None,
+        chart=chart,
         system=system,
         totals=totals,
         force=force,
-        **_table(rules, changes, seed, record, resume),
+        **table,
     )
 
 
@@ -120,25 +128,28 @@ def macao(
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Seat only the bots of --opponents.")] = False,
     games: Annotated[int | None, typer.Option("--games", help="Play this many games without asking.")] = None,
-    cards: Cards = "french",
+    cards: Cards = None,
     record: Record = None,
     force: Force = False,
     resume: Resume = None,
     full_screen: FullScreen = False,
-    language: Language = "english",
+    language: Language = None,
     fast: Fast = False,
 ) -> None:
     """Macao, for two to four people and bots."""
     from cardpit.core.macao.setup import MacaoSetup
-    from cardpit.play.sessions.levels import LEVELS, adviser, bot_of_level
+    from cardpit.play.sessions.levels import LEVELS
 
     if level and opponents is not None:
         raise InputError("--level and --opponents both choose the bots. --opponents takes levels too.")
-    table, own = _table(rules, changes, seed, record, resume), ["human"] * (not watch)
-    if opponents is None:
-        setup = MacaoSetup.from_settings(table["options"])
-        bot = bot_of_level(one_of("level", level.lower(), LEVELS), setup) if level else adviser(setup)
-        seats = list(_seats(own + [bot] * (setup.num_players - len(own))))
+    table, own = _table(rules, changes, seed, record, resume, watch), ["human"] * (not watch)
+    if last_seats := _recall(
+        "macao", table, opponents is None and not level and "num_players" not in table["options"]
+    ):
+        seats = list(last_seats)
+    elif opponents is None:
+        bots = MacaoSetup.from_settings(table["options"]).num_players - len(own)
+        seats = list(_seats(own + [one_of("level", (level or "hard").lower(), LEVELS)] * bots))
     else:
         seats = list(_seats(own + split_names(opponents)))
     people = [number for number, seat in enumerate(seats) if seat.source.lower() == "human"]
@@ -168,8 +179,8 @@ def replay(
         bool | None,
         typer.Option("--full-screen/--lines", help="[default: full screen on a terminal, unless --fast]"),
     ] = None,
-    cards: Cards = "french",
-    language: Language = "english",
+    cards: Cards = None,
+    language: Language = None,
     fast: Fast = False,
 ) -> None:
     """Replay a game that `cardpit play --record` wrote."""
@@ -184,7 +195,12 @@ def replay(
 
 
 def _table(
-    rules: str | None, changes: list[str] | None, seed: int | None, record: Path | None, resume: Path | None
+    rules: str | None,
+    changes: list[str] | None,
+    seed: int | None,
+    record: Path | None,
+    resume: Path | None,
+    watch: bool,
 ) -> dict[str, Any]:
     if resume and (rules or changes or seed is not None):
         raise InputError("A game that is taken up keeps its rules and seed, so leave those out.")
@@ -193,7 +209,29 @@ def _table(
         "seed": seed,
         "record": record or resume,
         "earlier": resume,
+        "remembers": (remembers := _has_a_person() and not watch and not resume),
+        "offers_saved": remembers and seed is None and not record,
     }
+
+
+def _recall(game: str, table: dict[str, Any], wants_seats: bool) -> tuple[Any, ...]:
+    """Give `table` the last rules if it has none, and return the last seats if they are wanted.
+
+    A seed must deal the same cards to everyone, so it brings nothing back.
+    """
+    from cardpit.play.sessions.preferences import preferences
+
+    if not table["remembers"] or table["seed"] is not None or not (last := preferences().tables.get(game)):
+        return ()
+    seats, recalled = last.seated * wants_seats, []
+    if not table["options"] and last.options:
+        table["options"] = last.options
+        recalled.append(f"the rules {last.rules or 'by default'}{' with changes' * bool(last.changes)}")
+    if len(seats) > 1:
+        recalled.append(f"the seats {', '.join(seat.name or seat.source for seat in seats)}")
+    if recalled:
+        print(printable(f"As last time: {'; '.join(recalled)}."), file=sys.stderr)
+    return seats
 
 
 def _seats(sources: list[str]) -> tuple[Any, ...]:
@@ -212,37 +250,51 @@ def _seats(sources: list[str]) -> tuple[Any, ...]:
     )
 
 
+def _has_a_person() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def _has_a_screen() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
+    return _has_a_person() and os.environ.get("TERM") not in ("dumb", "unknown")
 
 
-def _play(full_screen: bool, fast: bool, language: str, cards: str, **choices: Any) -> None:
+def _play(full_screen: bool, fast: bool, language: str | None, cards: str | None, **choices: Any) -> None:
     from cardpit.play.card_styles import DECKS
+    from cardpit.play.sessions.preferences import preferences, remember
     from cardpit.play.sessions.session_options import SessionOptions
+    from cardpit.play.translation import LANGUAGES
 
-    session_options = SessionOptions(card_style=one_of("card style", cards.lower(), DECKS), **choices)
+    language = language and one_of("language", language.lower(), LANGUAGES)
+    if not full_screen and language not in (None, "english"):
+        raise InputError("--language is for the full-screen table, so add --full-screen.")
+    style = one_of("card style", cards.lower(), DECKS) if cards else SessionOptions.card_style
+    if _has_a_person() and cards:
+        remember(card_style=style)
+    elif _has_a_person():
+        style = preferences().card_style
+    session_options = SessionOptions(card_style=style, language=language if full_screen else None, **choices)
     with writing_to(
         session_options.new_recording, force=session_options.force, inputs=session_options.inputs
     ):
-        _open_view(session_options, full_screen, fast, language)
+        _open_view(session_options, full_screen, fast)
 
 
-def _open_view(session_options: "SessionOptions", full_screen: bool, fast: bool, language: str) -> None:
+def _open_view(session_options: "SessionOptions", full_screen: bool, fast: bool) -> None:
     from cardpit.play.line_view.terminal import PAUSE_SECONDS, Terminal
-    from cardpit.play.translation import LANGUAGES
+    from cardpit.play.sessions.preferences import settings_problem
 
-    language, pause = one_of("language", language.lower(), LANGUAGES), 0 if fast else PAUSE_SECONDS
+    pause = 0 if fast else PAUSE_SECONDS
     if not full_screen:
         from cardpit.play.line_view.run import play_in_lines
 
-        if language != "english":
-            raise InputError("--language is for the full-screen table, so add --full-screen.")
+        if _has_a_person() and (problem := settings_problem()):
+            print(printable(problem), file=sys.stderr)
         announce_compiling()
         play_in_lines(session_options, Terminal(pause))
     elif _has_a_screen():
         from cardpit.play.full_screen.app import play_on_screen
 
-        play_on_screen(session_options, language, pause)
+        play_on_screen(session_options, pause)
     else:
         raise InputError(
             "The full-screen table needs a terminal. "

@@ -7,12 +7,32 @@ import numpy as np
 
 from cardpit.agents.blackjack.baselines import basic
 from cardpit.agents.blackjack.charts.agent import ChartAgent
+from cardpit.agents.blackjack.charts.reading import ChartFile
 from cardpit.agents.blackjack.counting.strategy import counting
 from cardpit.agents.blackjack.counting.systems import System
 from cardpit.core.blackjack.hands import CARD_VALUES
 from cardpit.core.blackjack.setup import BlackjackSetup
-from cardpit.core.blackjack.table import DOUBLE, HIT, INSURE, MOVE_NAMES, SPLIT, STAND, SURRENDER, VALUES
+from cardpit.core.blackjack.table import (
+    DOUBLE,
+    HIT,
+    INSURE,
+    MOVE_NAMES,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    TEN_VALUE,
+    TWENTY_ONE,
+    VALUES,
+)
 from cardpit.core.blackjack.view import BlackjackView
+from cardpit.play.sessions.blackjack.counts import (
+    bet_at,
+    count_name,
+    count_text,
+    ramp_of,
+    values_at_count,
+    whole_count,
+)
 from cardpit.play.sessions.blackjack.narration import move_name
 from cardpit.play.sessions.session_options import SessionOptions
 from cardpit.play.translation import tr
@@ -25,7 +45,8 @@ from cardpit.support.records import FloatArray, Masks
 STANDARDS = CHART, COUNT, PERFECT = ("chart", "count", "perfect")
 # In bets. Printed charts and lists of indices differ from each other, and from ours, on calls this close.
 _NEAR_TIE = {CHART: 0.0075, COUNT: 0.0075, PERFECT: 1e-9}
-_MISTAKES_SHOWN = 5
+_MISTAKES_SHOWN, _HIGH_ACE = 5, 11
+_LEAST_SHOWN = 0.0005  # bets, in three decimals
 
 
 class Advice(NamedTuple):
@@ -58,6 +79,11 @@ class Verdict(NamedTuple):
 
     def remark(self) -> str:
         """What the coach says at once, if anything."""
+        if self.is_mistake and self.cost < _LEAST_SHOWN:
+            return tr(
+                "{correction}. Your own strategy says so, though your move loses nothing.",
+                correction=self.correction(),
+            )
         if self.is_mistake:
             chips = tr(" ({chips:.2f} chips)", chips=self.chips) * (self.advice.view.chips is not None)
             return tr(
@@ -75,17 +101,26 @@ class Verdict(NamedTuple):
 
 
 class Coach:
-    """`setup` is that of the player's table, which shows features."""
+    """`setup` is that of the player's table, which shows features.
+
+    Any departure from the player's own chart or indices is a mistake, since they mean to learn those.
+    """
 
     def __init__(
-        self, setup: BlackjackSetup, standard: str = CHART, system: str = SessionOptions.system
+        self,
+        setup: BlackjackSetup,
+        standard: str = CHART,
+        system: str = SessionOptions.system,
+        chart: ChartFile | None = None,
     ) -> None:
         self.standard, self.system = one_of("standard", standard, STANDARDS), System.load(system)
         self._setup, self._rules, self._rounds = setup, setup.rules, BlackjackSetup(setup.rules)
         self.decisions, self.mistakes = 0, list[Verdict]()
         self._agent: ChartAgent | None = None
+        self._is_own = standard == COUNT and self.system.indices is not None
         if standard == CHART:
-            self._agent, self._cells = basic(self._rounds), CellValues(solve(self._rules))
+            self._agent = chart.agent(self._rounds) if chart else basic(self._rounds)
+            self._cells, self._is_own = CellValues(solve(self._rules)), chart is not None
         elif standard == COUNT:
             played = counting(self.system, self._rules)
             self._agent, self._cells = played.agent(self._rounds), played.cells
@@ -99,7 +134,7 @@ class Coach:
 
     def judge(self, advice: Advice, move: int) -> Verdict:
         cost = max(advice.values[advice.right] - advice.values[move], 0)
-        is_mistake = cost > _NEAR_TIE[self.standard]
+        is_mistake = move != advice.right if self._is_own else cost > _NEAR_TIE[self.standard]
         verdict = Verdict(
             advice, advice.right if self.standard == PERFECT and not is_mistake else move, cost, is_mistake
         )
@@ -114,7 +149,8 @@ class Coach:
                 move=move_name(advice.view, advice.right),
             ),
             COUNT: tr(
-                "The indices say {move}. Values in bets, at this count:",
+                "The indices say {move}. Values in bets, at {at}:",
+                at=count_name(self.system, whole_count(self.system, advice.view.unseen)),
                 move=move_name(advice.view, advice.right),
             ),
             PERFECT: tr("Exact values in bets, given the cards that you have not seen:"),
@@ -123,26 +159,37 @@ class Coach:
         return [
             titles[self.standard],
             *(f"  {move_name(advice.view, move):10}{value:+.4f}" for move, value in ranked),
+            self.reason(advice),
         ]
+
+    def reason(self, advice: Advice) -> str:
+        """How the right move compares with the best other one, and what the unseen cards hold."""
+        view, values = advice.view, advice.values
+        other = max((move for move in values if move != advice.right), key=values.__getitem__)
+        lead = values[advice.right] - values[other]
+        words = {"right": move_name(view, advice.right), "other": move_name(view, other), "lead": abs(lead)}
+        if lead >= _LEAST_SHOWN:
+            compared = tr("The next best move, {other}, is worth {lead:.3f} bets less than {right}.", **words)
+        elif lead > -_LEAST_SHOWN:
+            compared = tr("Here {right} and {other} are worth about the same.", **words)
+        else:
+            compared = tr(
+                "Here {other} is worth {lead:.3f} bets more, but the strategy says {right}.", **words
+            )
+        return f"{compared} {_unseen_words(view, self._rules.soft_aces)}".strip()
 
     def count_lines(self, view: BlackjackView) -> list[str]:
         """The first time with betting, this takes some seconds to find the ramp."""
         if self._rules.decks == "infinite":
             return [tr("An endless deck has nothing to count.")]
-        system = self.system
-        running, true = system.running_count(view.unseen), system.true_count(view.unseen)
-        lines = [
-            tr(
-                "{system}: running count {running:+g}, true count {true:+.1f}.",
-                system=system.name,
-                running=running,
-                true=true,
-            )
-        ]
+        lines = [count_text(self.system, view.unseen)]
         if self._setup.betting:
-            count = running if system.imbalance else round(true, 6)
-            bet = [self._rules.min_bet, *(bet for start, bet in self._ramp.items() if count >= start)][-1]
-            lines.append(tr("Advised bet: {bet:,}.", bet=bet))
+            bet = bet_at(
+                counting(self.system, self._rules), self._ramp, whole_count(self.system, view.unseen)
+            )
+            lines.append(
+                tr("Advised bet: {bet:,}.", bet=bet) if bet else tr("Your ramp sits this round out.")
+            )
         return lines
 
     def tally(self) -> str:
@@ -164,14 +211,14 @@ class Coach:
 
     @functools.cached_property
     def _ramp(self) -> dict[int, int]:
-        return counting(self.system, self._rules).ramp(BlackjackSetup(self._rules, betting=True))
+        return ramp_of(counting(self.system, self._rules))
 
     def _cell_values(self, view: BlackjackView) -> dict[int, float]:
         values: FloatArray = self._cells.values
         if self.standard == COUNT:
-            values = counting(self.system, self._rules).values_at(
-                np.array([self.system.true_count(view.unseen)])
-            )[..., 0]
+            values = values_at_count(
+                counting(self.system, self._rules), whole_count(self.system, view.unseen)
+            )
         column, row = cell_of(view, self._rules.max_hands > 1)
         kind = (
             FIRST
@@ -205,6 +252,24 @@ class Coach:
         else:
             return {STAND: 0.0, INSURE: solution.insurance_value(hand)}
         return {move: values[MOVE_NAMES[move]] for move in view.moves}
+
+
+def _unseen_words(view: BlackjackView, soft_aces: bool) -> str:
+    hand, unseen = view.hands[view.active_hand], max(sum(view.unseen), 1)
+    if INSURE in view.moves:
+        share = view.unseen[TEN_VALUE - 1] / unseen
+        return tr("Tens are {share:.1%} of the unseen cards, and insurance needs a third.", share=share)
+    if HIT not in view.moves:
+        return ""
+    if hand.soft and soft_aces:
+        return tr("Your total is soft, so one card cannot bust it.")
+    points = (1 if soft_aces else _HIGH_ACE, *range(2, VALUES + 1))
+    busting = sum(
+        count for each, count in zip(points, view.unseen, strict=True) if hand.total + each > TWENTY_ONE
+    )
+    if not busting:
+        return ""
+    return tr("{share:.0%} of the unseen cards would bust you.", share=busting / unseen)
 
 
 def cell_of(view: BlackjackView, splitting: bool) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cardpit.agents.blackjack.charts.reading import ChartFile
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import STAND
 from cardpit.core.blackjack.view import BlackjackView
@@ -49,6 +50,7 @@ class BlackjackSession(Session[BlackjackMoment]):
         super().__init__(recording)
         self.rounds, self.setup, self._player, self._rivals = rounds, rounds.env.setup, player, rivals
         self.coach: Coach | None = None
+        self.chart: ChartFile | None = None  # the player's own
         self.last_bet: int | None = None
         self._reshuffles, self._advice = rounds.view.reshuffles, dict[int, Advice]()
 
@@ -59,6 +61,10 @@ class BlackjackSession(Session[BlackjackMoment]):
     @property
     def is_watched(self) -> bool:
         return self._player is not None
+
+    @property
+    def in_progress(self) -> bool:
+        return not self.needs_deal or (self.setup.betting and not self.rounds.broke)
 
     @property
     def view(self) -> BlackjackView:
@@ -86,7 +92,7 @@ class BlackjackSession(Session[BlackjackMoment]):
             self._advice = {move: self.coach.advise(self.view, *self.seen())}
         return self._advice[move]
 
-    def apply(self, choice: Choice) -> BlackjackMoment:
+    def _apply(self, choice: Choice) -> BlackjackMoment:
         before, moves = self.view, self.setup.moves
         if not self.rounds.mask[choice.action]:  # a user's policy may choose an illegal one
             choice = Choice(self.rounds.env.batch.fallback(0), choice.probabilities)

@@ -63,10 +63,14 @@ class Story:
         wanted = self.deck.suit_word(view.requested_suit or 0) if rank is None else tr(RANK_WORDS[rank])
         return tr("a request for {what}, by {name}", what=wanted, name=self.names[view.maker])
 
-    def demand(self, view: MacaoView) -> str:
-        """What is pending, and what it asks of the next player."""
+    def demand(self, view: MacaoView, is_playing: bool = True) -> str:
+        """What is pending. Only a person who must answer it is told what to do."""
         if view.turn is None or not (pending := self.pending(view)):
             return ""
+        if (view.war or view.fours) and view.phase not in ("turn", "save"):
+            return tr("{name} has made {pending}.", name=self.names[view.turn], pending=pending)
+        if (view.war or view.fours) and not (is_playing and view.turn == view.seat):
+            return tr("{name} must answer {pending}.", name=self.names[view.turn], pending=pending)
         if view.war:
             return tr(
                 "War! Add a war card, or take {count} card.|War! Add a war card, or take {count} cards.",

@@ -1,5 +1,6 @@
 """The Macao rules in force, in words."""
 
+import functools
 from collections.abc import Iterator
 
 from cardpit.core.bits import members
@@ -9,6 +10,17 @@ from cardpit.core.macao.rules import HOUSE_RULES, MacaoRules
 from cardpit.play.card_styles import Deck
 from cardpit.play.sessions.macao.narration import cards_in_words
 from cardpit.play.translation import tr
+
+RELATED_GAMES = {"mau-mau": "Mau-Mau", "prsi": "Prší", "crazy-eights": "Crazy Eights"}  # by preset
+
+
+def title_of(rules: MacaoRules) -> str:
+    return RELATED_GAMES.get(_nearest_preset(rules), tr("Macao"))
+
+
+@functools.lru_cache(maxsize=64)
+def _nearest_preset(rules: MacaoRules) -> str:
+    return rules.brief().partition(" ")[0]
 
 
 def rules_text(rules: MacaoRules, style: Deck) -> list[str]:

@@ -7,16 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from cardpit.agents.loading import load_agent
 from cardpit.core.cards import SUITS
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import DRAW
 from cardpit.core.macao.view import MacaoView, view_table
 from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.card_styles import Deck
 from cardpit.play.sessions.choices import Choice, Chooser
-from cardpit.play.sessions.levels import adviser
 from cardpit.play.sessions.macao.narration import Story
 from cardpit.play.sessions.recording import Recording
 from cardpit.play.sessions.session import Session
@@ -89,7 +86,7 @@ class MacaoSession(Session[MacaoMoment]):
         observed = self.env.observe(self.env.agent_selection)
         return observed["observation"], observed["action_mask"]
 
-    def apply(self, choice: Choice) -> MacaoMoment:
+    def _apply(self, choice: Choice) -> MacaoMoment:
         env, before = self.env, self.view
         if not self.seen()[1][choice.action]:  # a user's policy may choose an illegal one
             choice = Choice(env.batch.fallback(0), choice.probabilities)
@@ -129,10 +126,6 @@ class MacaoSession(Session[MacaoMoment]):
         return MacaoMoment(
             game, self._seated, tuple(player.wins for player in self._seated), views, before, choice
         )
-
-
-def hint(setup: MacaoSetup, observation: Any, mask: Masks) -> int:
-    return int(load_agent(adviser(setup), setup).action_probabilities(observation, mask).argmax())
 
 
 def in_one_turn(batch: TableBatch, cards: Sequence[int]) -> tuple[int, ...] | None:

@@ -12,7 +12,7 @@ from cardpit.core.macao.table import MAX_PLAYERS, MIN_PLAYERS
 from cardpit.core.setup import Setup
 from cardpit.envs.macao_v0 import MacaoEnv
 from cardpit.play.sessions.choices import Bot
-from cardpit.play.sessions.levels import LEVELS, bot_of_level
+from cardpit.play.sessions.levels import LEVELS, bot_of_level, level_names
 from cardpit.play.sessions.macao.session import MacaoSession, Player
 from cardpit.play.sessions.recording import Recording, Script
 from cardpit.play.sessions.seats import is_human, recorded_source, source_of
@@ -32,7 +32,7 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
         raise InputError(
             f"num_players={keywords['num_players']}, but --opponents makes a table of {len(seats)}."
         )
-    names = _distinct([seat.name or (tr("Player") if is_human(seat) else seat.source) for seat in seats])
+    names = _distinct([seat.name or _name_of(seat) for seat in seats])
     if any(own and isinstance(own.form, InformationForm) for own in _own_setups(seats)):
         keywords["observation"] = InformationForm.name  # the other seats read the features at its start
     env = MacaoEnv(**{"rules": _rules_for(seats), **keywords}, on_illegal="raise")
@@ -52,6 +52,10 @@ def new_session(session_options: SessionOptions, seed: int) -> Session[Any]:
             game="macao", table=env.setup.options(), seed=seed, players=names, actions=[], agents=agents
         ),
     )
+
+
+def _name_of(seat: Seat) -> str:
+    return tr("Player") if is_human(seat) else level_names().get(str(as_choice(seat.source)), seat.source)
 
 
 def _rules_for(seats: Sequence[Seat]) -> MacaoRules | None:
