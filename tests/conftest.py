@@ -7,6 +7,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test workers already fill t
 import io
 import random
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -28,7 +30,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path_factory, monkeypatch):
     """Each test and the commands that it starts get an empty one, in the place of the real user's."""
-    home = tmp_path_factory.mktemp("user")
+    home = Path(tempfile.mkdtemp(prefix="user-", dir=tmp_path_factory.getbasetemp()))
     for variable in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(variable, str(home))
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: home / "cardpit")

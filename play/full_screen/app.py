@@ -133,7 +133,8 @@ class TableApp(App[None]):
     async def _sit_down(self, chosen: SessionOptions, from_lobby: bool = False) -> str:
         """Returns the score. A recording brings its own language, unless one has been chosen."""
         if not chosen.language:
-            own = chosen.earlier and Recording.read(chosen.earlier).language
+            path = chosen.earlier  # which can be read only once if it is a pipe
+            own = Recording.read(path).language if path and path.is_file() else None
             chosen = replace(chosen, language=own or self._language)
         use_language(str(chosen.language))
         self.last = session = await self._prepared(lambda: _dealt(open_session(chosen)))

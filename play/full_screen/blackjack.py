@@ -284,7 +284,7 @@ class BlackjackTable(TableScreen[BlackjackMoment]):
                 (remark or tr("Right."), BAD if verdict.is_mistake else PLAIN if remark else GOOD)
             ]
             if verdict.is_mistake and self.session.coach:
-                self._coaching.append((self.session.coach.reason(verdict.advice), PLAIN))
+                self._coaching.append((self.session.coach.explain(verdict), PLAIN))
         for shown in range(2, len(moment.view.dealer.cards) + 1) if moment.settled and self.pause else ():
             self._dealer_shown = shown
             self.redraw()

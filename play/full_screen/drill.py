@@ -21,7 +21,7 @@ from cardpit.play.full_screen.dialogs import Grid, Page
 from cardpit.play.full_screen.sheet import BAD, GOLD, GOOD, PLAIN, Offer, Painted, Sheet
 from cardpit.play.sessions.blackjack.charts import chart_legend, chart_lines
 from cardpit.play.sessions.blackjack.drill_report import progress_lines
-from cardpit.play.sessions.blackjack.drills import BLINK, Drill, Exercise
+from cardpit.play.sessions.blackjack.drills import BLINK, Drill, Exercise, Mark
 from cardpit.play.translation import tr
 from cardpit.support.errors import InputError, printable
 
@@ -102,7 +102,8 @@ class DrillScreen(AskingScreen):
 
     async def _one_exercise(self) -> None:
         self.tell("")
-        self._typed, result = None, await self.busy(self.drill.next_exercise)
+        self._typed = None
+        result: Exercise | Mark = await self.busy(self.drill.next_exercise)
         while isinstance(result, Exercise):
             self.exercise = result
             if result.cards:

@@ -82,7 +82,7 @@ class Lobby(Screen[None]):
         self._notice = (problem, BAD) if problem else (offer, QUIET)
 
     async def welcome_back(self, text: str, style: str) -> None:
-        """After a table or a drill. Call it with `call_later`, so that it runs between the lobby's messages."""
+        """After a table or a drill. It is for `call_later`, to run between the lobby's messages."""
         self._typed["file"] = ""
         self._look_for_games()
         await self._show_again(self._first)

@@ -36,8 +36,10 @@ class BlackjackScreen:
         self.terminal.show_list("The rules", rules_text(self._rules, betting))
 
     def show_chart(self) -> None:
-        for line in ["", *chart_lines(self._rules, self._chart), chart_legend(), ""]:
+        self.terminal.say()
+        for line in chart_lines(self._rules, self._chart):
             self.terminal.say(line)
+        self.terminal.say(f"{chart_legend()}\n")
 
     def show_table(self, view: BlackjackView) -> None:
         self.terminal.say()

@@ -104,7 +104,7 @@ class BlackjackLines:
             if moment.verdict and (remark := moment.verdict.remark()):
                 self._terminal.say(f"Coach: {remark}", "yellow" if moment.verdict.is_mistake else "cyan")
                 if session.coach and moment.verdict.is_mistake:
-                    self._terminal.say(session.coach.reason(moment.verdict.advice), "yellow")
+                    self._terminal.say(session.coach.explain(moment.verdict), "yellow")
             if moment.settled:
                 self._show_ending(moment)
                 return

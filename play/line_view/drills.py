@@ -51,5 +51,6 @@ def _a_number(answer: str) -> float:
 
 
 def show_progress(terminal: Terminal, options: DrillOptions) -> None:
-    for line in ["", *progress_lines(options)]:
+    terminal.say()
+    for line in progress_lines(options):
         terminal.say(line)

@@ -109,7 +109,8 @@ def test_the_coach_speaks_at_once_in_the_line_interface(run):
         *["play", "blackjack", "--rules", "casino", "--coach", "--seed", "7"], typed="1\nc\n20\n?\n2\n"
     )[1]
     expected = "running count \\+0.*Advised bet: 10.*"
-    expected += "The chart says double.*Coach: 3,8 v 2: double, not stand.*You now have.*1 mistake"
+    expected += "The chart says double.*Coach: 3,8 v 2: double, not stand.*"
+    expected += "In bets: double \\+0.*, stand -0.*You now have.*1 mistake"
     assert re.search(expected, out, re.S)
 
 

@@ -93,6 +93,17 @@ async def test_several_of_a_rank_are_chosen_together_and_a_refused_card_is_expla
 
 
 @awaited
+async def test_a_request_hides_no_count_of_cards_and_its_longest_row_of_buttons_fits(stack):
+    stack("JC 5D 7H 6D 7S 8D 2D 9D KS 10D 9C")
+    chosen = session_options("macao", "human", "easy", options={"optional_request": True})
+    async with opened(chosen, language="polish") as table:
+        await table.press("enter", "?")
+        assert "5 kart" in table.text
+        assert re.search(r"5 piątki.*0 dziesiątki.*N nic.*\? Rada", table.lines[-2])
+        assert "Rada: zażądaj" in table.text
+
+
+@awaited
 async def test_people_who_share_a_keyboard_never_see_each_others_hands():
     async with opened(session_options("macao", Seat("human", "Ola"), Seat("human", "[b]Jan"))) as table:
         views = table.screen.moment.views

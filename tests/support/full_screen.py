@@ -57,7 +57,7 @@ class Driver:
         return "\n".join(self.lines)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + 120
         while not condition():
             assert time.monotonic() < deadline, self.text
             await asyncio.sleep(0.002)

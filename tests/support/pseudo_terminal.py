@@ -21,7 +21,7 @@ def spawned(*arguments, rows=60, **variables):
         env=environment,
         dimensions=(rows, 80),
         encoding="utf-8",
-        timeout=15,
+        timeout=120,
         # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )

@@ -159,10 +159,10 @@ class Coach:
         return [
             titles[self.standard],
             *(f"  {move_name(advice.view, move):10}{value:+.4f}" for move, value in ranked),
-            self.reason(advice),
+            self._reason(advice),
         ]
 
-    def reason(self, advice: Advice) -> str:
+    def _reason(self, advice: Advice) -> str:
         """How the right move compares with the best other one, and what the unseen cards hold."""
         view, values = advice.view, advice.values
         other = max((move for move in values if move != advice.right), key=values.__getitem__)
@@ -177,6 +177,14 @@ class Coach:
                 "Here {other} is worth {lead:.3f} bets more, but the strategy says {right}.", **words
             )
         return f"{compared} {_unseen_words(view, self._rules.soft_aces)}".strip()
+
+    def explain(self, verdict: Verdict) -> str:
+        """After a mistake: the values of the two moves, and what the unseen cards held."""
+        view, right, values = verdict.advice
+        listed = ", ".join(f"{move_name(view, move)} {values[move]:+.3f}" for move in (right, verdict.move))
+        return (
+            f"{tr('In bets: {values}.', values=listed)} {_unseen_words(view, self._rules.soft_aces)}".strip()
+        )
 
     def count_lines(self, view: BlackjackView) -> list[str]:
         """The first time with betting, this takes some seconds to find the ramp."""

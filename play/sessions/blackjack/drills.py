@@ -97,9 +97,9 @@ class StrategyDrill(Drill):
         view, coach = view_table(self._env.batch.tables, 0), self._coach
 
         def mark(move: float) -> Mark | Exercise:
-            verdict = coach.judge(advice := coach.advise(view, observation, info["action_mask"]), int(move))
+            verdict = coach.judge(coach.advise(view, observation, info["action_mask"]), int(move))
             if verdict.is_mistake:
-                return Mark(False, f"{verdict.remark()} {coach.reason(advice)}")
+                return Mark(False, f"{verdict.remark()} {coach.explain(verdict)}")
             if view.phase != "insurance" or verdict.move == SURRENDER:
                 return Mark(True, verdict.remark() or tr("Right."))
             following, *_, more = self._env.step(verdict.move)
