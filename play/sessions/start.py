@@ -80,17 +80,17 @@ def _set_up(session_options: SessionOptions) -> Session[Any]:
         )
         session = entry_of(earlier.game).part("sessions").new_session(table, earlier.seed)
         session.take_up(earlier)
-    _add_coach(session, session_options)
-    return session
+    return _with_coach(session, session_options)
 
 
-def _add_coach(session: Session[Any], session_options: SessionOptions) -> None:
+def _with_coach(session: Session[Any], session_options: SessionOptions) -> Session[Any]:
     if isinstance(session, BlackjackSession):
         session.chart = open_chart(session_options.chart) if session_options.chart else None
         if session_options.standard and not session.is_watched:
             session.coach = Coach(
                 session.setup, session_options.standard, session_options.system, session.chart
             )
+    return session
 
 
 def warning_for(session: Session[Any]) -> str:

@@ -70,6 +70,10 @@ def test_a_drill_holds_the_player_to_their_own_chart(run, tmp_path):
     assert "8 right of 8." in out
     assert re.search(r"hard 11( +S){10}", out)
     assert "0 right of 8." in run("drill", "--chart", path, "--hands", 8, "--seed", 0, typed="h\n" * 8)[1]
+    coached = run("play", "blackjack", "--rules", "casino", "--chart", path, "--seed", 7, typed="1\n20\nd\n")[
+        1
+    ]
+    assert "3,8 v 2: stand, not double. Your own strategy says so" in coached
     assert "No hands yet" in run("drill", "progress")[1]
 
 
