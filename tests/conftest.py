@@ -7,6 +7,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test workers already fill t
 import io
 import random
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -27,6 +29,16 @@ def pytest_runtest_setup(item):
     for module, name in (("random", "seed"), ("numpy.random", "seed"), ("torch", "manual_seed")):
         if module in sys.modules:
             getattr(sys.modules[module], name)(entropy.getrandbits(32))
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    """Each test and the commands that it starts get an empty one, in the place of the real user's."""
+    home = Path(tempfile.mkdtemp(prefix="user-", dir=tmp_path_factory.getbasetemp()))
+    for variable in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(variable, str(home))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: home / "cardpit")
+    return home / "cardpit"
 
 
 @pytest.fixture
