@@ -119,7 +119,8 @@ def is_built_in(agent: Any) -> TypeGuard[BatchAgent]:
 
 def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
     """The legal action with the highest score, in each row."""
-    finite = np.nan_to_num(np.asarray(scores))
+    given = np.asarray(scores)
+    finite = given if np.isfinite(given).all() else np.nan_to_num(given)
     return np.asarray(np.where(masks, finite, -np.inf).argmax(axis=1), np.int64)
 
 

@@ -1,7 +1,7 @@
 """Matches: every deal is played once from each seat, so luck of the cards and seats evens out."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import InitVar, dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
 from cardpit.support.errors import whole_number
-from cardpit.support.records import BoolArray, FloatArray, IntArray
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Tables
 
 MAX_GAMES = 10**8
 FORMATS = {"win rate": ".1%", "payoff": "+.3f"}
@@ -155,28 +155,47 @@ def _win_rate_interval(won: FloatArray, setup: Setup) -> Interval:
 
 
 def play_games(agents: Sequence[BatchAgent], setup: Setup, games: int, job: Job) -> Outcomes:
-    numbers = range(whole_number("games", games, 1, MAX_GAMES))
-    parts = [numbers[first : first + _GAMES_A_PART] for first in numbers[::_GAMES_A_PART]]
+    parts = parts_of(games)
     work = functools.partial(_play_part, agents, setup, job.seed, job.live_progress)
-    columns = zip(*job.run(work, parts, [len(part) for part in parts]), strict=True)
-    return Outcomes._make(map(np.concatenate, columns))
+    return joined(job.run(work, parts, [len(part) for part in parts]))
+
+
+def parts_of(games: int) -> list[range]:
+    """The agents are seeded anew for each, so that it makes no difference who plays it, or when."""
+    numbers = range(whole_number("games", games, 1, MAX_GAMES))
+    return [numbers[first : first + _GAMES_A_PART] for first in numbers[::_GAMES_A_PART]]
+
+
+def joined(parts: Iterable[Outcomes]) -> Outcomes:
+    return Outcomes._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def deal_part(batch: TableBatch, which: IntArray, seatings: Tables, seed: int, games: range) -> None:
+    deals, seatings["first"][which] = np.divmod(np.array(games), batch.setup.num_players)
+    batch.seed(which, table_keys(seed, len(games), int(deals[0]))[deals - deals[0]])
+    batch.deal(which, NO_CARDS)
+
+
+def outcomes_of(
+    batch: TableBatch, seatings: Tables, players: Sequence[Contestant], measured: int
+) -> Outcomes:
+    """The first `measured` players each sit first at some of the tables."""
+    seats = seatings["first"].astype(np.int64)
+    results, own = batch.results(), (batch.every_table, seats)
+    steps = np.sum([player.moves for player in players], axis=0)
+    counts = np.sum(
+        [(each.illegal_moves, each.choices, each.illegal_choices) for each in players[:measured]], axis=0
+    )
+    return Outcomes(seats, results.won[own], results.rewards[own], results.truncated, steps, *counts)
 
 
 def _play_part(
     agents: Sequence[BatchAgent], setup: Setup, seed: int, progress: Progress, games: range
 ) -> Outcomes:
-    deals, seats = np.divmod(np.array(games), setup.num_players)
-    batch, seatings = (
-        TableBatch(setup, setup.new_tables(len(games))),
-        new_seatings(len(games), range(len(agents))),
-    )
-    seatings["first"] = seats
-    batch.seed(batch.every_table, table_keys(seed, len(games), int(deals[0]))[deals - deals[0]])
-    batch.deal(batch.every_table, NO_CARDS)
+    batch = TableBatch(setup, setup.new_tables(len(games)))
+    seatings = new_seatings(len(games), range(len(agents)))
+    deal_part(batch, batch.every_table, seatings, seed, games)
     players = [Contestant(agent, len(games)) for agent in agents]
     with seeded_agents(agents, seed, games.start):
         play_turns(batch, batch.every_table, seatings, players, progress=progress)
-    results, own = batch.results(), (batch.every_table, seats)
-    steps = np.sum([player.moves for player in players], axis=0)
-    counts = players[0].illegal_moves, players[0].choices, players[0].illegal_choices
-    return Outcomes(seats, results.won[own], results.rewards[own], results.truncated, steps, *counts)
+    return outcomes_of(batch, seatings, players, 1)

@@ -16,9 +16,10 @@ from cardpit.agents.sources import AgentSource, open_source
 from cardpit.agents.storage.files import save_agent
 from cardpit.agents.table_options import RulesOrEnv, game_at, resolve_options
 from cardpit.core.setup import Setup
+from cardpit.evaluate.challenges import Challenge, play_challenges
 from cardpit.evaluate.intervals import Interval, with_interval
 from cardpit.evaluate.job import Job
-from cardpit.evaluate.matches import FORMATS, MAX_GAMES, Match, match
+from cardpit.evaluate.matches import FORMATS, MAX_GAMES, Match
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.display import html_table
@@ -29,6 +30,7 @@ from cardpit.train.learner import Learner
 from cardpit.train.rating import RATING_SEED
 
 _CURVE_GAMES = 1000
+_TRIAL_SHARE, _FEWEST_TRIAL_GAMES = 10, 100  # a known challenger first plays one game in so many
 TRAINED, OWN_COPY, START = "trained response", "own copy", "starting weights"
 
 
@@ -56,7 +58,7 @@ class Exploit(Result):
     even_share: float
     """One over the number of players."""
     games: int
-    """How many each challenger played."""
+    """How many the trained response and the best challenger played."""
     unfinished: int
     """The best challenger's games that reached the step limit. It did not win them."""
     best: str
@@ -64,7 +66,7 @@ class Exploit(Result):
     measure: str
     """What the means are: "payoff" or, in Macao, "win rate"."""
     means: dict[str, float]
-    """Of every challenger against the agent, on the same fresh deals, highest first."""
+    """Of every challenger, highest first. One that trailed far played only the first tenth of the deals."""
     trained_mean: float
     """The trained response's mean on those deals."""
     trained_ci95: Interval
@@ -121,7 +123,7 @@ def exploit(
         rules: An environment or a game's name, or Macao's rules in any form.
         steps: How many decisions the response learns from: by default 36 million in Macao, and else 400,000.
         start: A Macao scorer whose weights the training begins from. Without it, they are random.
-        games: How many games each challenger plays.
+        games: How many games a challenger plays. One that trails far after a tenth of them stops there.
         seed: The same seed gives the same result.
         workers: How many cores to use. It changes no result.
         out: An agent file to keep the trained response in.
@@ -152,10 +154,7 @@ def exploit(
     begun = None if start is None else load_for_setup(start, setup)
     budget = None if steps is None else whole_number("steps", steps, 1)
     known = {OWN_COPY: own_copy} | ({START: begun} if begun else {}) | _bundled_bots(setup)
-    done, curve = 0, []
-
-    def against_rival(challenger: BatchAgent, count: int, job: Job) -> Match:
-        return match([challenger, *[rival] * (setup.num_players - 1)], setup, count, job)
+    done, stages = 0, []
 
     with isolated_global_state() as as_caller:
         learner: Learner = setup.part("exploiter")(setup, rival, begun, budget, final.seed, workers)
@@ -168,13 +167,26 @@ def exploit(
 
         for stage in range(settings.stages):
             learner.train_stage(stage, report)
-            rated = against_rival(learner.agent(), min(_CURVE_GAMES, games), Job(RATING_SEED))
-            curve.append(Point(done, rated.win_rate, rated.unfinished / rated.games, rated.mean))
+            stages.append((done, Challenge(learner.agent(), min(_CURVE_GAMES, games), RATING_SEED)))
         response = learner.agent().at(setup.without_history())
         if path:
             save_agent(response, path)
-        challengers = {TRAINED: learner.agent(), **known}
-        played = {name: against_rival(each, games, final) for name, each in challengers.items()}
+        trial = min(games, max(games // _TRIAL_SHARE, _FEWEST_TRIAL_GAMES))
+        first = {TRAINED: Challenge(learner.agent(), games, final.seed)}
+        first |= {name: Challenge(each, trial, final.seed) for name, each in known.items()}
+        matches = play_challenges([*first.values(), *(each for _, each in stages)], rival, setup, workers)
+        played = dict(zip(first, matches, strict=False))
+        while names := [
+            name
+            for name in played
+            if played[name].games < games and _could_lead(played[name], played.values())
+        ]:
+            again = [Challenge(known[name], games, final.seed) for name in names]
+            played |= zip(names, play_challenges(again, rival, setup, workers), strict=True)
+    curve = [
+        Point(steps, rated.win_rate, rated.unfinished / rated.games, rated.mean)
+        for (steps, _), rated in zip(stages, matches[len(first) :], strict=True)
+    ]
     ranked = sorted(played, key=lambda name: -played[name].mean)
     best = played[ranked[0]]
     return Exploit(
@@ -205,6 +217,11 @@ def _bundled_bots(setup: Setup) -> dict[str, BatchAgent]:
             with contextlib.suppress(OtherEffects), warnings.catch_warnings(action="ignore"):
                 loaded[name] = load_for_setup(name, setup)
     return loaded
+
+
+def _could_lead(trial: Match, matches: Collection[Match]) -> bool:
+    """Unless it trails by twice its interval, which is about four standard errors."""
+    return trial.mean + 2 * (trial.ci95[1] - trial.mean) >= max(each.mean for each in matches)
 
 
 def _interval_of_highest(matches: Collection[Match]) -> Interval:

@@ -24,9 +24,11 @@ def one_hot(actions: IntArray, count: int) -> FloatArray:
 
 
 def drawn_actions(probabilities: FloatArray, generator: np.random.Generator) -> IntArray:
-    totals = probabilities.cumsum(axis=1)
-    drawn = generator.random((len(totals), 1)) * totals[:, -1:]
-    return np.asarray((totals > drawn).argmax(axis=1), np.int64)
+    fractions, actions = generator.random((len(probabilities), 1)), probabilities.argmax(axis=1)
+    if (probabilities[np.arange(len(actions)), actions] != 1).any():  # most policies leave nothing to draw
+        totals = probabilities.cumsum(axis=1)
+        actions = (totals > fractions * totals[:, -1:]).argmax(axis=1)
+    return np.asarray(actions, np.int64)
 
 
 def are_actions(numbers: NDArray[Any], count: int) -> NDArray[np.bool_]:

@@ -74,23 +74,29 @@ class ModulePolicy:
         rows = torch.as_tensor(observations, dtype=like.dtype, device=like.device)
         mask = torch.as_tensor(masks != 0, device=like.device)
         keywords = {self._mask_parameter: mask} if isinstance(self._mask_parameter, str) else {}
-        modes = [(layer, layer.training) for layer in module.modules() if hasattr(layer, "training")]
+        training = [layer for layer in module.modules() if getattr(layer, "training", False)]
         try:
-            for layer, _ in modes:
-                layer.training = False  # no dropout, and no row's output depends on the others
+            _set_training(training, False)  # no dropout, and no row's output depends on the others
             with torch.no_grad():
                 outputs = module(rows, *[mask] * (self._mask_parameter is True), **keywords)
         except (RuntimeError, IndexError, torch.jit.Error) as error:
             raise _BadInput(str(error).strip().rpartition("\n")[2]) from error
         finally:
-            for layer, training in modes:
-                layer.training = training
+            _set_training(training, True)
         if not torch.is_tensor(outputs):
             raise InputError(
                 f"The module returns {quoted(outputs)}, not a tensor. Call it from a function marked "
                 "cardpit.batched or, if it has a memory, cardpit.recurrent."
             )
         return as_array(outputs.float() if outputs.is_floating_point() else outputs)
+
+
+def _set_training(layers: list[Any], mode: bool) -> None:
+    for layer in layers:
+        if "training" in vars(layer):
+            vars(layer)["training"] = mode  # a module's own way takes longer than a small batch does
+        else:
+            layer.training = mode  # TorchScript
 
 
 class _BadInput(Exception):

@@ -3,6 +3,7 @@
 `Macao-v0`, matches, rollouts and self-play all play through `play_turns`.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, cast
@@ -18,7 +19,7 @@ from cardpit.core.rng import STRIDE, fraction
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import local_record
-from cardpit.support.compiled.jit import kernel
+from cardpit.support.compiled.jit import DirectCall, kernel
 from cardpit.support.records import FloatArray, Int8, IntArray, Ints, Tables, record_dtype
 
 CALLER = NONE  # in the place of a player: the loop stops at this seat's turn, and once it has its result
@@ -234,17 +235,23 @@ def _play_on_together(
             make_move(tables[group[row]], histories[group[row]], constants, actions[row])
 
 
+_direct = functools.cache(DirectCall)
+
+
 @dataclass(frozen=True, eq=False)
 class GroupPlayer:
-    """A `CompiledPlayer` that chooses for `size` tables at once, as a network does best."""
+    """A `CompiledPlayer` that chooses for `size` tables at once. `settings` always has the same types."""
 
     choose_together: Callable[[Tables, IntArray, Any, IntArray], bool]
     settings: Any
     size: int
 
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
-        play_on = batch.setup.compiled(_play_on_together, choose_together=self.choose_together)
-        room: tuple[Any, ...] = tuple(np.empty((2, self.size), np.int64))
+        # Numba would take longer to look at the types of `settings` than a few moves take.
+        play_on = _direct(
+            batch.setup.compiled(_play_on_together, choose_together=self.choose_together), False
+        ).call
+        room: tuple[Any, ...] = np.empty(self.size, np.int64), np.empty(self.size, np.int64)
         play_on(
             batch.tables,
             batch.histories,

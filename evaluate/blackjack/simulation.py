@@ -210,6 +210,7 @@ def _play_part(
                     tables,
                     tallies,
                     setup.bet_sizes,
+                    listed_moves(agent.plays),
                     agent.plays,
                     agent.ramp,
                     np.empty_like(agent.edge),

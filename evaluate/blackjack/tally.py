@@ -9,6 +9,7 @@ from cardpit.agents.blackjack.counting.hi_lo import true_count
 from cardpit.core.blackjack.contract import BLACKJACK, apply, write_mask
 from cardpit.core.blackjack.game import begin_episode, is_broke, make_move
 from cardpit.core.blackjack.table import BETTING, OVER, Table
+from cardpit.core.cards import NONE
 from cardpit.core.engine.steps import allowed, write_row
 from cardpit.support.compiled.generics import generic, specialised_kernel
 from cardpit.support.compiled.jit import entry_point, kernel
@@ -58,11 +59,10 @@ def _resume(table: Table) -> None:
 
 @kernel
 def _act(table: Table, bet_sizes: IntArray, action: int, tally: Tally) -> None:
+    """The action must be legal."""
     if table.phase == BETTING:
         tally.count_bin = min(max(true_count(table), -FARTHEST_COUNT), FARTHEST_COUNT) + FARTHEST_COUNT
-    made = _allowed(table, bet_sizes, action)
-    apply(table, bet_sizes, made)
-    tally.illegal += made != action
+    apply(table, bet_sizes, action)
     if table.phase != OVER and table.phase != BETTING:
         return
     reward = table.winnings / table.chip_parts
@@ -82,6 +82,7 @@ def play_chart(
     tables: Tables,
     tallies: Tables,
     bet_sizes: IntArray,
+    listed: Masks,
     plays: FloatArray,
     ramp: Ramp,
     terms: FloatArray,
@@ -92,7 +93,10 @@ def play_chart(
         table, tally = tables[index], tallies[index]
         while tally.rounds < min(tally.quota, until):
             _resume(table)
-            _act(table, bet_sizes, chart_action(table, bet_sizes, plays, ramp, terms), tally)
+            action = NONE if table.phase == BETTING else listed_move(table, listed)
+            if action == NONE:
+                action = chart_action(table, bet_sizes, plays, ramp, terms)
+            _act(table, bet_sizes, action, tally)
 
 
 @entry_point
@@ -132,4 +136,6 @@ def act_at_tables(
             legal += masks[row, action]
         tally.choices += legal > 1
         tally.illegal_choices += legal > 1 and not masks[row, actions[row]]
-        _act(tables[index], bet_sizes, actions[row], tally)
+        made = _allowed(tables[index], bet_sizes, actions[row])
+        tally.illegal += made != actions[row]
+        _act(tables[index], bet_sizes, made, tally)

@@ -128,8 +128,8 @@ def test_hi_lo_surrenders_and_splits_first_and_bets_all_or_nothing():
 
 
 def test_hi_los_threshold_follows_the_rules():
-    assert best_threshold(BlackjackSetup("six-deck")) > 10
-    assert best_threshold(BlackjackSetup("single-deck")) < 0
+    assert best_threshold(BlackjackSetup("six-deck").rules) > 10
+    assert best_threshold(BlackjackSetup("single-deck").rules) < 0
 
 
 def test_the_counter_wins_money_and_has_learned_that_low_cards_gone_are_good():

@@ -1,6 +1,7 @@
 """Macao games between the learner and its rivals, recorded for it to learn from."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,7 +26,6 @@ from cardpit.core.engine.turns import GroupPlayer, Player, new_seatings, next_fr
 from cardpit.core.macao.game import has_result, reward
 from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.legal import legal_actions, of_suit, playable_cards
-from cardpit.core.macao.setup import MacaoSetup
 from cardpit.core.macao.table import ACTIONS, DRAW, FOLLOWING, KNOWLEDGE, MAX_PLAYERS, Table
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
 from cardpit.support.compiled.jit import entry_point, kernel
@@ -189,59 +189,56 @@ def _note_decision(table: Table, index: int, cast: Cast, slot: int, choice: int,
     cast.latest[index, seat], cast.decisions[0] = decision, decision + 1
 
 
-class _Players:
-    """Every seat that compiled code plays, as one player of the turn loop."""
-
-    def __init__(self, cast: Cast) -> None:
-        self.cast = cast
-
-    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
-        while not _has_room(self.cast.log, self.cast.decisions[0]):
-            self.cast = self.cast._replace(log=self.cast.log.doubled())
-        GroupPlayer(_choose, self.cast, GROUP).take_turns(batch, which, seatings, number)
-
-
 @entry_point
-def _note_outcomes(tables: Tables, latest: IntArray, outcomes: Observations) -> None:
-    for index in range(len(tables)):
+def _note_outcomes(tables: Tables, which: IntArray, latest: IntArray, outcomes: Observations) -> None:
+    for index in which:
         for seat in range(MAX_PLAYERS):
             if latest[index, seat] != NONE:
                 outcomes[latest[index, seat]] = _outcome(tables[index], seat)
 
 
-def play_games(
-    setup: MacaoSetup,
-    tables: Tables,
-    roles: IntArray,
-    learner: Layers,
-    opponents: Opponents,
-    work: Workspace,
-    log: Log,
-    wanted: int,
-) -> tuple[Log, int, int]:
-    """Play whole games at these tables, for about `wanted` decisions. The log, its decisions, and the games.
+class Games:
+    """One shard's whole games in a rollout, until the learner has made about `wanted` decisions."""
 
-    The log is a larger one if this one had no room.
+    def __init__(self, which: IntArray, wanted: int, cast: Cast) -> None:
+        self.which, self.wanted, self.cast, self.played = which, wanted, cast, 0
+
+    def next_tables(self) -> IntArray:
+        """As many as should bring the log to its size, going by the games so far."""
+        made, more = self.cast.decisions[0], _FIRST_GAMES
+        if self.played:
+            more = min(
+                max(round((self.wanted - made) * self.played / max(made, 1)), 0), _GROWTH * self.played
+            )
+        which = self.which[self.played : self.played + more]
+        self.played += len(which)
+        return which
+
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        """For every seat that compiled code plays."""
+        while not _has_room(self.cast.log, self.cast.decisions[0]):
+            self.cast = self.cast._replace(log=self.cast.log.doubled())
+        GroupPlayer(_choose, self.cast, GROUP).take_turns(batch, which, seatings, number)
+
+
+def play_games(batch: TableBatch, shards: Sequence[Games], rivals: Sequence[Player | None]) -> None:
+    """Fill the shards' logs. A shard with a rival leaves the role RIVAL to it.
+
+    The shards go side by side, so a user's network is asked about all their tables in one call. Each shard's
+    own moves come in the same order as if it played alone.
     """
-    batch, seatings = TableBatch(setup, tables), new_seatings(len(tables), [0] * MAX_PLAYERS)
-    latest, counted = np.full((len(tables), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
-    rival, style = opponents
-    if isinstance(rival, Scoring):
-        scoring, others = rival, []
-    else:
-        scoring, others, seatings["players"][:, :MAX_PLAYERS] = Scoring(learner, 0), [rival], roles == RIVAL
-    players, games, more = (
-        _Players(Cast(roles, learner, scoring, style, work, log, latest, counted)),
-        0,
-        _FIRST_GAMES,
-    )
-    while len(which := batch.every_table[games : games + more]):
+    outsiders = list(dict.fromkeys(rival for rival in rivals if rival))
+    seatings = new_seatings(batch.size, [0])
+    for number, (games, rival) in enumerate(zip(shards, rivals, strict=True)):
+        other = len(shards) + outsiders.index(rival) if rival else number
+        seatings["players"][games.which, :MAX_PLAYERS] = np.where(
+            games.cast.roles[games.which] == RIVAL, other, number
+        )
+    while len(which := np.concatenate([games.next_tables() for games in shards])):
         batch.deal(which)
-        play_turns(batch, which, seatings, [players, *others])
-        games += len(which)
-        more = min(max(round((wanted - counted[0]) * games / max(counted[0], 1)), 0), _GROWTH * games)
-    _note_outcomes(tables, latest, players.cast.log.outcomes)
-    return players.cast.log, int(counted[0]), games
+        play_turns(batch, which, seatings, [*shards, *outsiders])
+    for games in shards:
+        _note_outcomes(batch.tables, games.which, games.cast.latest, games.cast.log.outcomes)
 
 
 @entry_point

@@ -16,6 +16,7 @@ from cardpit.agents.macao.scorer_layers import Layers, parts_of, widths_of
 from cardpit.agents.players import seated
 from cardpit.agents.sources import open_source
 from cardpit.agents.storage.stored import Weights
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.engine.turns import Player
 from cardpit.core.macao.setup import MacaoSetup
 from cardpit.support.compiled.layers import from_blocks, in_blocks
@@ -26,7 +27,7 @@ from cardpit.support.settings import as_choice
 from cardpit.train.learner import Learner, MethodSettings, Report
 from cardpit.train.sb3.torch_state import Part, arrays_of, restore_parts, under
 from cardpit.train.self_play.muon import Muon
-from cardpit.train.self_play.scorer_games import CRITIC_FEATURES, Opponents
+from cardpit.train.self_play.scorer_games import CRITIC_FEATURES, Opponents, play_games
 from cardpit.train.self_play.scorer_gradient import DIAGNOSTICS, Critic, Regularisers
 from cardpit.train.self_play.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network, stored_layer
 from cardpit.train.self_play.scorer_settings import ScorerSettings
@@ -88,7 +89,7 @@ class SelfPlayScorerLearner(Learner):
         ]
         self._threads = Threads(shards, settings.threads)
         # Any other rival may be a user's code, which need not be safe in two threads.
-        self._play_threads = self._threads if scorers or not self.rival else Threads(shards, 1)
+        self._plays_in_threads = bool(scorers) or not self.rival
         self._supply = TableSupply(setup, settings)
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
@@ -152,19 +153,17 @@ class SelfPlayScorerLearner(Learner):
             [in_blocks(*np.split(stored_layer(layer), parts_of(name), axis=1)) for name, layer in layers]
         )
 
-    def _in_each_shard(
-        self, threads: Threads, work: Callable[..., object], *arguments: Sequence[Any], **shared: Any
-    ) -> None:
+    def _in_each_shard(self, work: Callable[..., object], *arguments: Sequence[Any], **shared: Any) -> None:
         calls = list(zip(self.shards, *arguments, strict=True))
-        threads.run(lambda part: [work(*call, **shared) for call in calls[part]])
+        self._threads.run(lambda part: [work(*call, **shared) for call in calls[part]])
 
-    def _next_rival(self, generator: np.random.Generator) -> Scoring | Player:
-        if self.rival is None or generator.random() >= self.settings.rival_share:
+    def _next_rival(self, generator: np.random.Generator, outsider: Player | None) -> Scoring | Player:
+        if self.rival is None or outsider is None or generator.random() >= self.settings.rival_share:
             return Scoring(Layers.of(self.pool[generator.integers(len(self.pool))]), 0)
         if isinstance(self.rival, ScorerAgent):
             return self.rival.scoring
         self.rival.seed(int(generator.integers(2**63)))
-        return seated(self.rival)
+        return outsider
 
     def _next_style(self, generator: np.random.Generator) -> ScoreWeights:
         return ScoreWeights._make(map(round, generator.normal(SPARRING, self.settings.heuristic_spread)))
@@ -172,15 +171,23 @@ class SelfPlayScorerLearner(Learner):
     def _play(self, generator: np.random.Generator) -> int:
         """Fill the shards' logs. Returns how many decisions they hold."""
         tables, roles = self._supply.draw(self.settings.rollout // _FEWEST_DECISIONS, generator)
-        self._in_each_shard(
-            self._play_threads,
-            Shard.play,
-            np.array_split(tables, len(self.shards)),
-            np.array_split(roles, len(self.shards)),
-            [Opponents(self._next_rival(generator), self._next_style(generator)) for _ in self.shards],
-            networks=self._networks(),
-            settings=self.settings,
-        )
+        batch, networks = TableBatch(self.setup, tables), self._networks()
+        outsider = seated(self.rival) if self.rival else None
+        opponents = [
+            Opponents(self._next_rival(generator, outsider), self._next_style(generator)) for _ in self.shards
+        ]
+        games = [
+            shard.games(which, roles, networks.scorer, its)
+            for shard, which, its in zip(
+                self.shards, np.array_split(batch.every_table, len(self.shards)), opponents, strict=True
+            )
+        ]
+        rivals = [None if isinstance(each.rival, Scoring) else each.rival for each in opponents]
+        if self._plays_in_threads:
+            self._in_each_shard(lambda _, own, rival: play_games(batch, [own], [rival]), games, rivals)
+        else:
+            play_games(batch, games, rivals)
+        self._in_each_shard(Shard.keep, games, tables=tables, networks=networks, settings=self.settings)
         if not (decisions := sum(len(shard.advantages) for shard in self.shards)):
             raise InputError(f"No game with max_steps={self.setup.max_steps} gave the learner a choice.")
         return decisions
@@ -218,7 +225,6 @@ class SelfPlayScorerLearner(Learner):
         """Of the mean loss over these decisions of each shard, into torch's parameters."""
         networks, size = self._networks(), max(sum(map(len, batch)), 1)
         self._in_each_shard(
-            self._threads,
             Shard.find_gradient,
             batch,
             networks=networks,

@@ -7,8 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from cardpit.agents.macao.scorer import Scoring
 from cardpit.agents.macao.scorer_layers import Layers, Workspace
+from cardpit.core.cards import NONE
 from cardpit.core.macao.setup import MacaoSetup
+from cardpit.core.macao.table import MAX_PLAYERS
 from cardpit.support.compiled.layers import transposed
 from cardpit.support.compiled.vectors import aligned_zeros
 from cardpit.support.records import IntArray, Observations, Tables
@@ -37,7 +40,7 @@ class Networks(NamedTuple):
 
 class Shard:
     def __init__(self, setup: MacaoSetup, wanted: int, networks: Networks, *rivals: Layers) -> None:
-        self.setup, self.wanted = setup, wanted
+        self.wanted = wanted
         self.diagnostics = np.zeros(len(DIAGNOSTICS))  # summed over decisions
         self.log = self_play_games.Log.with_room(2 * wanted)
         self._work = Workspace.for_layers(networks.scorer, *rivals)
@@ -46,19 +49,23 @@ class Shard:
         self.tables = setup.new_tables(0)
         self.advantages = self.returns = np.zeros(0, np.float32)
 
-    def play(
-        self,
-        tables: Tables,
-        roles: IntArray,
-        opponents: self_play_games.Opponents,
-        networks: Networks,
-        settings: ScorerSettings,
-    ) -> None:
-        """Fill the log, and leave the finished games in `tables`."""
-        self.log, decisions, played = self_play_games.play_games(
-            self.setup, tables, roles, networks.scorer, opponents, self._work, self.log, self.wanted
+    def games(
+        self, which: IntArray, roles: IntArray, learner: Layers, opponents: self_play_games.Opponents
+    ) -> self_play_games.Games:
+        """To be played at these tables of a rollout, all of whose `roles` are given."""
+        rival = opponents.rival if isinstance(opponents.rival, Scoring) else Scoring(learner, 0)
+        latest, decisions = np.full((len(roles), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
+        cast = self_play_games.Cast(
+            roles, learner, rival, opponents.style, self._work, self.log, latest, decisions
         )
-        self.tables, (values, self.advantages) = tables[:played], np.empty((2, decisions), np.float32)
+        return self_play_games.Games(which, self.wanted, cast)
+
+    def keep(
+        self, games: self_play_games.Games, tables: Tables, networks: Networks, settings: ScorerSettings
+    ) -> None:
+        """Take the log and the tables of the finished games, and estimate the advantages."""
+        self.log, self.tables = games.cast.log, tables[games.which[0] :][: games.played]
+        values, self.advantages = np.empty((2, games.cast.decisions[0]), np.float32)
         scorer_gradient.estimate_values(networks.critic, self.log.positions, self._room[1], values)
         self_play_games.estimate_advantages(
             self.log, values, settings.decision_cost, settings.draw_cost, settings.gae_lambda, self.advantages

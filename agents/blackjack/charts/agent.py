@@ -38,7 +38,7 @@ from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import local_record
 from cardpit.support.compiled.jit import entry_point, kernel
 from cardpit.support.errors import InputError
-from cardpit.support.records import FloatArray, IntArray, Ints, Masks, Observations
+from cardpit.support.records import BoolArray, FloatArray, IntArray, Ints, Masks, Observations
 
 COUNTING_TERMS = 1 + VALUES + 1
 SHARE_TERMS = slice(1, 1 + VALUES)
@@ -176,20 +176,24 @@ def _decide(known: Knowledge, chart: tuple[IntArray, FloatArray, Ramp], fraction
 
 
 @entry_point
-def _list_moves(plays: FloatArray, terms: FloatArray, listed: Masks) -> None:
+def _list_moves(plays: FloatArray, by_count: BoolArray, terms: FloatArray, listed: Masks) -> None:
     for column in range(len(plays)):
         for soft in range(2):
             for total in range(BUST + 1):
                 for moves in range(1, 1 << MOVES):
-                    listed[column, soft, total, moves] = _chart_move(
-                        plays, column, total, soft != 0, moves, terms
-                    )
+                    move = _chart_move(plays, column, total, soft != 0, moves, terms)
+                    for asked in (moves, moves & 1 << SPLIT, moves & INSURANCE_MOVES):
+                        if by_count[column, row_of(total, soft != 0, asked)] and (
+                            asked == moves or is_early(moves)
+                        ):
+                            move = NONE
+                    listed[column, soft, total, moves] = move
 
 
 def listed_moves(plays: FloatArray) -> Masks:
-    """What a chart that counts no cards does, by column, softness, total and set of legal moves."""
+    """What a chart does, by column, softness, total and set of legal moves; NONE where the count decides."""
     listed = np.zeros((len(plays), 2, BUST + 1, 1 << MOVES), np.int8)
-    _list_moves(plays, np.ones(1), listed)
+    _list_moves(plays, plays[..., 1:].any(axis=(2, 3)), np.ones(1), listed)
     return listed
 
 

@@ -3,10 +3,13 @@
 A floored true count reaches a whole index exactly when the unfloored one does, and that is linear.
 """
 
+import functools
+
 import numpy as np
 
 from cardpit.agents.blackjack.charts.agent import COUNTING_TERMS, SHARE_TERMS, ChartAgent
 from cardpit.core.blackjack.hands import DECK_BY_VALUE
+from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.setup import BlackjackSetup
 from cardpit.core.blackjack.table import (
     ACE_VALUE,
@@ -85,19 +88,23 @@ def hi_lo(setup: BlackjackSetup, threshold: int | None = None) -> ChartAgent:
                 cell[move, 0] = _BEYOND_ANY_COUNT * ranks[move]
         cell[above], cell[below] = _count_reaches(index), 0
     if threshold is None:
-        threshold = best_threshold(setup) if setup.betting else 0
+        threshold = best_threshold(rules) if setup.betting else 0
     return ChartAgent(setup, {"plays": plays, "edge": _count_reaches(threshold)})
 
 
-def best_threshold(setup: BlackjackSetup) -> int:
+@functools.lru_cache(maxsize=64)
+def best_threshold(rules: BlackjackRules) -> int:
     """The lowest floored true count at whose middle an evenly tilted shoe favours the player."""
 
     def favours(count: int) -> bool:
         # Half of the count comes from low cards gone, and half from high cards gained.
-        tilt = (
-            -TAGS * (count + 0.5) / (np.abs(TAGS) @ DECK_BY_VALUE) if setup.rules.decks != "infinite" else 0
+        tilt = -TAGS * (count + 0.5) / (np.abs(TAGS) @ DECK_BY_VALUE) if rules.decks != "infinite" else 0
+        return (
+            Solution(
+                rules, np.asarray(BlackjackSetup(rules).decks * DECK_BY_VALUE * (1 + tilt), np.float64)
+            ).ev
+            > 0
         )
-        return Solution(setup.rules, np.asarray(setup.decks * DECK_BY_VALUE * (1 + tilt), np.float64)).ev > 0
 
     count, favoured = 0, favours(0)
     step = -1 if favoured else 1
