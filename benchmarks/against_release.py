@@ -25,13 +25,21 @@ FIRST_STEPS = {
     "`Macao-v0`": "env = gymnasium.make('Macao-v0'); env.reset(); env.step(52)",
     "Macao AEC": "env = pettingzoo.make('aec', 'cardpit/macao-v0'); env.reset(); env.last(); env.step(52)",
 }
+PROGRAMS = {f"a first step of {name}": code for name, code in FIRST_STEPS.items()} | {
+    "20,000 rounds of `SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0')\n"
+    "for _ in range(20_000): env.reset(); env.step(0)",
+    'the value of `solve("casino")`': "cardpit.solve('casino').ev",
+    "a million rounds of `hi-lo`": "from cardpit.evaluate import evaluate_blackjack\n"
+    "evaluate_blackjack('hi-lo', 'casino', betting=True)",
+}
 START_UPS = {
-    f"a first step of {name}": ["-c", f"import gymnasium, pettingzoo, cardpit; {code}"]
-    for name, code in FIRST_STEPS.items()
+    name: ["-c", f"import gymnasium, pettingzoo, cardpit\n{code}"] for name, code in PROGRAMS.items()
 } | {
     f"`cardpit play {game}`'s prompt, and out": ["-m", "cardpit", "play", game]
     for game in ("blackjack", "macao")
 }
+SLOW_JOB, SLOW_TURNS = "`exploit` against a batched torch network, decisions", 3
+COLD_STARTS, WARM_STARTS = 3, 7
 
 
 def training(recipe: str, rollouts: int, **changes: int) -> Work:
@@ -56,7 +64,7 @@ def jobs() -> dict[str, Callable[[], Work]]:
     import workloads
 
     import cardpit
-    from cardpit.evaluate import evaluate_macao
+    from cardpit.evaluate import evaluate_blackjack, evaluate_macao
 
     def solves() -> Work:
         unused = itertools.count()  # `reshuffle_at` changes no value, and keeps the solver's cache out of it
@@ -78,6 +86,11 @@ def jobs() -> dict[str, Callable[[], Work]]:
         "`basic` simulated under `casino`, rounds": lambda: workloads.simulation(2_000_000),
         "Macao AEC loop, steps": workloads.macao_aec,
         "`Macao-v0`, 1,024 tables of `greedy`, all seats' moves": lambda: workloads.macao_batch(1024),
+        '`State.rollouts("greedy", 1)`, calls': workloads.single_rollouts,
+        '`evaluate_blackjack("hi-lo", "casino", betting=True)`, rounds': lambda: (
+            lambda: evaluate_blackjack("hi-lo", "casino", betting=True).rounds
+        ),
+        SLOW_JOB: workloads.exploiting_a_network,
     }
 
 
@@ -98,7 +111,10 @@ def compare_rates(trees: list[Path], only: str, turns: int) -> None:
         subprocess.Popen([sys.executable, __file__, "--serve"], **pipes, **run_in(tree)) for tree in trees
     ]
     for name in (name for name in jobs() if only in name):
-        measured = [[asked(server, name) for server in servers] for _ in range(turns)]
+        measured = [
+            [asked(server, name) for server in servers]
+            for _ in range(min(turns, SLOW_TURNS) if name == SLOW_JOB else turns)
+        ]
         before, today = (statistics.median(column) for column in zip(*measured, strict=True))
         print_row(
             name,
@@ -118,23 +134,32 @@ def run_in(tree: Path, **variables: str) -> dict:
     return {"cwd": tree, "env": os.environ | {"PYTHONPATH": str(tree)} | variables}
 
 
+def seconds(command: list[str], tree: Path, cache: str) -> float:
+    """`cache` also stands in for the data folder, where a table saves its games."""
+    began, where = time.perf_counter(), run_in(tree, NUMBA_CACHE_DIR=cache, XDG_DATA_HOME=cache)
+    subprocess.run([sys.executable, *command], input=b"", capture_output=True, check=True, **where)
+    return time.perf_counter() - began
+
+
 def compare_start_ups(trees: list[Path], only: str) -> None:
-    print_header(
-        "seconds from a new process to", f"{RELEASE}, empty cache", "today", f"{RELEASE}, afterwards", "today"
-    )
+    for tree in trees:  # so that Python's own bytecode is there, as after an install
+        seconds(["-m", "compileall", "-q", *map(str, (tree / "cardpit").glob("*"))], tree, "")
+    columns = [(f"{RELEASE}, {when}", "today", "ratio") for when in ("empty cache", "afterwards")]
+    print_header("seconds from a new process to", *itertools.chain(*columns))
     for name, command in ((name, command) for name, command in START_UPS.items() if only in name):
-        with tempfile.TemporaryDirectory() as cache:
-
-            def seconds(tree: Path, command: list[str] = command, cache: str = cache) -> float:
-                began, where = time.perf_counter(), run_in(tree, NUMBA_CACHE_DIR=cache)
-                subprocess.run(
-                    [sys.executable, *command], input=b"", capture_output=True, check=True, **where
-                )
-                return time.perf_counter() - began
-
-            cold, *warm = ([seconds(tree) for tree in trees] for _ in range(4))
+        with tempfile.TemporaryDirectory() as caches:
+            cold = [
+                [seconds(command, tree, f"{caches}/{turn}") for tree in trees] for turn in range(COLD_STARTS)
+            ]
+            warm = [[seconds(command, tree, f"{caches}/0") for tree in trees] for _ in range(WARM_STARTS)]
+        medians = [list(map(statistics.median, zip(*turns, strict=True))) for turns in (cold, warm)]
         print_row(
-            name, *(f"{each:.1f}" for each in cold), *(f"{min(each):.2f}" for each in zip(*warm, strict=True))
+            name,
+            *(
+                cell
+                for before, today in medians
+                for cell in (f"{before:.2f}", f"{today:.2f}", f"{before / today:.2f}×")
+            ),
         )
 
 

@@ -243,3 +243,35 @@ def search_moves() -> Work:
 def simulation(rounds: int, workers: int = 1) -> Work:
     agent = cardpit.load_agent("basic", gymnasium.make("CasinoBlackjack-v0"))
     return lambda: evaluate_blackjack(agent, rounds=rounds, workers=workers).rounds
+
+
+def single_rollouts() -> Work:
+    state = macao_position()
+
+    def work() -> int:
+        for _ in range(STEPS_A_CALL):
+            state.rollouts("greedy", 1)
+        return STEPS_A_CALL
+
+    return work
+
+
+def exploiting_a_network() -> Work:
+    """A whole short call, matches included, against untrained weights that seldom draw by choice."""
+    import torch
+
+    from cardpit.train import exploit
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    inputs, steps = gymnasium.make("Macao-v0").observation_space.shape[0], 200_000
+    network = torch.nn.Sequential(torch.nn.Linear(inputs, 128), torch.nn.ReLU(), torch.nn.Linear(128, 64))
+    network[-1].bias.data[52] = -1
+
+    @cardpit.batched
+    def policy(observations: Any, masks: Any) -> Any:
+        with torch.no_grad():
+            scores = network(torch.as_tensor(observations))
+        return scores.masked_fill(torch.as_tensor(masks == 0), -torch.inf).argmax(dim=1)
+
+    return lambda: exploit(policy, "basic", steps=steps, games=1000).steps
