@@ -56,7 +56,7 @@ endef
 # $(call cpu-torch,VENV,PINS). On Linux, PyPI's torch brings CUDA libraries, which cardpit never uses.
 # Only torch is taken from TORCH_INDEX, and only if the user has not told pip where to look.
 define cpu-torch
-test "$$(uname)" != Linux || $(1)/bin/pip config list | grep -Eq '\.(index-url|extra-index-url|find-links|no-index)=' \
+test "$$(uname)" != Linux || $(1)/bin/pip config list | grep -E '\.(index-url|extra-index-url|find-links|no-index)=' >/dev/null \
 	|| $(1)/bin/pip install --quiet --no-deps --index-url $(TORCH_INDEX) --constraint requirements/$(2).txt torch \
 	|| echo 'No CPU build of torch came from $(TORCH_INDEX), so pip will fetch the much larger CUDA build.' >&2
 endef

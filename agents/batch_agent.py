@@ -12,7 +12,7 @@ from cardpit.agents.agent import Agent
 from cardpit.agents.decisions import Decisions
 from cardpit.agents.policies.answers import drawn_actions, one_hot
 from cardpit.core.cards import NONE
-from cardpit.core.engine.turns import CompiledPlayer, Player
+from cardpit.core.engine.turns import MovesOnce, Player
 from cardpit.core.setup import Setup
 from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.jit import entry_point
@@ -28,8 +28,9 @@ class BatchAgent(Agent, ABC):
     _is_masked = True  # it is given the mask, or otherwise keeps to the legal actions
     _samples = True  # it may choose at random
     _remembers = False  # its move may depend on earlier ones
+    _answers_each_alone = False  # it is costly to ask, and no answer depends on having given another
     _blank_memory: NDArray[Any] | None = None  # of one seat, for an agent that has one
-    _compiled_act: CompiledPlayer | None = None  # moves as `_actions` does, given its generator's fractions
+    _compiled_act: MovesOnce | None = None  # moves as `_actions` does, given its generator's fractions
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

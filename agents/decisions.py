@@ -1,7 +1,7 @@
 """What an agent is given: a batch of positions in which its seat is to move, and nothing hidden."""
 
 import functools
-from typing import Any
+from typing import Any, Self
 
 from numpy.typing import NDArray
 
@@ -37,6 +37,12 @@ class DecisionsAtTables(Decisions):
     def __init__(self, setup: Setup, batch: TableBatch, which: IntArray) -> None:
         self._setup, self._batch, self._which = setup, batch, which
         self.seats, self.masks = batch.movers(which)
+
+    def only(self, rows: IntArray) -> Self:
+        some = object.__new__(type(self))
+        some._setup, some._batch, some._which = self._setup, self._batch, self._which[rows]
+        some.seats, some.masks = self.seats[rows], self.masks[rows]
+        return some
 
     @functools.cached_property
     def rows(self) -> Observations:

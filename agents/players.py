@@ -34,10 +34,23 @@ class AgentPlayer:
         with self._memories.lent(decisions, slots, episodes, batch.size * seats):
             return question(decisions)
 
+    def probabilities_of_choices(self, batch: TableBatch, which: IntArray) -> FloatArray:
+        """An agent is not asked about a forced move, unless that could change its later ones."""
+        if not self.agent._answers_each_alone:
+            return self.ask(self.agent._probabilities, batch, which)
+        decisions = DecisionsAtTables(self.agent.setup, batch, which)
+        choices = np.flatnonzero(decisions.masks.sum(axis=1, dtype=np.int16) > 1)
+        if len(choices) == len(which):
+            return self.agent._probabilities(decisions)
+        probabilities = decisions.masks.astype(np.float64)
+        if len(choices):
+            probabilities[choices] = self.agent._probabilities(decisions.only(choices))
+        return probabilities
+
 
 class SeatedAgent(AgentPlayer):
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
-        probabilities = np.ascontiguousarray(self.ask(self.agent._probabilities, batch, which), np.float64)
+        probabilities = np.ascontiguousarray(self.probabilities_of_choices(batch, which), np.float64)
         actions = np.full_like(which, batch.setup.game.idle_action)
         _draw_actions(batch.tables, which, probabilities, actions)
         batch.move(which, actions)

@@ -140,7 +140,7 @@ class PreparedRollouts:
             positions = starts[row * size : rows.stop * size], histories[rows], seeds[rows]
             for first in range(0, games, _AT_ONCE):
                 sums[rows] += self._sums(*positions, first, min(_AT_ONCE, games - first), seat, infer)
-        return sums / games
+        return np.asarray(sums / games)
 
     def _sums(
         self,

@@ -257,16 +257,15 @@ def single_rollouts() -> Work:
 
 
 def exploiting_a_network() -> Work:
-    """A whole short call, matches included, against untrained weights that seldom draw by choice."""
+    """A whole call, matches included, with a 36th of the usual training, against untrained weights."""
     import torch
 
     from cardpit.train import exploit
 
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    inputs, steps = gymnasium.make("Macao-v0").observation_space.shape[0], 200_000
+    inputs, steps = gymnasium.make("Macao-v0").observation_space.shape[0], 1_000_000
     network = torch.nn.Sequential(torch.nn.Linear(inputs, 128), torch.nn.ReLU(), torch.nn.Linear(128, 64))
-    network[-1].bias.data[52] = -1
 
     @cardpit.batched
     def policy(observations: Any, masks: Any) -> Any:

@@ -13,6 +13,7 @@ import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.players import Contestant
+from cardpit.agents.policies.answers import drawn_actions
 from cardpit.agents.policies.functions import FunctionAgent
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.engine.turns import new_seatings, play_turns
@@ -62,20 +63,33 @@ class _Streams:
 
     def __init__(self, ends: IntArray) -> None:
         self.generators: dict[int, np.random.Generator] = {}
-        self._ends, self._counts = ends, [0]
+        self._ends, self._rows = ends, [0]
 
     def begin_turn(self, which: IntArray) -> None:
-        self._counts = np.diff(which.searchsorted(self._ends)).tolist()
+        self._rows = which.searchsorted(self._ends).tolist()
 
     def random(self, shape: Any) -> FloatArray:
-        drawn = [self.generators[part].random(count) for part, count in enumerate(self._counts) if count]
+        rows = self._rows
+        drawn = [
+            own.random(count)
+            for part, own in self.generators.items()
+            if (count := rows[part + 1] - rows[part])
+        ]
         return np.concatenate(drawn).reshape(shape)
 
 
-class _Contestant(Contestant):
+class _Challenger(Contestant):
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
         cast(_Streams, self.agent._generator).begin_turn(which)
         super().take_turns(batch, which, seatings, number)
+
+
+class _Rival(Contestant):
+    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        """Nobody reads its count of illegal moves, so it need not be asked about forced ones."""
+        cast(_Streams, self.agent._generator).begin_turn(which)
+        batch.move(which, drawn_actions(self.probabilities_of_choices(batch, which), self.agent._generator))
+        self.moves[which] += 1
 
 
 def _play_parts(rivals: list[BatchAgent], setup: Setup, parts: list[_Part]) -> list[Outcomes]:
@@ -90,7 +104,10 @@ def _play_parts(rivals: list[BatchAgent], setup: Setup, parts: list[_Part]) -> l
         with seeded_agents([challenger, *rivals], seed, games.start):
             for agent in (challenger, *rivals):
                 streams[agent].generators[number] = agent._generator
-    players = [_Contestant(agent, batch.size) for agent in agents]
+    players = [
+        *(_Challenger(each, batch.size) for each in challengers),
+        *(_Rival(each, batch.size) for each in rivals),
+    ]
     with seeded_agents(list(streams), 0, 0):  # which puts their own generators back
         for agent, stream in streams.items():
             agent._generator = cast(np.random.Generator, stream)

@@ -14,7 +14,7 @@ import pettingzoo
 import cardpit
 from cardpit.evaluate import evaluate_macao
 
-EXPLORATION, ROLLOUTS_A_LEAF = 0.3, 32
+EXPLORATION, ROLLOUTS_A_LEAF, LEAVES_AT_ONCE = 0.3, 32, 4
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("--iterations", type=int, default=100, help="for each move")
@@ -23,7 +23,7 @@ parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 
 rules = pettingzoo.make("aec", "cardpit/macao-v0")  # never dealt: it only tells a State which game this is
-chooser = random.Random(args.seed)
+rollouts, chooser = cardpit.Rollouts("greedy", rules), random.Random(args.seed)
 
 
 class Node:
@@ -40,29 +40,34 @@ class Node:
         return self.reward / self.visits + EXPLORATION * math.sqrt(math.log(self.offers) / self.visits)
 
 
-def iterate(root, state):
-    """Go down to a move not yet tried, play the game out from there, and tell the moves on the way."""
-    node, path = root, []
-    while not state.is_over and (node is root or node.visits):
-        moves = {action: node.children[state.player, action] for action in state.legal_actions()}
+def descend(root, state):
+    """Make moves in `state`, down to one not yet tried. Returns them, each with the seat that made it."""
+    node, path, is_known = root, [], True
+    while is_known and not state.is_over:
+        seat = state.player
+        moves = {action: node.children[seat, action] for action in state.legal_actions()}
         for move in moves.values():
             move.offers += 1
         action = max(moves, key=lambda action: moves[action].promise())
-        node = moves[action]
-        path.append((node, state.player))
+        node, is_known = moves[action], moves[action].visits > 0
+        node.visits += 1  # before its reward is in, so that the next descent looks elsewhere
+        path.append((node, seat))
         state.apply(action)
-    rewards = state.rollouts("greedy", ROLLOUTS_A_LEAF, seed=chooser.getrandbits(64))
-    for node, seat in path:
-        node.visits += 1
-        node.reward += rewards[seat]
+    return path
 
 
 def search(observation, action_mask):
     if action_mask.sum() == 1:
         return action_mask.argmax()
     root, position = Node(), cardpit.State.from_observation(observation, rules, seed=0)
-    for _ in range(args.iterations):
-        iterate(root, position.resample(position.player, seed=chooser.getrandbits(64)))
+    for _ in range(0, args.iterations, LEAVES_AT_ONCE):
+        leaves = [position.resample(position.player, chooser.getrandbits(64)) for _ in range(LEAVES_AT_ONCE)]
+        paths = [descend(root, leaf) for leaf in leaves]
+        for path, rewards in zip(
+            paths, rollouts.play(leaves, ROLLOUTS_A_LEAF, chooser.getrandbits(64)), strict=True
+        ):
+            for node, seat in path:
+                node.reward += rewards[seat]
     return max(position.legal_actions(), key=lambda action: root.children[position.player, action].visits)
 
 

@@ -19,6 +19,7 @@ from cardpit.agents.macao.scorer_layers import (
 )
 from cardpit.agents.storage.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
+from cardpit.core.cards import NONE
 from cardpit.core.engine.table_batch import TableBatch
 from cardpit.core.engine.turns import GroupPlayer, Player, next_fraction
 from cardpit.core.macao.knowledge import know
@@ -29,7 +30,7 @@ from cardpit.core.macao.table import KNOWLEDGE, Table
 from cardpit.core.setup import Setup
 from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import count_bits, local_record, lowest_bit
-from cardpit.support.compiled.jit import entry_point, kernel
+from cardpit.support.compiled.jit import DirectCall, entry_point, kernel
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray, IntArray, Observations, Tables
 
@@ -93,25 +94,57 @@ def put_mover(work: Workspace, slot: int, owner: int, table: Table, legal: int) 
 
 
 @kernel
-def _choose_together(
-    tables: Tables, which: IntArray, settings: tuple[Scoring, Workspace], actions: IntArray
-) -> bool:
-    (scorer, work), count = settings, 0
+def _score_movers(
+    tables: Tables, which: IntArray, scorer: Scoring, work: Workspace, actions: IntArray
+) -> int:
+    """Fill in the forced moves, and score the other positions. Returns how many those are."""
+    count = 0
     for row, index in enumerate(which):
         legal = legal_actions(tables[index])
         if count_bits(legal) == 1:
             actions[row] = lowest_bit(legal)
-            next_fraction(tables[index])  # every move takes one
         else:
+            actions[row] = NONE
             put_mover(work, count, row, tables[index], legal)
             count += 1
     score_group(scorer.layers, work, count, True)
-    for slot in range(count):
-        table: Table = tables[which[work.owners[slot]]]
-        scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
-        choice = chosen_by(scorer, scores, table.steps, next_fraction(table))
-        actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
+    return count
+
+
+@kernel
+def _action_in(work: Workspace, slot: int, scorer: Scoring, steps: int, fraction: float) -> int:
+    scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
+    return nth_bit(work.legal[slot], chosen_by(scorer, scores, steps, fraction))
+
+
+@kernel
+def _choose_together(
+    tables: Tables, which: IntArray, settings: tuple[Scoring, Workspace], actions: IntArray
+) -> bool:
+    (scorer, work), slot = settings, 0
+    _score_movers(tables, which, scorer, work, actions)
+    for row, index in enumerate(which):
+        fraction = next_fraction(tables[index])  # a forced move takes one too
+        if actions[row] == NONE:
+            actions[row] = _action_in(work, slot, scorer, tables[index].steps, fraction)
+            slot += 1
     return True
+
+
+@entry_point
+def _choose_once(
+    tables: Tables,
+    which: IntArray,
+    scorer: Scoring,
+    work: Workspace,
+    fractions: FloatArray,
+    actions: IntArray,
+) -> None:
+    for first in range(0, len(which), GROUP):
+        count = _score_movers(tables, which[first : first + GROUP], scorer, work, actions[first:])
+        for slot in range(count):
+            row = first + work.owners[slot]
+            actions[row] = _action_in(work, slot, scorer, tables[which[row]].steps, fractions[row])
 
 
 @entry_point
@@ -138,6 +171,9 @@ def _fill_probabilities(
             total = _total_odds(scores, best)
             for choice in range(len(scores)):
                 probabilities[row, nth_bit(legal[row], choice)] = _odds_of(scores, choice, best) / total
+
+
+_choose_directly = DirectCall(_choose_once, is_brief=False)
 
 
 class ScorerAgent(StoredAgent):
@@ -183,6 +219,16 @@ class ScorerAgent(StoredAgent):
         work = self._workspace()
         GroupPlayer(_choose_together, (self.scoring, work), GROUP).take_turns(batch, which, seatings, number)
         self._idle.append(work)
+
+    @property
+    def _compiled_act(self) -> Self:  # type: ignore[override]
+        return self
+
+    def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
+        work, actions = self._workspace(), np.empty_like(which)
+        _choose_directly.call(batch.tables, which, self.scoring, work, fractions, actions)
+        self._idle.append(work)
+        batch.move(which, actions)
 
     def _workspace(self) -> Workspace:
         """One that no other thread is using."""

@@ -30,6 +30,11 @@ class FunctionAgent(BatchAgent):
         self._is_masked, self._samples = policy.is_masked, False
         self.draws_unseen = False  # it draws its own random numbers, so its probabilities are unknown
 
+    @property
+    def _answers_each_alone(self) -> bool:  # type: ignore[override]
+        is_plain = not (self.wrappers.changes_moves or self.draws_unseen or self._remembers)
+        return is_plain and self.policy.is_batched and self._blank_memory is None
+
     def seed(self, seed: int | None) -> None:
         super().seed(seed)
         if seed is not None:

@@ -70,9 +70,10 @@ class ModulePolicy:
 
     def _forward(self, observations: Any, masks: Masks) -> Any:
         torch, module = sys.modules["torch"], self.module
-        like = next(module.parameters(), torch.zeros(0))
+        like = next(module.parameters(), None)
+        like = torch.zeros(0) if like is None else like
         rows = torch.as_tensor(observations, dtype=like.dtype, device=like.device)
-        mask = torch.as_tensor(masks != 0, device=like.device)
+        mask = torch.as_tensor(masks != 0, device=like.device) if self._mask_parameter else None
         keywords = {self._mask_parameter: mask} if isinstance(self._mask_parameter, str) else {}
         training = [layer for layer in module.modules() if getattr(layer, "training", False)]
         try:

@@ -46,6 +46,11 @@ class Player(Protocol):
         """Make a move at each of these tables, or play on while the turn stays with player `number`."""
 
 
+class MovesOnce(Protocol):
+    def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
+        """Make a legal move at each of these tables, with these random numbers in the place of their own."""
+
+
 def play_turns(
     batch: TableBatch,
     which: IntArray,
@@ -54,15 +59,17 @@ def play_turns(
     *,
     skip_forced: bool = False,
     progress: Callable[[int], None] | None = None,
+    renew: Callable[[IntArray], IntArray] | None = None,
 ) -> None:
     """Play these tables until each is over, or waits for the caller.
 
     With `skip_forced`, a seat that has no choice is moved without being asked.
-    `progress` is told how many more tables have stopped.
+    `progress` is told how many more tables have stopped. `renew` is then given those that play on,
+    and returns them with any others that it has dealt.
     """
     sort_turns = batch.setup.compiled(_sort_turns)
     which, counts = which.copy(), np.empty(len(players), np.int64)
-    turns = np.empty((len(players), len(which)), np.int64)
+    turns = np.empty((len(players), batch.size if renew else len(which)), np.int64)
     while len(which):
         if skip_forced:
             make_forced = batch.setup.compiled(_make_forced_moves)
@@ -80,7 +87,7 @@ def play_turns(
         for number, count in enumerate(counts.tolist()):
             if count:
                 players[number].take_turns(batch, turns[number, :count], seatings, number)
-        which = which[:playing]
+        which = renew(which[:playing]) if renew and playing < len(which) else which[:playing]
 
 
 @generic
@@ -198,7 +205,6 @@ class CompiledPlayer:
         play_on(batch.tables, batch.histories, batch.setup.constants, seatings, which, number, self.settings)
 
     def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
-        """By `decide`, with these fractions in the place of the tables' own."""
         move_once = batch.setup.compiled(_move_once, decide=self.decide)
         move_once(batch.tables, batch.histories, batch.setup.constants, which, self.settings, fractions)
 

@@ -44,6 +44,8 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 class _KernelLibrary(_Library):
     """LLVM code that is not linked until an entry point needs it. Numba would copy callees at every level."""
 
+    _shared_module: Any
+
     def finalize(self) -> None:
         self._finalized = True
 

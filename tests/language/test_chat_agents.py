@@ -156,3 +156,18 @@ def test_at_a_table_it_makes_one_call_a_move_and_only_legal_moves():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         evaluate.measure_regret(chat(**arguments), rounds=2)
+
+
+def test_each_macao_table_of_a_batch_gets_its_own_prompt():
+    envs, together, alone = (
+        gymnasium.make_vec("Macao-v0", num_envs=6),
+        Counting(first_legal),
+        Counting(first_legal),
+    )
+    rows, info = envs.reset(seed=0)
+    cardpit.load_agent(chat(together), envs).act(rows, info["action_mask"])
+    agent = cardpit.load_agent(chat(alone), envs)
+    for row, mask in zip(rows, info["action_mask"], strict=True):
+        agent.act(row, mask)
+    assert len(alone.asked) > 1
+    assert sorted(map(str, together.asked)) == sorted(map(str, alone.asked))

@@ -234,9 +234,18 @@ def play_games(batch: TableBatch, shards: Sequence[Games], rivals: Sequence[Play
         seatings["players"][games.which, :MAX_PLAYERS] = np.where(
             games.cast.roles[games.which] == RIVAL, other, number
         )
-    while len(which := np.concatenate([games.next_tables() for games in shards])):
-        batch.deal(which)
-        play_turns(batch, which, seatings, [*shards, *outsiders])
+    ends = [games.which[-1] + 1 for games in shards]
+
+    def renew(playing: IntArray) -> IntArray:
+        """A shard whose games are all over begins its next ones, and waits for no other."""
+        counts = np.diff(playing.searchsorted(ends), prepend=0)
+        fresh = [shards[number].next_tables() for number in np.flatnonzero(counts == 0).tolist()]
+        if not any(map(len, fresh)):
+            return playing
+        batch.deal(dealt := np.concatenate(fresh))
+        return np.sort(np.concatenate([playing, dealt]))
+
+    play_turns(batch, renew(batch.every_table[:0]), seatings, [*shards, *outsiders], renew=renew)
     for games in shards:
         _note_outcomes(batch.tables, games.which, games.cast.latest, games.cast.log.outcomes)
 

@@ -193,7 +193,7 @@ def _list_moves(plays: FloatArray, by_count: BoolArray, terms: FloatArray, liste
 def listed_moves(plays: FloatArray) -> Masks:
     """What a chart does, by column, softness, total and set of legal moves; NONE where the count decides."""
     listed = np.zeros((len(plays), 2, BUST + 1, 1 << MOVES), np.int8)
-    _list_moves(plays, plays[..., 1:].any(axis=(2, 3)), np.ones(1), listed)
+    _list_moves(plays, np.asarray(plays[..., 1:].any(axis=(2, 3))), np.ones(1), listed)
     return listed
 
 
