@@ -54,7 +54,7 @@ class Rules(Settings):
         """
         labels = {}
         for name in configs.bundled(self.game):
-            changes = self._changes_from(dict(self.load(name)))
+            changes = self.changes_from(dict(self.load(name)))
             if self.stated_by_name.get(name) not in changes:
                 labels[name] = changes
             elif name == self.default_preset:
@@ -63,7 +63,7 @@ class Rules(Settings):
         listed = ", ".join(f"{option}={value}" for option, value in labels.get(name, {}).items())
         return f"{name} with {listed}" if listed else name
 
-    def _changes_from(self, preset: dict[str, Any]) -> dict[str, Any]:
+    def changes_from(self, preset: dict[str, Any]) -> dict[str, Any]:
         """The options that `load` needs on top of `preset` to give these rules."""
         expected = preset | self._implied_by(preset, dict(self))
         return {option: value for option, value in self if value != expected[option]}

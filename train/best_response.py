@@ -30,7 +30,7 @@ from cardpit.train.learner import Learner
 from cardpit.train.rating import RATING_SEED
 
 _CURVE_GAMES = 1000
-_TRIAL_SHARE, _FEWEST_TRIAL_GAMES = 10, 100  # a known challenger first plays one game in so many
+_TRIAL_SHARE, _FEWEST_TRIAL_GAMES = 10, 200  # a known challenger first plays one game in so many
 TRAINED, OWN_COPY, START = "trained response", "own copy", "starting weights"
 
 

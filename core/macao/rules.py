@@ -81,8 +81,8 @@ class MacaoRules(Rules):
                 )
         return self
 
-    def _changes_from(self, preset: dict[str, Any]) -> dict[str, Any]:
-        return {option: option_text(value) for option, value in super()._changes_from(preset).items()}
+    def changes_from(self, preset: dict[str, Any]) -> dict[str, Any]:
+        return {option: option_text(value) for option, value in super().changes_from(preset).items()}
 
 
 # The switches on top of a deck and its effects. The champions' recipes depend on their order.

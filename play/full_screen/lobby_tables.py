@@ -53,7 +53,7 @@ class LobbyTable:
         return self.rules_class.load(self.source, **known)
 
     def change_to(self, rules: Rules) -> None:
-        self.changes = rules._changes_from(dict(self.rules_class.load(self.source)))
+        self.changes = rules.changes_from(dict(self.rules_class.load(self.source)))
 
     def session_options(self, base: SessionOptions) -> SessionOptions:
         if any(kind == OWN and not text for kind, text in zip(self.seats, self.texts, strict=True)):

@@ -1,7 +1,6 @@
 """The file that a session is saved to, and the games that wait to be continued."""
 
 import contextlib
-import threading
 import time
 import uuid
 import warnings
@@ -15,6 +14,7 @@ from cardpit.play.sessions.preferences import preferences, remember
 from cardpit.play.sessions.recording import Recording
 from cardpit.play.sessions.stored import locked
 from cardpit.play.translation import tr
+from cardpit.support.compiled.threads import new_lock
 from cardpit.support.errors import InputError, printable
 from cardpit.support.files import data_folder, is_stream
 
@@ -36,7 +36,7 @@ class RecordingFile:
         )
         self.problem = ""  # of the last save
         self._lock, self._is_held = contextlib.ExitStack(), False
-        self._writing, self._is_closed = threading.Lock(), False  # a bot may move while the player leaves
+        self._writing, self._is_closed = new_lock(), False  # a bot may move while the player leaves
 
     @classmethod
     def automatic(cls, game: str) -> "RecordingFile":

@@ -14,9 +14,11 @@ class Notice(event.Listener):  # type: ignore[misc]
     def __init__(self) -> None:
         self._seconds_left, self._began, self._is_given = _QUIET_SECONDS, 0.0, False
         self._timer: threading.Timer | None = None
+        self._depth = 0  # a function's callees are compiled in the middle of it
 
     def on_start(self, compiling: Any) -> None:
-        if self._is_ours(compiling) and not self._is_given:
+        self._depth += 1
+        if self._depth == 1 and self._is_ours(compiling) and not self._is_given:
             is_kept = bool(compiling.data["dispatcher"].stats.cache_path)
             self._began, self._timer = (
                 time.monotonic(),
@@ -25,7 +27,8 @@ class Notice(event.Listener):  # type: ignore[misc]
             self._timer.start()
 
     def on_end(self, compiling: Any) -> None:
-        if self._is_ours(compiling) and self._timer:
+        self._depth -= 1
+        if not self._depth and self._timer:
             self._timer.cancel()
             self._timer.join()
             self._seconds_left, self._timer = self._seconds_left - (time.monotonic() - self._began), None

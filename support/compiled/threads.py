@@ -69,6 +69,10 @@ def one_at_a_time() -> contextlib.AbstractContextManager[object]:
     return threading.RLock()
 
 
+def new_lock() -> contextlib.AbstractContextManager[object]:
+    return threading.Lock()
+
+
 def in_background(watch: Callable[[], object]) -> None:
     """The process does not wait for it to end."""
     threading.Thread(target=watch, daemon=True).start()

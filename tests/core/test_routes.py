@@ -30,7 +30,7 @@ def played(version, *names, **variables):
     command = [sys.executable, "-c", PLAY, version, GAMES, *names]
     done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert not done.stderr
+    assert done.stderr in ("", "Compiling the rules for this machine; later runs skip this.\n")
     return done.stdout.split()
 
 

@@ -14,7 +14,7 @@ from cardpit.support.records import FloatArray, IntArray, Tables
 
 WINNINGS, SQUARES, ROUNDS = range(3)  # the rows of a tally, which has a column for each count
 ANY_COUNT = -999  # a ramp's step at this count holds for all lower ones too
-_MARGIN = 5e-4  # keeps rounding from putting a count below itself; less than any two counts differ by
+COUNT_MARGIN = 5e-4  # keeps rounding from putting a count below itself; less than any two counts differ by
 _SCALES = np.geomspace(1, 1e5, 1000)  # from an edge for its variance, to minimum bets
 _NO_RAMP = Ramp(np.zeros((0, COUNTING_TERMS)), np.zeros(0, np.int64))
 
@@ -34,7 +34,9 @@ class Count(NamedTuple):
     def reaches(self, count: int) -> FloatArray:
         """Weights whose score is positive from that count on."""
         return (
-            self.denominator if count == ANY_COUNT else self.numerator - (count - _MARGIN) * self.denominator
+            self.denominator
+            if count == ANY_COUNT
+            else self.numerator - (count - COUNT_MARGIN) * self.denominator
         )
 
     def blank_tally(self) -> FloatArray:
@@ -56,7 +58,7 @@ def _tally(
         if reshuffle_is_due(table):
             reshuffle(table)
         fill_terms(table.unseen, terms)
-        exact = weighed(count.numerator, terms) / weighed(count.denominator, terms) + _MARGIN
+        exact = weighed(count.numerator, terms) / weighed(count.denominator, terms) + COUNT_MARGIN
         column = int(min(max(exact, count.lowest), count.highest) - count.lowest)
         deal_round(table, 1)
         while not make_move(table, chart_action(table, ramp.bets, plays, ramp, terms)):

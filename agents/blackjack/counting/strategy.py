@@ -49,7 +49,7 @@ class Counting:
         size = self._decks * DECK_SIZE
         unseen = size - _DEPTH * max(size - rules.reshuffle_at - rules.burn_cards, 0)
         self.count = system.count(self._decks, unseen)
-        self._true_counts = system.true_counts(self.count, unseen)
+        self.true_counts = system.true_counts(self.count, unseen)
 
     @property
     def correlation(self) -> float:
@@ -104,7 +104,7 @@ class Counting:
 
     @functools.cached_property
     def _worked_out(self) -> list[Index]:
-        values = self.values_at(self._true_counts)
+        values = self.values_at(self.true_counts)
         return [
             self._index(column, row, move, gains > 0)
             for column, row in np.ndindex(values.shape[:2])
@@ -161,7 +161,7 @@ class Counting:
         changes = np.flatnonzero(pays[1:] != pays[:-1]) + 1
         if not len(changes):
             return Index(column, row, move, None, bool(pays[0]))
-        first = changes[np.abs(self._true_counts[changes]).argmin()]
+        first = changes[np.abs(self.true_counts[changes]).argmin()]
         return Index(column, row, move, int(self.count.values[first]), bool(pays[first]))
 
 

@@ -111,7 +111,7 @@ class IndexDrill(_ShoeDrill):
             else:
                 deals = cells.deals.get(cell, {})
             if deals and self._decides(index, self._view(index, next(iter(deals)))):
-                true = np.interp(index.at, played.count.values, played._true_counts) / self._spread
+                true = np.interp(index.at, played.count.values, played.true_counts) / self._spread
                 self._asked[item := f"{cell} move {index.move}"] = index, deals
                 self._weights[item] = sum(deals.values()) ** 0.5 / (1 + true**4)
         if not self._asked:

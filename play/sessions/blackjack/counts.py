@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cardpit.agents.blackjack.counting.ramps import _MARGIN
+from cardpit.agents.blackjack.counting.ramps import COUNT_MARGIN
 from cardpit.agents.blackjack.counting.strategy import Counting
 from cardpit.agents.blackjack.counting.systems import System
 from cardpit.core.blackjack.setup import BlackjackSetup
@@ -14,7 +14,9 @@ from cardpit.support.records import FloatArray
 
 def whole_count(system: System, unseen: tuple[int, ...]) -> int:
     """The true count of a balanced system or the running count of any other, rounded down as bots do."""
-    return math.floor((system.running_count if system.imbalance else system.true_count)(unseen) + _MARGIN)
+    return math.floor(
+        (system.running_count if system.imbalance else system.true_count)(unseen) + COUNT_MARGIN
+    )
 
 
 def count_name(system: System, count: int) -> str:
@@ -30,14 +32,14 @@ def count_text(system: System, unseen: tuple[int, ...]) -> str:
     return tr(
         "{system}: running count {running:+g}, true count {true:+} ({exact:+.2f} rounded down).",
         true=whole_count(system, unseen),
-        exact=math.floor((system.true_count(unseen) + _MARGIN) * 100) / 100,
+        exact=math.floor((system.true_count(unseen) + COUNT_MARGIN) * 100) / 100,
         **words,
     )
 
 
 def values_at_count(played: Counting, count: int) -> FloatArray:
     """The cells' values where the indices were worked out, so that the two agree."""
-    first, second = played._true_counts[:2]
+    first, second = played.true_counts[:2]
     return played.values_at(np.array([first + (count - played.count.lowest) * (second - first)]))[..., 0]
 
 
