@@ -101,10 +101,8 @@ def _load(source: Source, setup: Setup, env: Any = None, is_scored: bool = False
         if source.bets and is_scored and env is None and isinstance(setup, BlackjackSetup):
             setup = setup.with_bets(source.bets)
         return source.make(setup.without_history())
-    if isinstance(policy, StoredAgent) and isinstance(own, MacaoSetup) and isinstance(setup, MacaoSetup):
-        check_effects(source.name, own, setup)
     if own and isinstance(policy, Agent):
-        setup = _checked_fit(own, setup, source.name, getattr(policy, "reads_any_observation", False))
+        setup = _checked_fit(policy, own, setup, source.name)
     if is_built_in(policy):
         return policy.at(setup) if isinstance(policy, StoredAgent) else policy
     from cardpit.agents.policies.adapting import adapted
@@ -118,7 +116,7 @@ def _free_options(source: Source, setup: Setup) -> dict[str, Any]:
     return {name: value for name, value in setup.options().items() if name in free}
 
 
-def _checked_fit(own: Setup, setup: Setup, name: str, reads_any_form: bool) -> Setup:
+def _checked_fit(agent: Agent, own: Setup, setup: Setup, name: str) -> Setup:
     """The setup as an agent that was made for `own` plays at it, if only the rules differ."""
     if own.game != setup.game:
         raise InputError(f"{name} plays {own.game.name}, and this table is {setup.game.name}.")
@@ -135,6 +133,9 @@ def _checked_fit(own: Setup, setup: Setup, name: str, reads_any_form: bool) -> S
             )
     elif not own.form.moves:
         setup = setup.without_history()
+    if isinstance(agent, StoredAgent) and isinstance(own, MacaoSetup) and isinstance(setup, MacaoSetup):
+        check_effects(name, own, setup)
+    reads_any_form = getattr(agent, "reads_any_observation", False)
     if not reads_any_form and (own.layout.slices, own.form.moves) != (setup.layout.slices, setup.form.moves):
         raise InputError(f"{name} observes {own.form}; this table gives {setup.form}.")
     warn_of_changes(name, own.options() | {"observation": setup.form.name}, setup.options())

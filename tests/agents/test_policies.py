@@ -340,7 +340,10 @@ def test_a_module_is_asked_about_all_its_tables_at_once_as_an_opponent():
     envs = gymnasium.make_vec("Macao-v0", 50, opponents=[module], seat=1)
     sizes.clear()
     envs.reset(seed=0)
-    assert sizes[0] == 50
+    first_masks = gymnasium.make_vec("Macao-v0", 50, opponents=["greedy"], seat=0).reset(seed=0)[1][
+        "action_mask"
+    ]
+    assert sizes[0] == (first_masks.sum(axis=1) > 1).sum() > 25  # a forced move is made without asking
 
 
 def test_a_policys_illegal_move_in_play_gives_way_to_the_fallback(run, tmp_path):
