@@ -109,7 +109,8 @@ class LookupPolicy:
 
     def _stand_in(self, state: IntArray) -> FloatArray:
         if self._default is None:
-            raise InputError(f"The table has no entry for {self._named(state)}.")
+            or_none = ", or gives no action there a probability above 0" if self._draws else ""
+            raise InputError(f"The table has no entry for {self._named(state)}{or_none}.")
         if not self._has_warned:
             self._has_warned = True
             warnings.warn(

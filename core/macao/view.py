@@ -42,6 +42,12 @@ class MacaoView:
         return all(rank_of(card) == FOUR for card in self.skip_cards)
 
     @property
+    def next_seat(self) -> int:
+        """The first after this one that is still in the game."""
+        later = [(self.seat + steps) % len(self.places) for steps in range(1, len(self.places) + 1)]
+        return next((seat for seat in later if not self.places[seat]), self.seat)
+
+    @property
     def is_level(self) -> bool:
         """Whether the game has ended with nobody ahead."""
         return self.ran_out_on is not None and 1 not in self.places

@@ -182,6 +182,7 @@ def test_an_optional_parameter_that_might_be_the_mask_is_warned_of():
         (np.where(TOTALS == 15, -1, 1), r"no entry for the state \(15, "),
         ({state: 0 for state in STATES if state != (16, 10, False)}, r"state \(16, 10, 0\)"),
         ({(state, 0): 0.5 for state in STATES}, "lacks the value of a legal action"),
+        ({(state, 0): float(state[0] > 16) for state in STATES}, "no action there a probability above 0"),
         ({16: 1}, "keys must be tuples"),
         ({(16, 10, False): [1, 2, 3]}, "an action, or 2 numbers"),
         (Q[..., 0], "has fractions"),

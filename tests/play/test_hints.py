@@ -50,6 +50,17 @@ def test_a_reason_goes_by_what_the_card_does_under_these_rules(rules, move, word
     assert words in reason_for(Macao(hand, "", top="9S", rules=rules), move)
 
 
+@pytest.mark.parametrize(
+    ("card", "told"), [("4C", "Jan sits out a turn."), ("2S", "sits out a turn and takes 2")]
+)
+def test_a_waiting_player_is_not_said_to_answer(card, told):
+    game = Macao("4H 4S 4C 2S 9D", "4D 5C 6C 7C 8C", top="9H").play("4H", "4D", "4S", "draw")
+    assert reason_for(game, card).endswith("Jan is waiting, and cannot answer it.")
+    before = view_table(game.env.batch.tables, 0, 0)
+    after = view_table(game.play(card).env.batch.tables, 0, 0)
+    assert told in Story(STYLE, ("Ola", "Jan")).narrate(before, ACTION_NAMES.index(card), after)[-1]
+
+
 @pytest.mark.parametrize("preset", configs.bundled("macao"))
 def test_every_reason_in_random_games_names_only_own_cards_and_comes_true(preset):
     session = open_session(session_options("macao", "random", "random", options={"rules": preset}))

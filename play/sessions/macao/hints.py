@@ -38,6 +38,7 @@ class Reasons:
     def __init__(self, rules: MacaoRules, story: Story, view: MacaoView, mask: Masks) -> None:
         self._story, self._view, self._effects = story, view, effects_of(rules, deck_of(rules))
         self._playable = [card for card in view.hand if mask[card]]
+        self._war_may_turn_back = rules.king_of_spades_attacks and view.places.count(0) > 2
 
     def of(self, action: int) -> str:
         if action < DRAW and len(self._view.hand) == 1:
@@ -52,12 +53,17 @@ class Reasons:
         rest = [each for each in view.hand if each != card]
         if self._playable == [card] and view.phase == "turn":
             yield tr("No other card of yours can be played.")
+        next_waits = view.waits[view.next_seat] > 0
+        unanswered = tr("{name} is waiting, and cannot answer it.", name=self._story.names[view.next_seat])
         if card in members(effects.war_cards):
             war = view.war + effects.war_strengths[card]
             yield tr("It puts the war at {count} card.|It puts the war at {count} cards.", count=war)
-            yield self._if_it_returns(rest, effects.war_cards)
+            is_sure = next_waits and not self._war_may_turn_back
+            yield unanswered if is_sure else self._if_it_returns(rest, effects.war_cards)
         elif card in members(effects.skip_cards) and view.skip_answer == "none":
             yield tr("It costs the next player a turn.")
+        elif card in members(effects.skip_cards) and next_waits:
+            yield unanswered
         elif card in members(effects.skip_cards):
             yield tr("The next player must answer it or wait.")
             yield self._if_it_returns(rest, effects.skip_cards)

@@ -173,10 +173,8 @@ class Story:
     def _skipped(self, before: MacaoView, action: int, after: MacaoView) -> int | None:
         """The seat that the move cost a turn without asking it."""
         was_pending = (before.fours or action in before.skip_cards) and action not in before.cancel_cards
-        if not (was_pending and before.skip_answer == "none" and after.phase == "turn"):
-            return None
-        later = [(before.seat + steps) % len(self.names) for steps in range(1, len(self.names))]
-        return next(seat for seat in later if not after.places[seat])
+        is_not_asked = before.skip_answer == "none" or before.waits[before.next_seat]
+        return before.next_seat if was_pending and is_not_asked and after.phase == "turn" else None
 
     def _move(self, before: MacaoView, action: int, after: MacaoView, taken: int) -> list[str]:
         if action < DRAW:
