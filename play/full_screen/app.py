@@ -143,7 +143,7 @@ class TableApp(App[None]):
         screen = entry_of(session.recording.game).part("full_screen")
         await self.push_screen_wait(screen(session, chosen, self._pause))
         session.close()
-        return farewell(session)[0]
+        return tr("Score {score}", score=session.score()[0])
 
     async def _practise(self, chosen: Lobby.DrillChosen) -> str:
         drill = await self._prepared(lambda: DRILLS[chosen.kind](chosen.options))

@@ -76,7 +76,7 @@ async def test_each_game_is_kept_and_listed_and_escape_leads_to_the_lobby(game, 
         await table.until(lambda: isinstance(table.screen, TableScreen))
         assert (await table.settled()).screen.session.view == views[1]
         await table.press("escape")
-        await table.until(lambda: "Final score" in table.text)
+        await table.until(lambda: "Score after" in table.text)
         await table.click_on("Remove")
         await table.until(lambda: "for good?" in table.text)
         await table.press("y")
