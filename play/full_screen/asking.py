@@ -11,6 +11,7 @@ from cardpit.play.full_screen.background import run_in_background
 from cardpit.play.full_screen.dialogs import key_of
 from cardpit.play.full_screen.sheet import PLAIN, QUIET, Offer, Painted, Sheet
 from cardpit.play.translation import tr
+from cardpit.support.compiled.notice import is_compiling
 
 Result = TypeVar("Result")
 
@@ -46,9 +47,14 @@ class AskingScreen(Screen[None]):
 
     async def busy(self, job: Callable[[], Result]) -> Result:
         def explain() -> None:
-            self.tell(tr("Thinking…"), QUIET)
+            self.tell(
+                tr("Compiling the rules for this machine…") if is_compiling() else tr("Thinking…"), QUIET
+            )
 
-        earlier, timer = (self.prompt, self.prompt_style), self.set_timer(_SLOW_SECONDS + self.pause, explain)
+        earlier, timer = (
+            (self.prompt, self.prompt_style),
+            self.set_interval(_SLOW_SECONDS + self.pause, explain),
+        )
         try:
             return await run_in_background(job)
         finally:

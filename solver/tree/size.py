@@ -1,5 +1,6 @@
 """Whether a game's tree can be walked, found out in a moment by Knuth's estimate from random games."""
 
+import logging
 import math
 
 import numpy as np
@@ -21,6 +22,7 @@ from cardpit.support.records import FloatArray, IntArray, Tables
 
 MAX_NODES = 2 * 10**9
 _GAMES = 2000
+_QUIET_NODES = 10**7  # fewer are walked within two seconds or so
 BYTES_A_NODE = 40  # as measured on short decks of Macao, with the work arrays of a best response
 LEARNED_BOUND = "For a learned lower bound, use `cardpit exploit` without --exact, or cardpit.train.exploit."
 
@@ -42,8 +44,10 @@ def estimated_nodes(setup: Setup) -> float:
         raise InputError(f"Exact values are for games of two players, and this one has {setup.num_players}.")
     batch, logs = TableBatch(setup, setup.new_tables(_GAMES)), np.zeros(_GAMES)
     batch.seed(batch.every_table, table_keys(0, _GAMES))
-    legal = np.empty(len(setup.action_names), np.int64)
-    unfinished = setup.compiled(_probe)(batch.tables, batch.histories, setup.constants, NO_CARDS, legal, logs)
+    legal, deals = np.empty(len(setup.action_names), np.int64), np.ones(_GAMES)
+    unfinished = setup.compiled(_probe)(
+        batch.tables, batch.histories, setup.constants, NO_CARDS, legal, logs, deals
+    )
     nodes = math.exp(min(np.logaddexp.reduce(logs) - math.log(_GAMES), 700))
     if setup.recollection is None or unfinished:
         raise TooLarge(
@@ -52,6 +56,10 @@ def estimated_nodes(setup: Setup) -> float:
             f"a short deck, as in rules='mini'. {LEARNED_BOUND}"
         )
     check_size(nodes)
+    if (walked := max(nodes, deals.min())) > MAX_NODES:
+        raise too_large(walked)
+    if walked > _QUIET_NODES:
+        logging.getLogger("cardpit").warning("Building the game's tree, of about %.0e nodes.", walked)
     return nodes
 
 
@@ -76,12 +84,18 @@ def _probe(
     no_cards: IntArray,
     legal: IntArray,
     logs: FloatArray,
+    deals: FloatArray,
 ) -> int:
-    """The log of the product of each random game's branchings. Returns how many games did not end."""
+    """The log of the product of each random game's branchings. Returns how many games did not end.
+
+    `deals` counts the orders of the dealt cards, each of which is tried before equal deals are merged.
+    """
     unfinished = 0
     for index in range(len(tables)):
         table = tables[index]
         new_game(table, histories[index], no_cards, True)
+        for card in range(table.dealt):
+            deals[index] *= table.shoe_size - card
         # The dealt cards go about evenly to the two seats and the table.
         share = table.dealt // 2
         logs[index] = (

@@ -14,11 +14,11 @@ class Notice(event.Listener):  # type: ignore[misc]
     def __init__(self) -> None:
         self._seconds_left, self._began, self._is_given = _QUIET_SECONDS, 0.0, False
         self._timer: threading.Timer | None = None
-        self._depth = 0  # a function's callees are compiled in the middle of it
+        self.depth = 0  # a function's callees are compiled in the middle of it
 
     def on_start(self, compiling: Any) -> None:
-        self._depth += 1
-        if self._depth == 1 and self._is_ours(compiling) and not self._is_given:
+        self.depth += 1
+        if self.depth == 1 and self._is_ours(compiling) and not self._is_given:
             is_kept = bool(compiling.data["dispatcher"].stats.cache_path)
             self._began, self._timer = (
                 time.monotonic(),
@@ -27,8 +27,8 @@ class Notice(event.Listener):  # type: ignore[misc]
             self._timer.start()
 
     def on_end(self, compiling: Any) -> None:
-        self._depth -= 1
-        if not self._depth and self._timer:
+        self.depth -= 1
+        if not self.depth and self._timer:
             self._timer.cancel()
             self._timer.join()
             self._seconds_left, self._timer = self._seconds_left - (time.monotonic() - self._began), None
@@ -42,5 +42,12 @@ class Notice(event.Listener):  # type: ignore[misc]
         logging.getLogger("cardpit").warning("Compiling the rules for this machine%s.", later)
 
 
+_NOTICE = Notice()
+
+
 def give_notice_of_compiling() -> None:
-    event.register("numba:compile", Notice())
+    event.register("numba:compile", _NOTICE)
+
+
+def is_compiling() -> bool:
+    return _NOTICE.depth > 0
