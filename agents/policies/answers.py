@@ -1,5 +1,6 @@
 """What a user's policy returns, read as each action's probability."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -58,6 +59,13 @@ def probabilities_of_each(answers: Iterable[Any], count: int) -> FloatArray:
 
 
 def probabilities_of_batch(answer: Any, rows: int, count: int) -> FloatArray:
+    with contextlib.suppress(TypeError, ValueError, RuntimeError):  # the usual answer takes fewer passes
+        if (
+            (actions := as_array(answer)).dtype == np.int64
+            and actions.shape == (rows,)
+            and actions.view(np.uint64).max() < count
+        ):
+            return one_hot(actions, count)
     numbers = _numbers(answer)
     if numbers.shape in ((rows,), (rows, 1)):
         if (fit := are_actions(numbers.ravel(), count)).all():

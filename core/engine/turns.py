@@ -253,18 +253,14 @@ class GroupPlayer:
     size: int
 
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        self.seated(batch, seatings, number)(which)
+
+    def seated(self, batch: TableBatch, seatings: Tables, number: int) -> Callable[[IntArray], None]:
+        """`take_turns` for one thread, made ready once for many calls."""
         # Numba would take longer to look at the types of `settings` than a few moves take.
         play_on = _direct(
             batch.setup.compiled(_play_on_together, choose_together=self.choose_together), False
-        ).call
-        room: tuple[Any, ...] = np.empty(self.size, np.int64), np.empty(self.size, np.int64)
-        play_on(
-            batch.tables,
-            batch.histories,
-            batch.setup.constants,
-            seatings,
-            which,
-            number,
-            self.settings,
-            *room,
         )
+        before: tuple[Any, ...] = batch.tables, batch.histories, batch.setup.constants, seatings
+        after: tuple[Any, ...] = number, self.settings, *np.empty((2, self.size), np.int64)
+        return lambda which: play_on.call(*before, which, *after)

@@ -1,7 +1,7 @@
 """Macao games between the learner and its rivals, recorded for it to learn from."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -202,6 +202,7 @@ class Games:
 
     def __init__(self, which: IntArray, wanted: int, cast: Cast) -> None:
         self.which, self.wanted, self.cast, self.played = which, wanted, cast, 0
+        self._play_on: Callable[[IntArray], None] | None = None
 
     def next_tables(self) -> IntArray:
         """As many as should bring the log to its size, going by the games so far."""
@@ -217,8 +218,11 @@ class Games:
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
         """For every seat that compiled code plays."""
         while not _has_room(self.cast.log, self.cast.decisions[0]):
-            self.cast = self.cast._replace(log=self.cast.log.doubled())
-        GroupPlayer(_choose, self.cast, GROUP).take_turns(batch, which, seatings, number)
+            self.cast, self._play_on = self.cast._replace(log=self.cast.log.doubled()), None
+        self._play_on = self._play_on or GroupPlayer(_choose, self.cast, GROUP).seated(
+            batch, seatings, number
+        )
+        self._play_on(which)
 
 
 def play_games(batch: TableBatch, shards: Sequence[Games], rivals: Sequence[Player | None]) -> None:
