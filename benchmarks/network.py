@@ -13,10 +13,11 @@ from cardpit.agents.macao.features import POSITION_FEATURES
 from cardpit.agents.macao.heuristic import SPARRING
 from cardpit.agents.macao.scorer import Scoring
 from cardpit.agents.macao.scorer_layers import GROUP, Layers, Workspace, score_rows
+from cardpit.core.engine.table_batch import TableBatch
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.compiled.vectors import LANES, add_scaled, aligned_zeros, load, store
 from cardpit.train.recipe import load_recipe
-from cardpit.train.self_play.scorer_games import Opponents
+from cardpit.train.self_play.scorer_games import Opponents, play_games
 
 DECISIONS, REPEATS = 256, 10**6
 
@@ -71,13 +72,10 @@ def measure(name: str) -> None:
     weights = cardpit.load_agent("champion-v0", recipe.setup).weights
     layers, shard, tables = Layers.of(weights), learner.shards[0], recipe.setup.new_tables(len(roles))
     tables["key"] = np.arange(len(roles))
-    shard.play(
-        tables,
-        roles,
-        Opponents(Scoring(layers, 0), SPARRING),
-        learner._networks()._replace(scorer=layers),
-        recipe.settings,
-    )
+    batch = TableBatch(recipe.setup, tables)
+    games = shard.games(batch.every_table, roles, layers, Opponents(Scoring(layers, 0), SPARRING))
+    play_games(batch, [games], [None])
+    shard.keep(games, tables=tables, networks=learner._networks(), settings=recipe.settings)
     log, count = shard.log, len(shard.advantages)
     sizes = count, count, log.first_action[count], log.first_action[count]
     units = tuple(
