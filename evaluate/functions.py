@@ -113,7 +113,10 @@ def compare_game(
     return Comparison(summaries[0], summaries[1], *difference, setup=setup)
 
 
-evaluate_macao, compare_macao = evaluate_game, compare_game  # Macao is the game unless another is named
+evaluate_macao = evaluate_game
+"""`evaluate_game`, whose game is Macao unless another is named."""
+compare_macao = compare_game
+"""`compare_game`, whose game is Macao unless another is named."""
 
 
 def tournament(
