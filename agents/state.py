@@ -1,6 +1,5 @@
 """A position of any game, for a user's own search."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -20,11 +19,9 @@ from cardpit.core.setup import Setup
 from cardpit.envs import checks
 from cardpit.envs.rendering.text import text_of
 from cardpit.envs.unwrapping import setup_of
-from cardpit.support.compiled.jit import DirectCall
+from cardpit.support.compiled.jit import shared_direct_call
 from cardpit.support.errors import InputError, quoted, whole_number, yes_or_no
 from cardpit.support.records import FloatArray, IntArray, Tables
-
-_direct = functools.cache(DirectCall)
 
 
 class _Calls:
@@ -32,8 +29,8 @@ class _Calls:
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.constants, self.actions = setup, setup.constants, len(setup.action_names)
-        self.apply = _direct(setup.compiled(state_steps.try_move))
-        self.mover = _direct(setup.compiled(state_steps.seat_to_move))
+        self.apply = shared_direct_call(setup.compiled(state_steps.try_move))
+        self.mover = shared_direct_call(setup.compiled(state_steps.seat_to_move))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Calls, (self.setup,)
@@ -149,7 +146,9 @@ class State:
     def rewards(self) -> FloatArray:
         """Each seat's rewards so far."""
         setup, rewards = self._calls.setup, np.empty(self.num_players)
-        _direct(setup.compiled(state_steps.list_rewards)).call(self._table, setup.reward_parts, rewards)
+        shared_direct_call(setup.compiled(state_steps.list_rewards)).call(
+            self._table, setup.reward_parts, rewards
+        )
         return rewards
 
     def legal_actions(self) -> list[int]:
@@ -323,7 +322,7 @@ class State:
     def _row(self, seat: int) -> NDArray[np.float32]:
         setup = self._calls.setup
         row = np.empty(setup.form.size, np.float32)
-        _direct(setup.compiled(state_steps.observe_seat)).call(
+        shared_direct_call(setup.compiled(state_steps.observe_seat)).call(
             self._table, self._history, setup.constants, seat, row
         )
         return row

@@ -3,7 +3,6 @@
 `Macao-v0`, matches, rollouts and self-play all play through `play_turns`.
 """
 
-import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, cast
@@ -19,7 +18,7 @@ from cardpit.core.rng import STRIDE, fraction
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.interpreter import starts_interpreted
 from cardpit.support.compiled.intrinsics import local_record
-from cardpit.support.compiled.jit import DirectCall, kernel
+from cardpit.support.compiled.jit import kernel, shared_direct_call
 from cardpit.support.records import FloatArray, Int8, IntArray, Ints, Tables, record_dtype
 
 CALLER = NONE  # in the place of a player: the loop stops at this seat's turn, and once it has its result
@@ -241,9 +240,6 @@ def _play_on_together(
             make_move(tables[group[row]], histories[group[row]], constants, actions[row])
 
 
-_direct = functools.cache(DirectCall)
-
-
 @dataclass(frozen=True, eq=False)
 class GroupPlayer:
     """A `CompiledPlayer` that chooses for `size` tables at once. `settings` always has the same types."""
@@ -258,7 +254,7 @@ class GroupPlayer:
     def seated(self, batch: TableBatch, seatings: Tables, number: int) -> Callable[[IntArray], None]:
         """`take_turns` for one thread, made ready once for many calls."""
         # Numba would take longer to look at the types of `settings` than a few moves take.
-        play_on = _direct(
+        play_on = shared_direct_call(
             batch.setup.compiled(_play_on_together, choose_together=self.choose_together), False
         )
         before: tuple[Any, ...] = batch.tables, batch.histories, batch.setup.constants, seatings

@@ -75,6 +75,9 @@ class DirectCall(Generic[Arguments, Result]):
         self.call = cast(Callable[Arguments, Result], first_call)
 
 
+shared_direct_call = functools.cache(DirectCall)  # one for each entry point, whoever asks
+
+
 def _sources(modules: list[str]) -> str | None:
     """A digest of all that these modules can depend on, or None if one is from outside the package."""
     layers = [module.removeprefix("cardpit.").partition(".")[0] for module in modules]

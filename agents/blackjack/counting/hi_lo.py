@@ -95,16 +95,12 @@ def hi_lo(setup: BlackjackSetup, threshold: int | None = None) -> ChartAgent:
 @functools.lru_cache(maxsize=64)
 def best_threshold(rules: BlackjackRules) -> int:
     """The lowest floored true count at whose middle an evenly tilted shoe favours the player."""
+    full_shoe = BlackjackSetup(rules).decks * DECK_BY_VALUE
 
     def favours(count: int) -> bool:
         # Half of the count comes from low cards gone, and half from high cards gained.
         tilt = -TAGS * (count + 0.5) / (np.abs(TAGS) @ DECK_BY_VALUE) if rules.decks != "infinite" else 0
-        return (
-            Solution(
-                rules, np.asarray(BlackjackSetup(rules).decks * DECK_BY_VALUE * (1 + tilt), np.float64)
-            ).ev
-            > 0
-        )
+        return Solution(rules, np.asarray(full_shoe * (1 + tilt), np.float64)).ev > 0
 
     count, favoured = 0, favours(0)
     step = -1 if favoured else 1
