@@ -1,10 +1,9 @@
 """Strategy charts as people publish them."""
 
-import time
-
 import gymnasium
 import pytest
 from printed_charts import UP_CARDS, WORDS, by_total, card, grid, in_blocks, listed, moves, name, without
+from work import at_most_calls
 
 import cardpit
 from cardpit import InputError, load_agent
@@ -184,20 +183,18 @@ def test_a_damaged_line_of_rules_is_refused(line, message):
     [
         *((filler, MAX_FILE_BYTES) for filler in ("16,S,S,S,S,S,H,H,Rh,Rh,Rh\n", "x\n", "x,", "x ")),
         ("17-21,S,S,S,S,S,S,S,S,S,S\n", 99_000),
+        ("some words of a note\n", 99_000),
     ],
 )
-def test_a_chart_that_is_too_large_is_refused_within_a_second(read, filler, size):
+def test_a_chart_that_is_too_large_is_refused_at_once(read, filler, size):
     read(grid())  # compiles the solver
-    text, began = (grid() + filler * size)[:size], time.process_time()
-    with pytest.raises(InputError, match=r"limits? for a chart"):
-        read(text)
-    assert time.process_time() - began < 1
+    with at_most_calls(500_000), pytest.raises(InputError, match=r"limits? for a chart"):
+        read((grid() + filler * size)[:size])
 
 
 @pytest.mark.parametrize("filler", ["\n", ",,,,,,,,,,\n", "# A remark.\n"])
-def test_a_chart_with_many_empty_lines_is_read_within_a_second(read, filler):
+def test_a_chart_with_many_empty_lines_is_read_quickly(read, filler):
     plain = read(grid())
-    text, began = (grid() + filler * MAX_FILE_BYTES)[:MAX_FILE_BYTES], time.process_time()
-    padded = read(text)
-    assert time.process_time() - began < 1
+    with at_most_calls(1_000_000):
+        padded = read((grid() + filler * MAX_FILE_BYTES)[:MAX_FILE_BYTES])
     assert moves(padded) == moves(plain)

@@ -1,7 +1,7 @@
 """Q-tables as people save them."""
 
 import json
-import time
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -73,10 +73,13 @@ def test_a_damaged_table_is_named_with_its_fault(name, text, message, tmp_path):
 
 def test_a_huge_array_is_refused_by_its_shape_before_it_is_read(tmp_path):
     np.lib.format.open_memmap(tmp_path / "q.npy", "w+", np.float64, (2000, 2000, 2, 2)).flush()
-    began = time.process_time()
-    with pytest.raises(InputError, match="does not fit the layout"):
-        grade(tmp_path / "q.npy", "six-deck")
-    assert time.process_time() - began < 1
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="does not fit the layout"):
+            grade(tmp_path / "q.npy", "six-deck")
+        assert tracemalloc.get_traced_memory()[1] < (tmp_path / "q.npy").stat().st_size / 10
+    finally:
+        tracemalloc.stop()
 
 
 def test_other_options_do_not_silence_the_guess_and_a_solved_chart_needs_none(tmp_path):

@@ -1,6 +1,7 @@
 """Replies are read as models word them, and a move is never guessed."""
 
 import time
+import timeit
 
 import pytest
 from hypothesis import given
@@ -254,11 +255,11 @@ def test_any_text_gives_a_move_that_it_names_or_a_problem(reply):
 )
 def test_reading_takes_linear_time(piece):
     def seconds(length):
-        reply, began = piece * (length // len(piece)), time.process_time()
-        read(reply)
-        return time.process_time() - began
+        reply = piece * (length // len(piece))
+        return timeit.timeit(lambda: read(reply), timer=time.thread_time, number=1)
 
-    assert seconds(100_000) < 40 * max(seconds(10_000), 0.005)  # quadratic would be 100 times
+    # Quadratic would be 100 times in every try, and a busy machine slows only some of them.
+    assert any(seconds(100_000) < 40 * max(seconds(10_000), 0.005) for _ in range(5))
 
 
 def test_a_reply_may_be_a_message():

@@ -68,6 +68,8 @@ def text_sheet(text: str) -> Sheet:
     for number, line in enumerate(text.replace("│", "|").splitlines(), start=1):
         if line and not _EMPTY_OR_RULE.match(line):
             (comments if _COMMENT.match(line) else content)[number] = line
+            if len(content) > MAX_LINES:
+                break
     _check_size(list(content.values()))
     numbers = list(comments)
     read = {number: comments[number][:_LONGEST_COMMENT] for number in numbers[:_COMMENTS_READ]}
@@ -91,8 +93,9 @@ def _check_size(lines: list[str]) -> None:
 
 def _separator(content: dict[int, str], comments: dict[int, str]) -> str:
     """Each is tried, since a title or a legend misleads `csv.Sniffer`."""
-    rows = {each: [_line(*line, each).cells for line in content.items()] for each in _SEPARATORS}
+    rows = {}
     for separator in _SEPARATORS:
+        rows[separator] = [_line(*line, separator).cells for line in content.items()]
         if any(map(is_header, rows[separator])):
             return separator
     for fewest, cells in ((1, VALUES), (VALUES, 3)):  # a grid, and then a move on each line

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cardpit.agents.blackjack.charts.containers import Line, Sheet, dealer_columns, is_header
+from cardpit.agents.blackjack.charts.containers import MAX_CELLS, Line, Sheet, dealer_columns, is_header
 from cardpit.agents.blackjack.charts.hands import (
     KINDS,
     PAIR,
@@ -29,6 +29,7 @@ from cardpit.agents.blackjack.charts.words import (
 from cardpit.core.blackjack.table import SURRENDER, VALUES
 from cardpit.support.errors import InputError, quoted
 
+_MAX_GRID_LINES = MAX_CELLS // VALUES
 _HEADING_WORDS = 3
 _SETTING = re.compile(
     r"(?i):\s*(y|n|yes|no|none|true|false|allowed|late|early|any|\d+)\W*$"
@@ -115,6 +116,8 @@ def blocks_in(
     sheet: Sheet, remarks: Remarks, section: str | None = None, of_moves: bool = True
 ) -> list[Block]:
     """`section` is that of a file which holds one part of a chart. An index table is not `of_moves`."""
+    if sum(not line.is_comment for line in sheet) > _MAX_GRID_LINES:
+        raise InputError(f"its grid has more than {_MAX_GRID_LINES} lines, the limit for a chart")
     blocks, sentences, header = [Block(section)], Block(SURRENDERS[0]), None
     heading: Line | None = None  # the last one, until a row follows it
     for at, line in enumerate(sheet):
