@@ -11,7 +11,7 @@ from cardpit.agents.chat.replies import PROBLEMS, Problem
 from cardpit.core.blackjack.setup import MAX_ROUNDS, BlackjackSetup
 from cardpit.core.blackjack.table import BETTING
 from cardpit.evaluate.blackjack.grading import MISTAKES_SHOWN
-from cardpit.evaluate.blackjack.luck import POLICIES, luck_by_deal, without_luck
+from cardpit.evaluate.blackjack.luck import VARIATES, luck_under, without_luck
 from cardpit.evaluate.blackjack.measuring import MeasuredRegret
 from cardpit.evaluate.blackjack.priced_play import (
     INVALID_PENALTY,
@@ -98,10 +98,10 @@ class _Scorer:
     """Asks the model at each step, and adds up the prices of its replies by groups of rounds."""
 
     def __init__(self, agent: ChatAgent, setup: BlackjackSetup, rounds: int) -> None:
-        self._agent, self._rounds, self._luck_by_deal = agent, rounds, luck_by_deal(setup.rules)
+        self._agent, self._rounds, self._variates = agent, rounds, luck_under(setup.rules)
         self.prices, groups = ActionValues(setup), min(rounds, _MOST_GROUPS)
         self.regrets, self.invalid_regrets, self.counts = np.zeros((3, groups))
-        self.luck = np.zeros((groups, POLICIES))
+        self.luck = np.zeros((groups, VARIATES))
         self.replies = self.best = 0
         self.problems = Counter[Problem]()
         self.mistakes: dict[tuple[str, ...], ChatMistake] = {}
@@ -112,8 +112,8 @@ class _Scorer:
 
     def choose(self, step: Step) -> IntArray:
         dealt = np.flatnonzero(~self._is_dealt[step.rounds] & (step.tables["phase"] != BETTING))
-        columns, hands = self.prices.places(step.tables, dealt)
-        self.luck[self._groups[step.rounds[dealt]]] += self._luck_by_deal[columns, hands]
+        places = self.prices.places(step.tables, dealt)
+        self.luck[self._groups[step.rounds[dealt]]] += self._variates.of_deals(places)
         self._is_dealt[step.rounds[dealt]] = True
         actions = step.decisions.masks.argmax(axis=1)
         for row, exchange in self._agent.exchanges(step.decisions).items():

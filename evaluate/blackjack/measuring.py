@@ -24,7 +24,7 @@ from cardpit.core.blackjack.table import BETTING, MAX_SHOE_SIZE, OVER
 from cardpit.envs.gym.one_player import OnePlayerBatch, OnePlayerEnv
 from cardpit.envs.gym.vector_env import BatchEnv
 from cardpit.envs.unwrapping import base_envs, setup_of
-from cardpit.evaluate.blackjack.luck import POLICIES, luck_by_deal, without_luck
+from cardpit.evaluate.blackjack.luck import VARIATES, Luck, luck_under, without_luck
 from cardpit.evaluate.blackjack.record_regret import Prices, regrets_of
 from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
 from cardpit.evaluate.job import Progress
@@ -72,12 +72,12 @@ class MeasuredRegret(Result):
 class _Ledger:
     """Adds up the prices of the moves at each table, until that table has played its rounds."""
 
-    def __init__(self, prices: Prices, tables: int, rounds: int, luck_by_deal: FloatArray | None) -> None:
+    def __init__(self, prices: Prices, tables: int, rounds: int, variates: Luck | None) -> None:
         self.prices, self.done = prices, np.zeros(tables, np.int64)
         self.quotas = rounds // tables + (np.arange(tables) < rounds % tables)
         self.regrets = np.zeros((tables, min(-(-_FEWEST_GROUPS // tables), self.quotas.max())))
         self.counts = np.zeros(self.regrets.shape, np.int64)
-        self._luck_by_deal, self.luck = luck_by_deal, np.zeros((*self.regrets.shape, POLICIES))
+        self._variates, self.luck = variates, np.zeros((*self.regrets.shape, VARIATES))
         self.unfinished = np.zeros(tables, np.bool_)  # a move has been made in a round that goes on
         self.choices = self.illegal = self.best = 0.0
         self.probabilities: FloatArray | None = None  # of the next moves, where no wrapper can change them
@@ -97,12 +97,11 @@ class _Ledger:
 
         def reporting_step(actions: Any) -> Any:
             moving = np.flatnonzero(in_round() & ~env._over if is_batch else in_round() if is_own else True)
-            if self._luck_by_deal is not None:
-                dealt = moving[~self.unfinished[moving] & (self.done < self.quotas)[moving]]
-                columns, hands = self.prices.values.places(env.batch.tables, dealt)
-                self.luck[dealt, self._groups(dealt)] += self._luck_by_deal[columns, hands]
+            moving = moving[(self.done < self.quotas)[tables[moving]]]
+            made = np.ravel(actions)[moving].astype(np.int64)
+            self._enter_luck(env, moving, made)
             values, outcome = self.prices.now(env), step(actions)
-            self._enter(tables[moving], values[moving], np.ravel(actions)[moving].astype(np.int64))
+            self._enter(tables[moving], values[moving], made)
             self.end_rounds(tables[~in_round() if is_own else [outcome[2]]])
             return outcome
 
@@ -114,9 +113,14 @@ class _Ledger:
         self.done[ended] += 1
         self.unfinished[ended] = False
 
+    def _enter_luck(self, env: Any, tables: IntArray, made: IntArray) -> None:
+        if self._variates and self.probabilities is not None:
+            places = self.prices.values.places(env.batch.tables, tables)
+            luck = self._variates.of_draws(places, self.probabilities[tables], made)
+            luck += self._variates.of_deals(places) * ~self.unfinished[tables, None]
+            self.luck[tables, self._groups(tables)] += luck
+
     def _enter(self, tables: IntArray, values: FloatArray, made: IntArray) -> None:
-        due = self.done[tables] < self.quotas[tables]
-        tables, values, made = tables[due], values[due], made[due]
         shares = np.eye(values.shape[1])[made] if self.probabilities is None else self.probabilities[tables]
         regrets, illegal = regrets_of(values), np.isnan(values)
         self.regrets[tables, self._groups(tables)] += (shares * regrets).sum(axis=1)
@@ -137,7 +141,7 @@ def measure(
     prices, mover = Prices(setup), _mover(source, setup, env, rounds)
     loop, generator = mover.loop, np.random.default_rng(seed)
     is_direct = is_bare(loop.env)  # no wrapper can change a move, or choose the cards
-    ledger = _Ledger(prices, loop.size, rounds, luck_by_deal(setup.rules) if is_direct else None)
+    ledger = _Ledger(prices, loop.size, rounds, luck_under(setup.rules) if is_direct else None)
     for number, base in enumerate(base_envs(loop.env)):
         ledger.watch(base, number)
     with Generators(loop.env).borrowed(seed + 1), mover.seeded(seed):  # a wrapper may draw too

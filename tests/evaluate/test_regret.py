@@ -90,12 +90,9 @@ def test_measured_regret_agrees_with_the_grade_and_is_five_times_tighter_than_wi
     for bot in ("random", "dealer", "basic", "optimal"):
         measured, truth = measure_regret(bot, preset, rounds=30_000), grade(bot, preset).regret
         width = np.ptp(measured.ci95)
-        both = (measured.mean + measure_regret(bot, preset, rounds=30_000, seed=1).mean) / 2
-        assert abs(both - truth) < 0.75 * width / np.sqrt(2)  # three standard errors
-        # Moves made at random cost so much that the cards drawn later add to the spread.
-        assert (4 if bot == "random" else 5) * width < np.ptp(
-            evaluate_blackjack(bot, preset, rounds=30_000).ci95
-        ), bot
+        more = [measure_regret(bot, preset, rounds=30_000, seed=seed).mean for seed in (1, 2, 3)]
+        assert abs(np.mean([measured.mean, *more]) - truth) < 0.75 * width / 2  # three standard errors
+        assert 5 * width < np.ptp(evaluate_blackjack(bot, preset, rounds=30_000).ci95), bot
     assert (measured.mean, measured.best_share) == (pytest.approx(0, abs=1e-5), pytest.approx(1, abs=1e-3))
 
 
