@@ -28,7 +28,7 @@ UNSPLIT = 0  # in place of the value that was split
 
 
 class Game:
-    def __init__(self, rules: BlackjackRules, cards_left: FloatArray | None = None) -> None:
+    def __init__(self, rules: BlackjackRules) -> None:
         self.rules = rules
         self.setup = BlackjackSetup(rules)
         self.hands = player_hands(rules.soft_aces)
@@ -46,7 +46,7 @@ class Game:
         after_peek = self.hand_payoffs * ((np.arange(OUTCOMES) != DEALER_NATURAL) | (not peek))
         full = self.setup.decks * DECK_BY_VALUE.astype(float)
         self.terms = Terms(
-            shoe=np.array([full if cards_left is None else cards_left, full]),
+            shoe=np.array([full, full]),
             removal=float(rules.decks != "infinite"),
             payoffs=after_peek,
             peek=peek,
@@ -54,6 +54,11 @@ class Game:
         self.single_cards: IntArray = self.hands.children[EMPTY_HAND]
         self.split_values = [value for value in ALL_VALUES if rules.max_hands > 1 and self.pair(value) > 0]
         self.legal = {value: self._staged_masks(value) for value in (UNSPLIT, *self.split_values)}
+
+    def with_shoe(self, cards_left: FloatArray) -> Self:
+        game = copy.copy(self)
+        game.terms = self.terms._replace(shoe=np.array([cards_left, self.terms.shoe[REFILLED]]))
+        return game
 
     def against(self, shown: tuple[int, ...]) -> Self:
         """With the moves that are legal against these cards. Only early surrender depends on them."""

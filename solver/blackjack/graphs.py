@@ -50,40 +50,52 @@ class Draws(NamedTuple):
     natural_value: int  # the index of the hole card that would make a natural, or NO_HAND
 
 
-_State = tuple[tuple[int, ...], int, bool]  # counts by value, total, softness
+class _State(NamedTuple):
+    key: int  # its counts by value, as the digits of one number
+    total: int
+    soft: bool
 
 
 def _explore(
-    table: Any, start: _State, end_of: Callable[[_State], int | None], first: int
+    table: Any, start: _State, end_of: Callable[[int, bool, bool], int | None], first: int
 ) -> tuple[list[_State], list[list[int]]]:
     """Breadth first from `start`, numbering nodes from `first`.
 
-    `end_of` names the states that are no node.
+    `end_of` names the hands that are no node, from their total, softness and whether they drew one card.
     """
-    states, nodes, children = [start], {start[0]: first}, []
-    for counts, total, soft in states:
+
+    @functools.cache
+    def draws(total: int, soft: bool, is_first: bool) -> list[tuple[int, int, bool, int | None]]:
+        after = [with_card(table, total, soft, index + 1) for index in range(VALUES)]
+        return [
+            (weight, *hand, end_of(*hand, is_first))
+            for weight, hand in zip(_KEY_WEIGHTS.tolist(), after, strict=True)
+        ]
+
+    states, nodes, children = [start], dict[int, int](), []
+    for state in states:
         row = []
-        for index in range(VALUES):
-            drawn = (*counts[:index], counts[index] + 1, *counts[index + 1 :])
-            state = (drawn, *with_card(table, total, soft, index + 1))
-            node = end_of(state)
-            if node is None:
-                node = nodes.setdefault(drawn, first + len(states))
-                if node == first + len(states):
-                    states.append(state)
-            row.append(node)
+        for weight, total, soft, end in draws(state.total, state.soft, state is start):
+            if end is None and state.key + weight not in nodes:
+                nodes[state.key + weight] = first + len(states)
+                states.append(_State(state.key + weight, total, soft))
+            row.append(nodes[state.key + weight] if end is None else end)
         children.append(row)
     return states, children
+
+
+def _counts_of(keys: IntArray) -> IntArray:
+    return np.asarray(keys[:, None] // _KEY_WEIGHTS % (MAX_HAND_CARDS + 1))
 
 
 @functools.cache
 def player_hands(soft_aces: bool) -> Hands:
     table = SimpleNamespace(soft_aces=soft_aces)
     states, children = _explore(
-        table, ((0,) * VALUES, 0, False), lambda state: NO_HAND if state[1] > TWENTY_ONE else None, EMPTY_HAND
+        table, _State(0, 0, False), lambda total, *_: NO_HAND if total > TWENTY_ONE else None, EMPTY_HAND
     )
-    counts, totals, soft = (np.array(column) for column in zip(*states, strict=True))
-    keys = counts @ _KEY_WEIGHTS
+    keys, totals, soft = (np.array(column) for column in zip(*states, strict=True))
+    counts = _counts_of(keys)
     return Hands(
         counts.astype(float), counts.sum(axis=1), totals, soft, np.array(children), keys, keys.argsort()
     )
@@ -95,16 +107,18 @@ def dealer_hands(shown: tuple[int, ...], soft_aces: bool, stands_on: int, hits_s
         soft_aces=soft_aces, dealer_stands_on=stands_on, dealer_hits_soft_17=hits_soft_17
     )
 
-    def end_of(state: _State) -> int | None:
-        counts, total, soft = state
+    def end_of(total: int, soft: bool, has_two_cards: bool) -> int | None:
         if dealer_draws(table, total, soft):
             return None
-        return DEALER_NATURAL if total == TWENTY_ONE and len(shown) + sum(counts) == 2 else min(total, BUST)
+        return DEALER_NATURAL if total == TWENTY_ONE and has_two_cards else min(total, BUST)
 
-    start = ((0,) * VALUES, *_total_of(shown, soft_aces))
-    end = end_of(start)
-    states, children = _explore(table, start, end_of, OUTCOMES) if end is None else ([], [])
-    counts = np.array([(0,) * VALUES] * OUTCOMES + [state[0] for state in states])
+    def end_after_draw(total: int, soft: bool, is_first: bool) -> int | None:
+        return end_of(total, soft, is_first and len(shown) == 1)
+
+    start = _State(0, *_total_of(shown, soft_aces))
+    end = end_of(start.total, start.soft, len(shown) == 2)
+    states, children = _explore(table, start, end_after_draw, OUTCOMES) if end is None else ([], [])
+    counts = _counts_of(np.array([0] * OUTCOMES + [state.key for state in states]))
     natural_value = (
         children[0].index(DEALER_NATURAL) if children and DEALER_NATURAL in children[0] else NO_HAND
     )

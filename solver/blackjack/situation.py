@@ -189,12 +189,16 @@ class Situation:
             played[removed] = probability * (played[removed] + stakes[:, standing] @ odds.stands[standing])
         return [float(total) for total in (weights * played).sum(axis=(1, 2))]
 
+    @functools.cached_property
+    def _any_draw(self) -> Odds:
+        return self.odds._replace(draws=np.ones_like(self.odds.draws))
+
     def _hands_met(self, first: int, policy: FloatArray) -> IntArray:
         """Those that a policy can come to hold from one card, whatever the shoe. They are few of all."""
         hands = self.game.hands
         reach = np.zeros(len(hands.sizes))
         reach[hands.children[first]] = 1
-        kernels.spread(hands, self.odds._replace(draws=np.ones_like(self.odds.draws)), policy, reach)
+        kernels.spread(hands, self._any_draw, policy, reach)
         return np.append(first, np.flatnonzero(reach > 0))
 
     def backed_up(self, policy: FloatArray | None) -> Values:
@@ -207,5 +211,5 @@ class Situation:
 
 def best_of(scores: FloatArray, legal: BoolArray) -> FloatArray:
     """The policy that takes each hand's legal move of the highest score."""
-    policy: FloatArray = np.eye(MOVES)[np.where(legal, scores, -np.inf).argmax(axis=1)]
+    policy: FloatArray = np.eye(MOVES).take(np.where(legal, scores, -np.inf).argmax(axis=1), axis=0)
     return policy
