@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
+from pydantic import ConfigDict
+
 from cardpit import configs
 from cardpit.support.errors import InputError, one_of
 from cardpit.support.settings import Settings, Source, as_choice, find_file, plain_keys, read_settings
@@ -10,6 +12,8 @@ from cardpit.support.settings import Settings, Source, as_choice, find_file, pla
 
 class Rules(Settings):
     """One game's rule options."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)  # for the house rules' form, and the docs
 
     game: ClassVar[str] = "card game"
     default_preset: ClassVar[str | None] = None  # a game may have no presets

@@ -55,7 +55,7 @@ AS_LIST = BeforeValidator(_as_list)
 class Settings(BaseModel):
     """A checked, unchangeable group of settings."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], what: str) -> Self:

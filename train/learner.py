@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from cardpit.agents.storage.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
@@ -22,6 +22,8 @@ Report: TypeAlias = Callable[[int], None]  # told how many more steps are done
 
 
 class MethodSettings(Settings):
+    model_config = ConfigDict(use_attribute_docstrings=True)  # for the docs
+
     steps: Count = 1_000_000
     """How long to train: decisions, or rounds for the methods that run on the compiled simulator."""
     stages: Annotated[Whole, Field(ge=1, le=10_000)] = 10

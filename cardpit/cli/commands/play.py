@@ -1,5 +1,7 @@
 """`cardpit play` and `cardpit replay`."""
 
+import gc
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -84,6 +86,7 @@ def blackjack(
     fast: Fast = False,
 ) -> None:
     """Blackjack against the dealer, under a preset or your own rules."""
+    _import_tables()
     if games is not None and not watch:
         raise InputError("--games needs --watch. A person is asked after every round.")
     table = _table(rules, changes, seed, record, resume, watch)
@@ -137,6 +140,7 @@ def macao(
     fast: Fast = False,
 ) -> None:
     """Macao, for two to four people and bots."""
+    _import_tables()
     from cardpit.core.macao.setup import MacaoSetup
     from cardpit.play.sessions.levels import LEVELS
 
@@ -192,6 +196,17 @@ def replay(
         earlier=file,
         replays=True,
     )
+
+
+def _import_tables() -> None:
+    """Imports last until the exit. Keeping the garbage collector off them quickens the start and the exit."""
+    if "cardpit.play" not in sys.modules:
+        gc.disable()
+        try:
+            importlib.import_module("cardpit.play")
+        finally:
+            gc.freeze()
+            gc.enable()
 
 
 def _table(
