@@ -1,8 +1,15 @@
-"""Results as a notebook shows them, and progress bars."""
+"""Results as a notebook shows them, progress bars, and notices of long waits."""
 
 import contextlib
+import logging
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
+
+_QUIET_SECONDS = 0.7
+_BARS: list[str] = []  # the labels of those that are being shown
+_ANNOUNCED: set[str] = set()
 
 
 def html_table(caption: str, rows: Iterable[Iterable[object]], header: Iterable[object] = ()) -> str:
@@ -35,4 +42,29 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
         *columns, console=errors, disable=not is_seen, transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task(label, total=total)
-        yield lambda **changes: bar.update(task, **changes)
+        _BARS.append(label)
+        try:
+            yield lambda **changes: bar.update(task, **changes)
+        finally:
+            _BARS.remove(label)
+
+
+@contextlib.contextmanager
+def announced_if_slow(message: str) -> Iterator[None]:
+    """Tell a person at a terminal or notebook, once, what they wait for, unless a progress bar does."""
+    is_seen = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
+    if not is_seen or _BARS or message in _ANNOUNCED:
+        yield
+        return
+
+    def announce() -> None:
+        _ANNOUNCED.add(message)
+        logging.getLogger("cardpit").warning(message)
+
+    timer = threading.Timer(_QUIET_SECONDS, announce)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

@@ -28,7 +28,7 @@ from cardpit.solver.blackjack.printed_chart import LETTERS, Chart, chart_of
 from cardpit.solver.blackjack.situation import Situation
 from cardpit.solver.blackjack.solution import situations, solve
 from cardpit.solver.blackjack.staging import stage_of, staged
-from cardpit.support.display import html_table
+from cardpit.support.display import announced_if_slow, html_table
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 
@@ -88,6 +88,7 @@ class Grade(Result):
         return html_table("Costliest mistakes", rows, Mistake._fields) * bool(rows) + self.chart._repr_html_()
 
 
+@announced_if_slow("Asking the policy about every hand, and pricing its moves.")
 def grade_agent(agent: BatchAgent, setup: BlackjackSetup) -> Grade:
     """Raises `CannotReproduce` for a policy whose move depends on more than the hand."""
     if setup.betting:

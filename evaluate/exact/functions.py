@@ -21,7 +21,7 @@ from cardpit.evaluate.result import Result
 from cardpit.solver.tree.best_response import Profile, costs_of, responses_to
 from cardpit.solver.tree.cfr import average_profiles
 from cardpit.solver.tree.game_tree import GameTree, tree_of
-from cardpit.support.display import html_table, progress_bar
+from cardpit.support.display import announced_if_slow, html_table, progress_bar
 from cardpit.support.errors import InputError, quoted, whole_number
 
 MISTAKES_LISTED = 10
@@ -135,7 +135,8 @@ def exploitability(agent: AgentSource, rules: RulesOrEnv = None, **options: Any)
     keywords, env = resolve_options([source], kind, rules, options)
     tree = tree_of(setup := kind(**keywords))
     player = load_for_setup(source, setup, env, is_scored=True)
-    profile, illegal_share = profile_of(player, tree)
+    with announced_if_slow("Asking the agent about every information state."):
+        profile, illegal_share = profile_of(player, tree)
     responses = responses_to(tree.form, profile)
     first, second = tree.form.seats
     return Exploitability(

@@ -1,16 +1,14 @@
 """What recordings, drill progress and the player's settings share: versioned JSON, and a lock."""
 
-import contextlib
 import json
 import os
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeVar
 
-import filelock
-
 from cardpit.support.errors import InputError
 from cardpit.support.files import write_whole
+from cardpit.support.locks import holding
 from cardpit.support.settings import Settings
 from cardpit.support.versions import check_version
 
@@ -33,24 +31,8 @@ def store(path: Path, values: Settings, version: int) -> None:
     write_whole(path, json.dumps({"format_version": version} | values.model_dump()).encode())
 
 
-@contextlib.contextmanager
-def locked(path: Path, seconds: float = 0) -> Iterator[None]:
-    """Keep other tables and drills from a file. The system lets go if the process is killed.
-
-    The lock is on a file beside it, since every write replaces the file itself.
-    """
+def locked(path: Path, seconds: float = 0) -> AbstractContextManager[None]:
+    """Keep other tables and drills from a file. The lock is beside it, since every write replaces it."""
     target = Path(os.path.realpath(path))
-    lock = filelock.FileLock(target.with_name(f".{target.name}.lock"), thread_local=False)
-    try:
-        lock.acquire(timeout=seconds)
-    except filelock.Timeout:
-        raise InputError(f"{path} is in use at another table. Leave that one first.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    try:
-        yield
-    finally:
-        # filelock takes a lock again if its file went meanwhile. On Windows it removes the file itself.
-        with contextlib.suppress(OSError):
-            Path(lock.lock_file).unlink()
-        lock.release()
+    if_busy = f"{path} is in use at another table. Leave that one first."
+    return holding(target.with_name(f".{target.name}.lock"), if_busy, f"Cannot write {path}", seconds)

@@ -12,6 +12,7 @@ from cardpit.core.blackjack.table import VALUES
 from cardpit.core.cards import DECK_SIZE
 from cardpit.solver.blackjack.cell_values import CellValues
 from cardpit.solver.blackjack.solution import Solution, solve
+from cardpit.support.display import announced_if_slow
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray
 
@@ -23,6 +24,7 @@ class Removal(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4)
+@announced_if_slow("Working out the effect of removing each card under these rules.")
 def removal(rules: BlackjackRules) -> Removal:
     if rules.decks == "infinite":
         raise InputError("With decks='infinite' no card is ever gone, so there is nothing to count.")

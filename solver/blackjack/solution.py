@@ -30,7 +30,9 @@ class Solution:
 
     def __init__(self, rules: BlackjackRules, cards_left: FloatArray | None = None) -> None:
         self.rules = rules
-        self._game = Game(rules) if cards_left is None else _off_full_shoe(rules)._game.with_shoe(cards_left)
+        self._game: Game = (
+            Game(rules) if cards_left is None else _off_full_shoe(rules)._game.with_shoe(cards_left)
+        )
         self._by_show: dict[tuple[int, ...], Situation] = {}
 
     def __repr__(self) -> str:

@@ -197,8 +197,10 @@ async def test_a_watcher_can_read_the_whole_of_a_seats_standing():
         assert "in place 1" in "".join(table.lines[-11:])
 
 
+@pytest.mark.parametrize(("is_compiling", "said"), [(False, "Thinking…"), (True, "Compiling the rules")])
 @awaited
-async def test_the_screen_answers_while_a_bot_thinks():
+async def test_the_screen_answers_while_a_bot_thinks(is_compiling, said, monkeypatch):
+    monkeypatch.setattr("cardpit.play.full_screen.asking.is_compiling", lambda: is_compiling)
     thinking, done = threading.Event(), threading.Event()
 
     def slow(seen, mask):
@@ -208,7 +210,7 @@ async def test_the_screen_answers_while_a_bot_thinks():
 
     async with opened(session_options("macao", "human", Seat("mine", policy=slow))) as table:
         await table.pilot.press("d")
-        await table.until(lambda: thinking.is_set() and "Thinking…" in table.text)
+        await table.until(lambda: thinking.is_set() and said in table.text)
         assert "Be the first with no cards" in (await table.press("r")).text
         done.set()
         assert "mine draws" in (await table.press("escape")).text

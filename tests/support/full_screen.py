@@ -57,10 +57,11 @@ class Driver:
         return "\n".join(self.lines)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 120
+        began = time.monotonic()
         while not condition():
-            assert time.monotonic() < deadline, self.text
-            await asyncio.sleep(0.002)
+            waited = time.monotonic() - began
+            assert waited < 120, self.text
+            await asyncio.sleep(0.002 + min(waited / 10, 0.2))  # reading the screen holds the app up
         await self.pilot.pause(0)
         return self
 

@@ -4,12 +4,11 @@ import contextlib
 import importlib.metadata
 import json
 import platform
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import filelock
 import numpy as np
 
 from cardpit.agents.sources import AGENT_FILE_NAME
@@ -17,6 +16,7 @@ from cardpit.agents.storage.files import read_agent, read_arrays, write_arrays
 from cardpit.agents.storage.stored import Weights
 from cardpit.support.errors import InputError
 from cardpit.support.files import DRAFT_PATTERN, write_whole
+from cardpit.support.locks import holding
 from cardpit.support.settings import read_settings
 from cardpit.support.versions import check_version
 from cardpit.train.recipe import Recipe, recipe_from
@@ -70,23 +70,10 @@ class RunFolder:
     def holds_a_run(self) -> bool:
         return self._description.is_file()
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """Make the folder, and keep other commands out of it. The system lets go if this one is killed."""
-        lock = filelock.FileLock(self.path / _LOCK)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"Another command is training into {self.path}.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write the run folder {self.path}: {error.strerror}.") from None
-        try:
-            yield
-        finally:
-            with contextlib.suppress(OSError):  # Windows removes it on release instead
-                (self.path / _LOCK).unlink()
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        """Make the folder, as filelock does for its lock, and keep other commands out of it."""
+        if_busy = f"Another command is training into {self.path}."
+        return holding(self.path / _LOCK, if_busy, f"Cannot write the run folder {self.path}")
 
     def refuse_if_used(self) -> None:
         if not self.is_free():

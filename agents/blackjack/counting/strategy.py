@@ -22,6 +22,7 @@ from cardpit.solver.blackjack.cell_values import FIRST, LATER, CellValues
 from cardpit.solver.blackjack.cells import INSURANCE_ROW, column_of
 from cardpit.solver.blackjack.removal import removal
 from cardpit.solver.blackjack.solution import chart_scores, solve
+from cardpit.support.display import announced_if_slow
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 
@@ -147,6 +148,7 @@ class Counting:
         return ChartAgent(setup, weights | ramp_weights(ramp, self.count, setup), flags)
 
     @functools.cached_property
+    @announced_if_slow(f"Simulating {RAMP_ROUNDS:,} rounds to fit the bets to the count.")
     def _tally(self) -> FloatArray:
         tables, tally = (
             seeded_tables(BlackjackSetup(self.rules).new_tables(1), _RAMP_SEED),

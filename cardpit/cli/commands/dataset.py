@@ -9,6 +9,7 @@ from cardpit.cli.chat_options import PromptFile, read_prompt
 from cardpit.cli.commands.evaluate import blackjack_options
 from cardpit.cli.common import Changes, Force, Rules, Seed
 from cardpit.cli.output.formats import writing_to
+from cardpit.support.display import announced_if_slow
 from cardpit.support.errors import printable
 
 app = typer.Typer(help="Write prompts with their best moves.", no_args_is_help=True, rich_markup_mode=None)
@@ -47,5 +48,6 @@ def blackjack(
         keywords["observation"] = "features"  # which shows the cards, on which the values depend
         setup = BlackjackSetup(**keywords)
         dataset = Dataset(setup, seed, split, read_prompt(prompt), plain)
-        write_whole(out, b"".join(dataset.lines(rows)))
+        with announced_if_slow("Dealing the rows and pricing their moves."):
+            write_whole(out, b"".join(dataset.lines(rows)))
         print(f"Wrote {printable(out)}: {rows:,} rows of the split {split}, for rules {setup.rules.brief()}")

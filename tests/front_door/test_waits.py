@@ -1,0 +1,60 @@
+"""A long wait says what it is for."""
+
+import logging
+import sys
+import threading
+
+import pytest
+
+from cardpit.evaluate import exploitability, grade
+from cardpit.solver.tree import size
+from cardpit.support import display
+
+
+@pytest.fixture
+def heard(monkeypatch):
+    """An event for the next notice of a wait. Every wait counts as long, and a person is watching."""
+    event = threading.Event()
+
+    def listen(record):
+        if "Asking" in record.getMessage():
+            event.set()
+        return True
+
+    monkeypatch.setattr(display, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(display, "_ANNOUNCED", set())
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    monkeypatch.setattr(logging.getLogger("cardpit"), "filters", [listen])
+    return event
+
+
+def test_a_slow_grade_says_so_once(heard, caplog):
+    for _ in range(2):
+        grade("basic", "six-deck")
+    assert heard.is_set()
+    assert caplog.text.count("Asking the policy about every hand") == 1
+
+
+def test_a_quick_wait_says_nothing(heard, monkeypatch):
+    monkeypatch.setattr(display, "_QUIET_SECONDS", 600)
+    with display.announced_if_slow("Asking."):
+        pass
+    assert not heard.is_set()
+
+
+def test_nothing_is_said_beside_a_progress_bar_or_into_a_pipe(heard, monkeypatch):
+    monkeypatch.delitem(sys.modules, "ipykernel")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: False)
+    with display.announced_if_slow("Asking into a pipe."):
+        assert not heard.wait(0.1)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with display.progress_bar("Playing", 1), display.announced_if_slow("Asking beside a bar."):
+        assert not heard.wait(0.1)
+    with display.announced_if_slow("Asking at a terminal."):
+        assert heard.wait(60)
+
+
+def test_a_large_tree_is_announced_with_its_size(monkeypatch, caplog):
+    monkeypatch.setattr(size, "_QUIET_NODES", 10)
+    exploitability("greedy", "tiny", max_steps=77)  # which no other test has built
+    assert "Building the game's tree, of about" in caplog.text
