@@ -192,7 +192,9 @@ async def test_a_watcher_sees_open_hands_and_probabilities_and_steps_back_and_fo
 
 @awaited
 async def test_a_watcher_can_read_the_whole_of_a_seats_standing():
-    async with opened(session_options("macao", "greedy", "greedy", games=1)) as table:
+    async with opened(
+        session_options("macao", "greedy", "greedy", games=1, options={"hand_size": 1})
+    ) as table:
         await table.until(lambda: "That is the end." in table.text)
         assert "in place 1" in "".join(table.lines[-11:])
 
