@@ -1,15 +1,11 @@
-"""Results as a notebook shows them, progress bars, and notices of long waits."""
+"""Results as a notebook shows them, and progress bars."""
 
 import contextlib
-import logging
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
-_QUIET_SECONDS = 0.7
 _BARS: list[str] = []  # the labels of those that are being shown
-_ANNOUNCED: set[str] = set()
 
 
 def html_table(caption: str, rows: Iterable[Iterable[object]], header: Iterable[object] = ()) -> str:
@@ -49,22 +45,6 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
             _BARS.remove(label)
 
 
-@contextlib.contextmanager
-def announced_if_slow(message: str) -> Iterator[None]:
-    """Tell a person at a terminal or notebook, once, what they wait for, unless a progress bar does."""
-    is_seen = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
-    if not is_seen or _BARS or message in _ANNOUNCED:
-        yield
-        return
-
-    def announce() -> None:
-        _ANNOUNCED.add(message)
-        logging.getLogger("cardpit").warning(message)
-
-    timer = threading.Timer(_QUIET_SECONDS, announce)
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        timer.join()
+def needs_notice() -> bool:
+    """Whether a person at a terminal or notebook is waiting with no progress bar to look at."""
+    return not _BARS and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))

@@ -28,7 +28,8 @@ from cardpit.solver.blackjack.printed_chart import LETTERS, Chart, chart_of
 from cardpit.solver.blackjack.situation import Situation
 from cardpit.solver.blackjack.solution import situations, solve
 from cardpit.solver.blackjack.staging import stage_of, staged
-from cardpit.support.display import announced_if_slow, html_table
+from cardpit.support.compiled.notice import announced_if_slow
+from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 

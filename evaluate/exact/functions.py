@@ -21,7 +21,8 @@ from cardpit.evaluate.result import Result
 from cardpit.solver.tree.best_response import Profile, costs_of, responses_to
 from cardpit.solver.tree.cfr import average_profiles
 from cardpit.solver.tree.game_tree import GameTree, tree_of
-from cardpit.support.display import announced_if_slow, html_table, progress_bar
+from cardpit.support.compiled.notice import announced_if_slow
+from cardpit.support.display import html_table, progress_bar
 from cardpit.support.errors import InputError, quoted, whole_number
 
 MISTAKES_LISTED = 10

@@ -12,7 +12,7 @@ from cardpit.core.blackjack.table import VALUES
 from cardpit.core.cards import DECK_SIZE
 from cardpit.solver.blackjack.cell_values import CellValues
 from cardpit.solver.blackjack.solution import Solution, solve
-from cardpit.support.display import announced_if_slow
+from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.errors import InputError
 from cardpit.support.records import FloatArray
 

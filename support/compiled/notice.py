@@ -1,13 +1,18 @@
-"""A process that compiles for more than a moment says so, once, through the logger "cardpit"."""
+"""A process that compiles or works for more than a moment says so, once, through the logger "cardpit"."""
 
+import contextlib
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from numba.core import event
 
+from cardpit.support.display import needs_notice
+
 _QUIET_SECONDS = 0.5
+_ANNOUNCED: set[str] = set()
 
 
 class Notice(event.Listener):  # type: ignore[misc]
@@ -51,3 +56,23 @@ def give_notice_of_compiling() -> None:
 
 def is_compiling() -> bool:
     return _NOTICE.depth > 0
+
+
+@contextlib.contextmanager
+def announced_if_slow(message: str) -> Iterator[None]:
+    """Say once what a person is waiting for, unless a progress bar does."""
+    if not needs_notice() or message in _ANNOUNCED:
+        yield
+        return
+
+    def announce() -> None:
+        _ANNOUNCED.add(message)
+        logging.getLogger("cardpit").warning(message)
+
+    timer = threading.Timer(_QUIET_SECONDS, announce)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

@@ -9,6 +9,7 @@ import pytest
 from cardpit.evaluate import exploitability, grade
 from cardpit.solver.tree import size
 from cardpit.support import display
+from cardpit.support.compiled import notice
 
 
 @pytest.fixture
@@ -21,8 +22,8 @@ def heard(monkeypatch):
             event.set()
         return True
 
-    monkeypatch.setattr(display, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(display, "_ANNOUNCED", set())
+    monkeypatch.setattr(notice, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(notice, "_ANNOUNCED", set())
     monkeypatch.setitem(sys.modules, "ipykernel", None)
     monkeypatch.setattr(logging.getLogger("cardpit"), "filters", [listen])
     return event
@@ -36,8 +37,8 @@ def test_a_slow_grade_says_so_once(heard, caplog):
 
 
 def test_a_quick_wait_says_nothing(heard, monkeypatch):
-    monkeypatch.setattr(display, "_QUIET_SECONDS", 600)
-    with display.announced_if_slow("Asking."):
+    monkeypatch.setattr(notice, "_QUIET_SECONDS", 600)
+    with notice.announced_if_slow("Asking."):
         pass
     assert not heard.is_set()
 
@@ -45,12 +46,12 @@ def test_a_quick_wait_says_nothing(heard, monkeypatch):
 def test_nothing_is_said_beside_a_progress_bar_or_into_a_pipe(heard, monkeypatch):
     monkeypatch.delitem(sys.modules, "ipykernel")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: False)
-    with display.announced_if_slow("Asking into a pipe."):
+    with notice.announced_if_slow("Asking into a pipe."):
         assert not heard.wait(0.1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    with display.progress_bar("Playing", 1), display.announced_if_slow("Asking beside a bar."):
+    with display.progress_bar("Playing", 1), notice.announced_if_slow("Asking beside a bar."):
         assert not heard.wait(0.1)
-    with display.announced_if_slow("Asking at a terminal."):
+    with notice.announced_if_slow("Asking at a terminal."):
         assert heard.wait(60)
 
 

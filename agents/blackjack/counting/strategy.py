@@ -22,7 +22,7 @@ from cardpit.solver.blackjack.cell_values import FIRST, LATER, CellValues
 from cardpit.solver.blackjack.cells import INSURANCE_ROW, column_of
 from cardpit.solver.blackjack.removal import removal
 from cardpit.solver.blackjack.solution import chart_scores, solve
-from cardpit.support.display import announced_if_slow
+from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.errors import InputError
 from cardpit.support.records import BoolArray, FloatArray
 

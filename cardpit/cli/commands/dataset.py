@@ -9,7 +9,6 @@ from cardpit.cli.chat_options import PromptFile, read_prompt
 from cardpit.cli.commands.evaluate import blackjack_options
 from cardpit.cli.common import Changes, Force, Rules, Seed
 from cardpit.cli.output.formats import writing_to
-from cardpit.support.display import announced_if_slow
 from cardpit.support.errors import printable
 
 app = typer.Typer(help="Write prompts with their best moves.", no_args_is_help=True, rich_markup_mode=None)
@@ -40,6 +39,7 @@ def blackjack(
     from cardpit.agents.table_options import resolve_options
     from cardpit.core.blackjack.setup import BlackjackSetup
     from cardpit.language.dataset import Dataset
+    from cardpit.support.compiled.notice import announced_if_slow
     from cardpit.support.files import write_whole
 
     options, split = blackjack_options(rules, changes), split.lower()
