@@ -9,6 +9,7 @@ import functools
 
 import numpy as np
 
+from cardpit.agents.policies.answers import one_hot
 from cardpit.core.blackjack.rules import BlackjackRules
 from cardpit.core.blackjack.table import HIT, MOVES, SPLIT, STAND
 from cardpit.solver.blackjack.cells import COLUMNS, column_of
@@ -40,7 +41,7 @@ class Luck:
 
     def of_draws(self, places: IntArray, probabilities: FloatArray, made: IntArray) -> FloatArray:
         """Of the moves `made`, which were drawn with these probabilities."""
-        excess = np.eye(probabilities.shape[1])[made] - probabilities
+        excess = one_hot(made, probabilities.shape[1]) - probabilities
         luck = self._after_hit[places[0], places[1]] * excess[:, [HIT]]
         luck[:, -1] = excess[:, SPLIT] if excess.shape[1] > SPLIT else 0
         return np.asarray(luck)

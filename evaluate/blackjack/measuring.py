@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode
 
 from cardpit.agents.batch_agent import is_built_in
 from cardpit.agents.loading import load_for_setup
-from cardpit.agents.policies.answers import drawn_actions
+from cardpit.agents.policies.answers import drawn_actions, one_hot
 from cardpit.agents.policies.models import env_of
 from cardpit.agents.policies.randomness import Generators
 from cardpit.agents.real_loop import AgentMover, Mover, PolicyMover
@@ -121,7 +121,7 @@ class _Ledger:
             self.luck[tables, self._groups(tables)] += luck
 
     def _enter(self, tables: IntArray, values: FloatArray, made: IntArray) -> None:
-        shares = np.eye(values.shape[1])[made] if self.probabilities is None else self.probabilities[tables]
+        shares = one_hot(made, values.shape[1]) if self.probabilities is None else self.probabilities[tables]
         regrets, illegal = regrets_of(values), np.isnan(values)
         self.regrets[tables, self._groups(tables)] += (shares * regrets).sum(axis=1)
         self.unfinished[tables] = True
