@@ -50,10 +50,14 @@ class AgentPlayer:
 
 class SeatedAgent(AgentPlayer):
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
+        batch.move(which, self.choose(batch, which))
+
+    def choose(self, batch: TableBatch, which: IntArray) -> IntArray:
+        """Each action takes one number from its table's stream."""
         probabilities = np.ascontiguousarray(self.probabilities_of_choices(batch, which), np.float64)
         actions = np.full_like(which, batch.setup.game.idle_action)
         _draw_actions(batch.tables, which, probabilities, actions)
-        batch.move(which, actions)
+        return actions
 
 
 @entry_point

@@ -17,7 +17,7 @@ from cardpit.core.engine.table_batch import TableBatch
 from cardpit.support.compiled.jit import entry_point
 from cardpit.support.compiled.vectors import LANES, add_scaled, aligned_zeros, load, store
 from cardpit.train.recipe import load_recipe
-from cardpit.train.self_play.scorer_games import Opponents, play_games
+from cardpit.train.self_play.scorer_games import Opponents
 
 DECISIONS, REPEATS = 256, 10**6
 
@@ -74,7 +74,7 @@ def measure(name: str) -> None:
     tables["key"] = np.arange(len(roles))
     batch = TableBatch(recipe.setup, tables)
     games = shard.games(batch.every_table, roles, layers, Opponents(Scoring(layers, 0), SPARRING))
-    play_games(batch, [games], [None])
+    games.play(batch)
     shard.keep(games, tables=tables, networks=learner._networks(), settings=recipe.settings)
     log, count = shard.log, len(shard.advantages)
     sizes = count, count, log.first_action[count], log.first_action[count]

@@ -58,17 +58,17 @@ def play_turns(
     *,
     skip_forced: bool = False,
     progress: Callable[[int], None] | None = None,
-    renew: Callable[[IntArray], IntArray] | None = None,
+    last_waits: bool = False,
 ) -> None:
     """Play these tables until each is over, or waits for the caller.
 
     With `skip_forced`, a seat that has no choice is moved without being asked.
-    `progress` is told how many more tables have stopped. `renew` is then given those that play on,
-    and returns them with any others that it has dealt.
+    `progress` is told how many more tables have stopped.
+    With `last_waits`, the last player is asked only when it is to move at all that play on.
     """
-    sort_turns = batch.setup.compiled(_sort_turns)
+    sort = batch.setup.compiled(sort_turns)
     which, counts = which.copy(), np.empty(len(players), np.int64)
-    turns = np.empty((len(players), batch.size if renew else len(which)), np.int64)
+    turns = np.empty((len(players), len(which)), np.int64)
     while len(which):
         if skip_forced:
             make_forced = batch.setup.compiled(_make_forced_moves)
@@ -80,13 +80,15 @@ def play_turns(
                 which,
                 len(batch.setup.action_names),
             )
-        playing = sort_turns(batch.tables, seatings, which, turns, counts)
+        playing = sort(batch.tables, seatings, which, turns, counts)
         if progress:
             progress(len(which) - playing)
+        if last_waits and counts[-1] < playing:
+            counts[-1] = 0
         for number, count in enumerate(counts.tolist()):
             if count:
                 players[number].take_turns(batch, turns[number, :count], seatings, number)
-        which = renew(which[:playing]) if renew and playing < len(which) else which[:playing]
+        which = which[:playing]
 
 
 @generic
@@ -105,7 +107,7 @@ def _next_player(table: AnyTable, seating: Seating) -> int:
 
 @generic
 @starts_interpreted()
-def _sort_turns(tables: Tables, seatings: Tables, which: IntArray, turns: IntArray, counts: IntArray) -> int:
+def sort_turns(tables: Tables, seatings: Tables, which: IntArray, turns: IntArray, counts: IntArray) -> int:
     """List each player's tables, in order, and keep just those at the front of `which`. Returns how many."""
     for player in range(len(counts)):
         counts[player] = 0
@@ -214,7 +216,7 @@ choose_together = cast(Callable[[Tables, IntArray, Any, IntArray], bool], None)
 
 @generic
 @starts_interpreted()
-def _play_on_together(
+def play_on_together(
     tables: Tables,
     histories: History,
     constants: IntArray,
@@ -255,7 +257,7 @@ class GroupPlayer:
         """`take_turns` for one thread, made ready once for many calls."""
         # Numba would take longer to look at the types of `settings` than a few moves take.
         play_on = shared_direct_call(
-            batch.setup.compiled(_play_on_together, choose_together=self.choose_together), False
+            batch.setup.compiled(play_on_together, choose_together=self.choose_together), False
         )
         before: tuple[Any, ...] = batch.tables, batch.histories, batch.setup.constants, seatings
         after: tuple[Any, ...] = number, self.settings, *np.empty((2, self.size), np.int64)

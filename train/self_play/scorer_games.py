@@ -1,7 +1,7 @@
 """Macao games between the learner and its rivals, recorded for it to learn from."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -74,7 +74,7 @@ class Log(NamedTuple):
 
 
 @kernel
-def _has_room(log: Log, decisions: int) -> bool:
+def has_room(log: Log, decisions: int) -> bool:
     """For another group."""
     return decisions + GROUP <= len(log.choices) and log.first_action[decisions] + GROUP * ACTIONS <= len(
         log.actions
@@ -143,11 +143,12 @@ class Cast(NamedTuple):
     log: Log
     latest: IntArray  # by table and seat: its last decision, or NONE
     decisions: IntArray  # its one entry is how many the log holds
+    is_logged: bool = True
 
 
 @kernel
-def _choose(tables: Tables, which: IntArray, cast: Cast, actions: IntArray) -> bool:
-    if not _has_room(cast.log, cast.decisions[0]):
+def choose_moves(tables: Tables, which: IntArray, cast: Cast, actions: IntArray) -> bool:
+    if not has_room(cast.log, cast.decisions[0]):
         return False
     known, work = local_record(KNOWLEDGE), cast.work
     for role in range(HEURISTIC + 1):
@@ -170,7 +171,8 @@ def _choose(tables: Tables, which: IntArray, cast: Cast, actions: IntArray) -> b
             scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
             if role == LEARNER:
                 choice, probability = drawn_choice(scores, next_fraction(tables[index]))
-                _note_decision(tables[index], index, cast, slot, choice, probability)
+                if cast.is_logged:
+                    _note_decision(tables[index], index, cast, slot, choice, probability)
             else:
                 choice = chosen_by(cast.rival, scores, tables[index].steps, next_fraction(tables[index]))
             actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
@@ -190,7 +192,7 @@ def _note_decision(table: Table, index: int, cast: Cast, slot: int, choice: int,
 
 
 @entry_point
-def _note_outcomes(tables: Tables, which: IntArray, latest: IntArray, outcomes: Observations) -> None:
+def note_outcomes(tables: Tables, which: IntArray, latest: IntArray, outcomes: Observations) -> None:
     for index in which:
         for seat in range(MAX_PLAYERS):
             if latest[index, seat] != NONE:
@@ -198,10 +200,13 @@ def _note_outcomes(tables: Tables, which: IntArray, latest: IntArray, outcomes: 
 
 
 class Games:
-    """One shard's whole games in a rollout, until the learner has made about `wanted` decisions."""
+    """One shard's whole games in a rollout, until the learner has made about `wanted` decisions.
 
-    def __init__(self, which: IntArray, wanted: int, cast: Cast) -> None:
-        self.which, self.wanted, self.cast, self.played = which, wanted, cast, 0
+    `rival` plays the role RIVAL, in the place of the cast's scorer.
+    """
+
+    def __init__(self, which: IntArray, wanted: int, cast: Cast, rival: Player | None = None) -> None:
+        self.which, self.wanted, self.cast, self.rival, self.played = which, wanted, cast, rival, 0
         self._play_on: Callable[[IntArray], None] | None = None
 
     def next_tables(self) -> IntArray:
@@ -215,43 +220,35 @@ class Games:
         self.played += len(which)
         return which
 
+    def unlogged(self) -> "Games":
+        """The same players, who keep no log."""
+        cast = self.cast._replace(decisions=np.zeros(1, np.int64), is_logged=False)
+        return Games(self.which, self.wanted, cast)
+
+    def make_room(self) -> None:
+        while not has_room(self.cast.log, self.cast.decisions[0]):
+            self.cast, self._play_on = self.cast._replace(log=self.cast.log.doubled()), None
+
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
         """For every seat that compiled code plays."""
-        while not _has_room(self.cast.log, self.cast.decisions[0]):
-            self.cast, self._play_on = self.cast._replace(log=self.cast.log.doubled()), None
-        self._play_on = self._play_on or GroupPlayer(_choose, self.cast, GROUP).seated(
+        self.make_room()
+        self._play_on = self._play_on or GroupPlayer(choose_moves, self.cast, GROUP).seated(
             batch, seatings, number
         )
         self._play_on(which)
 
+    def seat(self, seatings: Tables, number: int, rival: int) -> None:
+        """Give the role RIVAL to player number `rival`, and the others to `number`."""
+        roles = self.cast.roles[self.which]
+        seatings["players"][self.which, :MAX_PLAYERS] = np.where(roles == RIVAL, rival, number)
 
-def play_games(batch: TableBatch, shards: Sequence[Games], rivals: Sequence[Player | None]) -> None:
-    """Fill the shards' logs. A shard with a rival leaves the role RIVAL to it.
-
-    The shards go side by side, so a user's network is asked about all their tables in one call. Each shard's
-    own moves come in the same order as if it played alone.
-    """
-    outsiders = list(dict.fromkeys(rival for rival in rivals if rival))
-    seatings = new_seatings(batch.size, [0])
-    for number, (games, rival) in enumerate(zip(shards, rivals, strict=True)):
-        other = len(shards) + outsiders.index(rival) if rival else number
-        seatings["players"][games.which, :MAX_PLAYERS] = np.where(
-            games.cast.roles[games.which] == RIVAL, other, number
-        )
-    ends = [games.which[-1] + 1 for games in shards]
-
-    def renew(playing: IntArray) -> IntArray:
-        """A shard whose games are all over begins its next ones, and waits for no other."""
-        counts = np.diff(playing.searchsorted(ends), prepend=0)
-        fresh = [shards[number].next_tables() for number in np.flatnonzero(counts == 0).tolist()]
-        if not any(map(len, fresh)):
-            return playing
-        batch.deal(dealt := np.concatenate(fresh))
-        return np.sort(np.concatenate([playing, dealt]))
-
-    play_turns(batch, renew(batch.every_table[:0]), seatings, [*shards, *outsiders], renew=renew)
-    for games in shards:
-        _note_outcomes(batch.tables, games.which, games.cast.latest, games.cast.log.outcomes)
+    def play(self, batch: TableBatch) -> None:
+        """Fill the log."""
+        seatings = new_seatings(batch.size, [0])
+        self.seat(seatings, 0, 1 if self.rival else 0)
+        while len(which := self.next_tables()):
+            batch.deal(which)
+            play_turns(batch, which, seatings, [self, self.rival] if self.rival else [self])
 
 
 @entry_point

@@ -1,8 +1,9 @@
 """The learner of the bundled Macao bots: PPO for the action scorer, on compiled games against itself."""
 
 import functools
+import statistics
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ from cardpit.agents.macao.heuristic import SPARRING, ScoreWeights
 from cardpit.agents.macao.networks import NETWORKS, nearest_network
 from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent, Scoring
 from cardpit.agents.macao.scorer_layers import Layers, parts_of, widths_of
-from cardpit.agents.players import seated
+from cardpit.agents.players import SeatedAgent, seated
 from cardpit.agents.sources import open_source
 from cardpit.agents.storage.stored import Weights
 from cardpit.core.engine.table_batch import TableBatch
@@ -26,8 +27,9 @@ from cardpit.support.records import IntArray
 from cardpit.support.settings import as_choice
 from cardpit.train.learner import Learner, MethodSettings, Report
 from cardpit.train.sb3.torch_state import Part, arrays_of, restore_parts, under
+from cardpit.train.self_play.large_batches import play_in_large_batches
 from cardpit.train.self_play.muon import Muon
-from cardpit.train.self_play.scorer_games import CRITIC_FEATURES, Opponents, play_games
+from cardpit.train.self_play.scorer_games import CRITIC_FEATURES, Opponents
 from cardpit.train.self_play.scorer_gradient import DIAGNOSTICS, Critic, Regularisers
 from cardpit.train.self_play.scorer_network import CRITIC_OUTPUTS, Scorer, critic_network, stored_layer
 from cardpit.train.self_play.scorer_settings import ScorerSettings
@@ -88,8 +90,6 @@ class SelfPlayScorerLearner(Learner):
             Shard(setup, settings.rollout // shards, self._networks(), *scorers) for _ in range(shards)
         ]
         self._threads = Threads(shards, settings.threads)
-        # Any other rival may be a user's code, which need not be safe in two threads.
-        self._plays_in_threads = bool(scorers) or not self.rival
         self._supply = TableSupply(setup, settings)
 
     def train_stage(self, stage: int, report: Report) -> dict[str, float]:
@@ -182,11 +182,11 @@ class SelfPlayScorerLearner(Learner):
                 self.shards, np.array_split(batch.every_table, len(self.shards)), opponents, strict=True
             )
         ]
-        rivals = [None if isinstance(each.rival, Scoring) else each.rival for each in opponents]
-        if self._plays_in_threads:
-            self._in_each_shard(lambda _, own, rival: play_games(batch, [own], [rival]), games, rivals)
-        else:
-            play_games(batch, games, rivals)
+        # Such a rival may be a user's code, which need not be safe in two threads.
+        if asked := [each for each in games if isinstance(each.rival, SeatedAgent)]:
+            likely_games = statistics.fmean(len(shard.tables) for shard in self.shards)
+            play_in_large_batches(batch, asked, cast(SeatedAgent, outsider), likely_games)
+        self._in_each_shard(lambda _, each: None if each in asked else each.play(batch), games)
         self._in_each_shard(Shard.keep, games, tables=tables, networks=networks, settings=self.settings)
         if not (decisions := sum(len(shard.advantages) for shard in self.shards)):
             raise InputError(f"No game with max_steps={self.setup.max_steps} gave the learner a choice.")

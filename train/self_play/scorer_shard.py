@@ -53,18 +53,18 @@ class Shard:
         self, which: IntArray, roles: IntArray, learner: Layers, opponents: self_play_games.Opponents
     ) -> self_play_games.Games:
         """To be played at these tables of a rollout, all of whose `roles` are given."""
-        rival = opponents.rival if isinstance(opponents.rival, Scoring) else Scoring(learner, 0)
+        rival, style = opponents
+        scoring, player = (rival, None) if isinstance(rival, Scoring) else (Scoring(learner, 0), rival)
         latest, decisions = np.full((len(roles), MAX_PLAYERS), NONE, np.int64), np.zeros(1, np.int64)
-        cast = self_play_games.Cast(
-            roles, learner, rival, opponents.style, self._work, self.log, latest, decisions
-        )
-        return self_play_games.Games(which, self.wanted, cast)
+        cast = self_play_games.Cast(roles, learner, scoring, style, self._work, self.log, latest, decisions)
+        return self_play_games.Games(which, self.wanted, cast, player)
 
     def keep(
         self, games: self_play_games.Games, tables: Tables, networks: Networks, settings: ScorerSettings
     ) -> None:
         """Take the log and the tables of the finished games, and estimate the advantages."""
         self.log, self.tables = games.cast.log, tables[games.which[0] :][: games.played]
+        self_play_games.note_outcomes(tables, games.which, games.cast.latest, self.log.outcomes)
         values, self.advantages = np.empty((2, games.cast.decisions[0]), np.float32)
         scorer_gradient.estimate_values(networks.critic, self.log.positions, self._room[1], values)
         self_play_games.estimate_advantages(
