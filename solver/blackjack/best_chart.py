@@ -86,12 +86,12 @@ def _rank_moves(weighted: FloatArray, legal: BoolArray, rows: IntArray, total_ro
     Doubling, splitting and surrender are weighed on the hands that have them, and the choice between
     hitting and standing on the hands that are left to make it.
     """
-    scores = np.zeros((ROWS, MOVES))
+    scores, has_option = np.zeros((ROWS, MOVES)), legal[:, [DOUBLE, SPLIT, SURRENDER]].any(axis=1)
     for row in np.unique(np.concatenate([rows, total_rows])):
         held = legal[:, HIT] & (rows == row)
         if not weighted[held].any():  # a total that only a pair makes
             held = legal[:, HIT] & (total_rows == row)
-        opens = held & legal[:, [DOUBLE, SPLIT, SURRENDER]].any(axis=1)
+        opens = held & has_option
         first, later = weighted[opens].sum(axis=0), weighted[held & ~opens].sum(axis=0)
         options = [move for move in (DOUBLE, SPLIT, SURRENDER) if legal[opens, move].any()]
         option = max((first[move] for move in options), default=-np.inf)

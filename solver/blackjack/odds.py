@@ -163,14 +163,14 @@ def back_up(
 
 
 @entry_point
-def spread(hands: Hands, odds: Odds, policy: FloatArray, reach: FloatArray) -> None:
+def spread(children: IntArray, draws: FloatArray, policy: FloatArray, reach: FloatArray) -> None:
     """Carry the probabilities in `reach` on to the hands that hitting makes of them."""
-    for node in range(len(hands.sizes)):
-        hits = reach[node] * policy[node, HIT]
+    for node in range(len(children)):
+        hits = reach[node] * policy[node, HIT] if reach[node] else 0.0
         if hits:
             for index in range(VALUES):
-                if hands.children[node, index] != NO_HAND:
-                    reach[hands.children[node, index]] += hits * odds.draws[node, index]
+                if children[node, index] != NO_HAND:
+                    reach[children[node, index]] += hits * draws[node, index]
 
 
 @entry_point

@@ -105,7 +105,7 @@ class Situation:
     def reach(self, policy: FloatArray, dealt: FloatArray) -> FloatArray:
         """The probability of each unsplit hand under a policy."""
         reach = dealt.copy()
-        kernels.spread(self.game.hands, self.odds, policy, reach)
+        kernels.spread(self.game.hands.children, self.odds.draws, policy, reach)
         return reach
 
     @functools.cached_property
@@ -122,6 +122,10 @@ class Situation:
             moves[pair, SPLIT], self._resplits[value] = self.best_split(value)
             hands[pair] = max(hands[pair], moves[pair, SPLIT])
         return Values(moves, hands)
+
+    def best_value(self, hand_values: FloatArray) -> float:
+        """The round's value with best play in the insurance step, from each hand's value if it plays on."""
+        return self.round_value(np.where(self.opening, self.opening_values(hand_values), -np.inf).max(axis=1))
 
     def best_split(self, value: int) -> tuple[float, bool]:
         """The value of splitting a pair, and whether it is best to split it again when one can."""
@@ -180,7 +184,7 @@ class Situation:
             kernels.work_out(terms, hands, self.dealer, met, odds)
             for kind in (OTHER, PAIRED):
                 reach[kind, seconds] = odds.draws[first] * ((seconds == pair) == (kind == PAIRED))
-                kernels.spread(hands, odds, policy, reach[kind])
+                kernels.spread(hands.children, odds.draws, policy, reach[kind])
                 played[removed, kind] = kernels.spread_stakes(hands, odds, policy, reach[kind], stakes[kind])
             standing = np.flatnonzero(
                 stakes[OTHER] + stakes[PAIRED] > 0
@@ -190,15 +194,15 @@ class Situation:
         return [float(total) for total in (weights * played).sum(axis=(1, 2))]
 
     @functools.cached_property
-    def _any_draw(self) -> Odds:
-        return self.odds._replace(draws=np.ones_like(self.odds.draws))
+    def _any_draw(self) -> FloatArray:
+        return np.ones_like(self.odds.draws)
 
     def _hands_met(self, first: int, policy: FloatArray) -> IntArray:
         """Those that a policy can come to hold from one card, whatever the shoe. They are few of all."""
         hands = self.game.hands
         reach = np.zeros(len(hands.sizes))
         reach[hands.children[first]] = 1
-        kernels.spread(hands, self._any_draw, policy, reach)
+        kernels.spread(hands.children, self._any_draw, policy, reach)
         return np.append(first, np.flatnonzero(reach > 0))
 
     def backed_up(self, policy: FloatArray | None) -> Values:

@@ -23,6 +23,7 @@ from cardpit.support.errors import InputError, a_list, quoted, whole_number
 from cardpit.support.records import FloatArray
 
 _CARDS_DEALT = 4
+_SPLITS_BY_GAIN = (1, 8), (2, 3, 6, 7, 9), (4, 5, 10)  # by what splitting them usually adds
 
 
 class Solution:
@@ -45,10 +46,7 @@ class Solution:
     @functools.cached_property
     def ev(self) -> float:
         """The value of a round under best play for the cards in hand."""
-        return sum(
-            each.probability * each.round_value(each.opened(each.best_opening, each.best.hands))
-            for each in situations(self)
-        )
+        return sum(each.probability * each.best_value(each.best.hands) for each in situations(self))
 
     @functools.cached_property
     def chart_ev(self) -> float:
@@ -164,6 +162,19 @@ def situations(solution: Solution) -> list[Situation]:
         for shown in COLUMNS[game.rules.dealer_cards_shown]
         if game.without(game.terms, shown)[1]
     ]
+
+
+def favours_player(solution: Solution) -> bool:
+    """Whether `ev` is above 0. Splits take most of a solve and only add to it, so this stops once it is."""
+    game = solution._game
+    hand_values = {each: each.best_unsplit.hands.copy() for each in situations(solution)}
+    for values in _SPLITS_BY_GAIN:
+        for (each, hands), value in itertools.product(hand_values.items(), values):
+            if value in game.split_values:
+                hands[game.pair(value)] = max(hands[game.pair(value)], each.best_split(value)[0])
+        if sum(each.probability * each.best_value(hands) for each, hands in hand_values.items()) > 0:
+            return True
+    return False
 
 
 def chart_scores(solution: Solution) -> FloatArray:

@@ -8,7 +8,7 @@ import cardpit
 from cardpit import InputError, solve
 from cardpit.evaluate import evaluate_blackjack, grade
 from cardpit.solver.blackjack.graphs import DEALER_NATURAL, EMPTY_HAND
-from cardpit.solver.blackjack.solution import situations
+from cardpit.solver.blackjack.solution import favours_player, situations
 
 
 @pytest.mark.parametrize("preset", reference.BEST_PLAY)
@@ -167,3 +167,12 @@ def test_a_shoe_that_runs_out_goes_on_with_the_discards():
 def test_bad_questions(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("rules", ["casino", "european"])
+def test_the_quick_test_of_a_shoe_agrees_with_its_value_on_both_sides_of_even(rules):
+    shoes = ([24, 24, 24, 24, 24 - fives_gone, 24, 24, 24, 24, 96] for fives_gone in (0, 2, 3, 4, 5, 6, 12))
+    solutions = [cardpit.solve(rules, shoe=shoe) for shoe in shoes]
+    favoured = [favours_player(each) for each in solutions]
+    assert favoured == [each.ev > 0 for each in solutions]
+    assert set(favoured) == {False, True}

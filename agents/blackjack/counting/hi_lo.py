@@ -25,7 +25,7 @@ from cardpit.core.blackjack.table import (
 )
 from cardpit.core.cards import DECK_SIZE
 from cardpit.solver.blackjack.cells import INSURANCE_ROW, PAIR_ROWS, column_of, row_of
-from cardpit.solver.blackjack.solution import Solution, chart_scores, solve
+from cardpit.solver.blackjack.solution import Solution, chart_scores, favours_player, solve
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import FloatArray
 
@@ -100,7 +100,7 @@ def best_threshold(rules: BlackjackRules) -> int:
     def favours(count: int) -> bool:
         # Half of the count comes from low cards gone, and half from high cards gained.
         tilt = -TAGS * (count + 0.5) / (np.abs(TAGS) @ DECK_BY_VALUE) if rules.decks != "infinite" else 0
-        return Solution(rules, np.asarray(full_shoe * (1 + tilt), np.float64)).ev > 0
+        return favours_player(Solution(rules, np.asarray(full_shoe * (1 + tilt), np.float64)))
 
     count, favoured = 0, favours(0)
     step = -1 if favoured else 1
