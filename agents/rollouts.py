@@ -13,10 +13,19 @@ from cardpit.agents.players import seated
 from cardpit.agents.sources import AgentSource
 from cardpit.core.cards import NONE
 from cardpit.core.engine.history import History
-from cardpit.core.engine.rollouts import Keys, as_future, as_world, futures, roll_out, rollout_keys, worlds
+from cardpit.core.engine.rollouts import (
+    Keys,
+    as_future,
+    as_world,
+    futures,
+    played_out,
+    roll_out,
+    rollout_keys,
+    worlds,
+)
 from cardpit.core.engine.state_steps import Bytes
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.engine.turns import CompiledPlayer, new_seatings, play_turns
+from cardpit.core.engine.turns import CompiledPlayer
 from cardpit.core.rng import seed_key
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import setup_of
@@ -190,9 +199,7 @@ class PreparedRollouts:
 
     def _played(self, batch: TableBatch) -> FloatArray:
         players = list(map(seated, self._agents))  # anew, so that no memory outlasts its games
-        numbers = [players.index(players[each % len(players)]) for each in range(self.setup.num_players)]
-        play_turns(batch, batch.every_table, new_seatings(batch.size, numbers), players)
-        return batch.results().rewards
+        return played_out(batch, players * (self.setup.num_players // len(players))).rewards
 
 
 @functools.lru_cache(maxsize=32)

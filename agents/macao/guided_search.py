@@ -14,9 +14,8 @@ from cardpit.agents.macao.scorer import SAMPLES, ScorerAgent
 from cardpit.agents.macao.search import MAX_ROLLOUTS, ROLLOUT_STEPS
 from cardpit.agents.players import seated
 from cardpit.core.cards import DECK_SIZE
-from cardpit.core.engine.rollouts import worlds
+from cardpit.core.engine.rollouts import played_out, worlds
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.engine.turns import new_seatings, play_turns
 from cardpit.core.rng import table_keys
 from cardpit.support.errors import whole_number
 from cardpit.support.records import BoolArray, FloatArray, IntArray, Tables
@@ -37,7 +36,10 @@ class GuidedSearchAgent(DeterministicAgent):
         super().__init__(scorer.setup)
         self.deals = whole_number("the search's deals", deals, 1, MAX_ROLLOUTS)
         self._prior = ScorerAgent(scorer.setup, scorer.weights, frozenset([SAMPLES]))
-        self._players = [seated(scorer), seated(HeuristicAgent(scorer.setup))]
+        self._players = [
+            seated(scorer),
+            *[seated(HeuristicAgent(scorer.setup))] * (scorer.setup.num_players - 1),
+        ]
 
     def seed(self, seed: int | None) -> None:
         super().seed(seed)
@@ -79,11 +81,9 @@ class GuidedSearchAgent(DeterministicAgent):
         setup, (rows, _) = self.setup, np.nonzero(running)
         keys = np.stack([table_keys(self._seed_of(position), deals, first) for position in known])
         batch = TableBatch(setup, worlds(setup, known[rows], keys[rows], True))
-        seatings = new_seatings(batch.size, [0] + [1] * (setup.num_players - 1))
-        seatings["first"] = seats = known["seat"][rows].repeat(deals)
+        seats = known["seat"][rows].repeat(deals)
         batch.move(batch.every_table, moves[running].repeat(deals))
-        play_turns(batch, batch.every_table, seatings, self._players)
-        results, rewards = batch.results(), np.zeros((*moves.shape, deals))
+        results, rewards = played_out(batch, self._players, seats), np.zeros((*moves.shape, deals))
         own = np.where(results.has_result, results.rewards, _UNFINISHED)[batch.every_table, seats]
         rewards[running] = own.reshape(-1, deals)
         return rewards

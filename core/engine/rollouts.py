@@ -1,6 +1,6 @@
 """Games played on from given positions, each with other hidden cards or another order of the undealt ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -10,7 +10,8 @@ from cardpit.core.cards import NONE
 from cardpit.core.contract import game
 from cardpit.core.engine.state_steps import Bytes
 from cardpit.core.engine.steps import rekey
-from cardpit.core.engine.turns import choose
+from cardpit.core.engine.table_batch import Results, TableBatch
+from cardpit.core.engine.turns import Player, choose, new_seatings, play_turns
 from cardpit.core.rng import derive
 from cardpit.core.setup import Setup
 from cardpit.support.compiled.generics import generic
@@ -68,6 +69,15 @@ def worlds(setup: Setup, known: Tables, keys: Keys, infer: bool) -> Tables:
     tables = setup.new_tables(keys.size)
     setup.compiled(_resample_all)(known, keys, infer, tables)
     return tables
+
+
+def played_out(batch: TableBatch, players: Sequence[Player], first: IntArray | int = 0) -> Results:
+    """Play every table to its end. `players` has one for each seat, counted from seat `first`."""
+    # Equal players share a number, so that one plays on through all their turns.
+    seatings = new_seatings(batch.size, list(map(players.index, players)))
+    seatings["first"] = first
+    play_turns(batch, batch.every_table, seatings, players)
+    return batch.results()
 
 
 # In generic code: one of the two that follow.
