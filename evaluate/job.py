@@ -9,6 +9,7 @@ import numpy as np
 
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.evaluate.workers import Part, Result, Workers
+from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.errors import whole_number
 
 Progress: TypeAlias = Callable[[int], None]  # told how many more rounds or games are done
@@ -55,7 +56,10 @@ class Job:
         """The parts' results, in the parts' order."""
         results = {}
         try:
-            with contextlib.closing(self.workers.run(work, parts, compiled=compiled)) as finished:
+            with (
+                announced_if_slow("Playing the games.", has_progress=self._progress is not _ignore),
+                contextlib.closing(self.workers.run(work, parts, compiled=compiled)) as finished,
+            ):
                 for number, result in finished:
                     results[number] = result
                     if not self.workers.is_serial:

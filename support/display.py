@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
-_BARS: list[str] = []  # the labels of those that are being shown
+_EXPLAINED: list[None] = []  # an entry for each wait that a bar or a notice accounts for, in any thread
 
 
 def html_table(caption: str, rows: Iterable[Iterable[object]], header: Iterable[object] = ()) -> str:
@@ -38,13 +38,20 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
         *columns, console=errors, disable=not is_seen, transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task(label, total=total)
-        _BARS.append(label)
-        try:
+        with explained_wait():
             yield lambda **changes: bar.update(task, **changes)
-        finally:
-            _BARS.remove(label)
+
+
+@contextlib.contextmanager
+def explained_wait() -> Iterator[None]:
+    """The waits within this one need no notice of their own."""
+    _EXPLAINED.append(None)
+    try:
+        yield
+    finally:
+        _EXPLAINED.pop()
 
 
 def needs_notice() -> bool:
-    """Whether a person at a terminal or notebook is waiting with no progress bar to look at."""
-    return not _BARS and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))
+    """Whether a person at a terminal or notebook is waiting with nothing to say what for."""
+    return not _EXPLAINED and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))

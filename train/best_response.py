@@ -22,6 +22,7 @@ from cardpit.evaluate.job import Job
 from cardpit.evaluate.matches import FORMATS, MAX_GAMES, Match
 from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
+from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, whole_number
 from cardpit.support.files import check_output, user_path
@@ -31,6 +32,7 @@ from cardpit.train.rating import RATING_SEED
 
 _CURVE_GAMES = 1000
 _TRIAL_SHARE, _FEWEST_TRIAL_GAMES = 10, 200  # a known challenger first plays one game in so many
+_NOTICE = "Training a response to the agent, and then playing its matches."
 TRAINED, OWN_COPY, START = "trained response", "own copy", "starting weights"
 
 
@@ -156,7 +158,7 @@ def exploit(
     known = {OWN_COPY: own_copy} | ({START: begun} if begun else {}) | _bundled_bots(setup)
     done, stages = 0, []
 
-    with isolated_global_state() as as_caller:
+    with isolated_global_state() as as_caller, announced_if_slow(_NOTICE, has_progress=progress is not None):
         learner: Learner = setup.part("exploiter")(setup, rival, begun, budget, final.seed, workers)
         settings, tell = learner.settings, as_caller(progress)
 

@@ -9,42 +9,59 @@ from typing import Any
 
 from numba.core import event
 
-from cardpit.support.display import needs_notice
+from cardpit.support.display import explained_wait, needs_notice
 
 _QUIET_SECONDS = 0.5
 _ANNOUNCED: set[str] = set()
+_COMPILING = (  # without a cache, and with one
+    "Compiling the rules for this machine.",
+    "Compiling the rules for this machine; later runs skip this.",
+)
+
+
+class _Delayed:
+    """Gives its message if the block lasts so many seconds."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        self._message, self._timer = message, threading.Timer(seconds, self._give)
+
+    def __enter__(self) -> None:
+        self._timer.start()
+
+    def __exit__(self, *error: object) -> None:
+        self._timer.cancel()
+        self._timer.join()
+
+    def _give(self) -> None:
+        _ANNOUNCED.add(self._message)
+        logging.getLogger("cardpit").warning(self._message)
 
 
 class Notice(event.Listener):  # type: ignore[misc]
+    """Announces compiling once it adds up to more than a moment."""
+
     def __init__(self) -> None:
-        self._seconds_left, self._began, self._is_given = _QUIET_SECONDS, 0.0, False
-        self._timer: threading.Timer | None = None
+        self._seconds_left, self._began = _QUIET_SECONDS, 0.0
+        self._waiting = contextlib.ExitStack()
         self.depth = 0  # a function's callees are compiled in the middle of it
 
     def on_start(self, compiling: Any) -> None:
         self.depth += 1
-        if self.depth == 1 and self._is_ours(compiling) and not self._is_given:
-            is_kept = bool(compiling.data["dispatcher"].stats.cache_path)
-            self._began, self._timer = (
-                time.monotonic(),
-                threading.Timer(self._seconds_left, self._give, [is_kept]),
-            )
-            self._timer.start()
+        dispatcher = compiling.data["dispatcher"]
+        is_ours = str(dispatcher.py_func.__module__).startswith("cardpit.")
+        if self.depth == 1 and is_ours and _ANNOUNCED.isdisjoint(_COMPILING):
+            self._began = time.monotonic()
+            self._waiting.callback(self._count_time)
+            message = _COMPILING[bool(dispatcher.stats.cache_path)]
+            self._waiting.enter_context(_Delayed(message, self._seconds_left))
 
     def on_end(self, compiling: Any) -> None:
         self.depth -= 1
-        if not self.depth and self._timer:
-            self._timer.cancel()
-            self._timer.join()
-            self._seconds_left, self._timer = self._seconds_left - (time.monotonic() - self._began), None
+        if not self.depth:
+            self._waiting.close()
 
-    def _is_ours(self, compiling: Any) -> bool:
-        return str(compiling.data["dispatcher"].py_func.__module__).startswith("cardpit.")
-
-    def _give(self, is_kept: bool) -> None:
-        self._is_given = True
-        later = "; later runs skip this" if is_kept else ""
-        logging.getLogger("cardpit").warning("Compiling the rules for this machine%s.", later)
+    def _count_time(self) -> None:
+        self._seconds_left -= time.monotonic() - self._began
 
 
 _NOTICE = Notice()
@@ -59,20 +76,8 @@ def is_compiling() -> bool:
 
 
 @contextlib.contextmanager
-def announced_if_slow(message: str) -> Iterator[None]:
-    """Say once what a person is waiting for, unless a progress bar does."""
-    if not needs_notice() or message in _ANNOUNCED:
+def announced_if_slow(message: str, *, has_progress: bool = False) -> Iterator[None]:
+    """Say once what a person is waiting for, unless a progress bar or the caller's own callback does."""
+    is_needed = needs_notice() and not has_progress and message not in _ANNOUNCED
+    with explained_wait(), _Delayed(message, _QUIET_SECONDS) if is_needed else contextlib.nullcontext():
         yield
-        return
-
-    def announce() -> None:
-        _ANNOUNCED.add(message)
-        logging.getLogger("cardpit").warning(message)
-
-    timer = threading.Timer(_QUIET_SECONDS, announce)
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        timer.join()

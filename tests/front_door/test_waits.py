@@ -1,15 +1,17 @@
 """A long wait says what it is for."""
 
+import functools
 import logging
 import sys
 import threading
 
 import pytest
 
-from cardpit.evaluate import exploitability, grade
+from cardpit.evaluate import evaluate_macao, exploitability, grade
 from cardpit.solver.tree import size
 from cardpit.support import display
 from cardpit.support.compiled import notice
+from cardpit.train import exploit, train
 
 
 @pytest.fixture
@@ -53,6 +55,31 @@ def test_nothing_is_said_beside_a_progress_bar_or_into_a_pipe(heard, monkeypatch
         assert not heard.wait(0.1)
     with notice.announced_if_slow("Asking at a terminal."):
         assert heard.wait(60)
+
+
+def test_a_wait_within_another_and_one_with_a_callback_say_nothing(heard):
+    with notice.announced_if_slow("Grading."), notice.announced_if_slow("Asking within a grade."):
+        assert not heard.wait(0.1)
+    with notice.announced_if_slow("Asking with a callback.", has_progress=True):
+        assert not heard.wait(0.1)
+
+
+@pytest.mark.parametrize("progress", [None, lambda *done: None])
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (functools.partial(evaluate_macao, lambda seen, mask: mask.argmax(), games=20), "Playing the games"),
+        (functools.partial(exploit, "greedy", steps=1, games=10, max_steps=50), "Training a response"),
+        (functools.partial(train, "blackjack-q-learning", "run", changes={"steps": 2000}), "Training. Each"),
+    ],
+)
+def test_a_long_call_with_no_callback_says_what_it_does(
+    heard, caplog, monkeypatch, tmp_path, call, message, progress
+):
+    monkeypatch.chdir(tmp_path)
+    call(progress=progress)
+    said = [each for each in caplog.messages if not each.startswith("Compiling")]
+    assert [each[: len(message)] for each in said] == ([] if progress else [message])
 
 
 def test_a_large_tree_is_announced_with_its_size(monkeypatch, caplog):

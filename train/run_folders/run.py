@@ -11,6 +11,7 @@ from typing import Any
 
 from cardpit.agents.storage.files import agent_bytes
 from cardpit.evaluate.plots import Figure, curve_figure, picture_of
+from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
 from cardpit.support.files import user_path, write_whole
@@ -81,7 +82,11 @@ def train(
         'regret'
     """
     folder = RunFolder(user_path(out))
-    return carry_out(planned(recipe, folder, seed, changes, resume), folder, progress)
+    plan = planned(recipe, folder, seed, changes, resume)
+    with announced_if_slow(
+        "Training. Each stage is saved in the run folder.", has_progress=progress is not None
+    ):
+        return carry_out(plan, folder, progress)
 
 
 def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
