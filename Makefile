@@ -39,6 +39,7 @@ test-rllib: .venv-rllib/installed
 benchmark: .venv-benchmark/installed
 	.venv-benchmark/bin/python benchmarks/against_release.py
 	.venv-benchmark/bin/python benchmarks/against_peers.py
+	.venv-benchmark/bin/python benchmarks/limits.py
 	.venv-benchmark/bin/python benchmarks/scaling.py
 	.venv-benchmark/bin/python benchmarks/network.py
 	.venv-benchmark/bin/python benchmarks/game_tree.py

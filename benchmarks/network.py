@@ -103,18 +103,22 @@ def measure(name: str) -> None:
     print_row(name, f"{1e6 / decisions:.1f}", f"{peak / 1e9:.0f}", *shares)
 
 
-if __name__ == "__main__":
+def main() -> None:
     if sys.argv[1:]:
         measure(sys.argv[1])
-    else:
-        print_header(
-            "vectors", "µs a decision", "peak, G multiply-adds/s", "those not 0: share of peak", "all: share"
-        )
-        features = binding.get_host_cpu_features()
-        narrow = ",".join(
-            f"{'+' if has and 'avx512' not in name else '-'}{name}" for name, has in features.items()
-        )
-        widths = {"AVX-512": ("avx512f", {}), "AVX2": ("avx2", {"NUMBA_CPU_FEATURES": narrow})}
-        for name, (feature, variables) in widths.items():
-            if features.get(feature):
-                subprocess.run([sys.executable, __file__, name], env=os.environ | variables, check=True)
+        return
+    print_header(
+        "vectors", "µs a decision", "peak, G multiply-adds/s", "those not 0: share of peak", "all: share"
+    )
+    features = binding.get_host_cpu_features()
+    narrow = ",".join(
+        f"{'+' if has and 'avx512' not in name else '-'}{name}" for name, has in features.items()
+    )
+    widths = {"AVX-512": ("avx512f", {}), "AVX2": ("avx2", {"NUMBA_CPU_FEATURES": narrow})}
+    for name, (feature, variables) in widths.items():
+        if features.get(feature):
+            subprocess.run([sys.executable, __file__, name], env=os.environ | variables, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -91,8 +91,12 @@ def stages() -> None:
             print_row(f"{count:,}", f"{run.seconds:.1f}")
 
 
-if __name__ == "__main__":
+def main() -> None:
     threads()
     growth()
     memory()
     stages()
+
+
+if __name__ == "__main__":
+    main()

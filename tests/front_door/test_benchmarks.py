@@ -1,0 +1,29 @@
+"""The benchmarks' own work still runs. Nothing is timed here, and the peers are left out."""
+
+import importlib
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def script(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    return importlib.import_module
+
+
+def test_the_work_that_is_compared_with_the_release_runs(script):
+    jobs = script("against_release").jobs()
+    del jobs[script("against_release").SLOW_JOB]  # which takes a minute
+    assert [name for name, make in jobs.items() if not make()() > 0] == []
+
+
+def test_the_work_that_finds_the_machines_limits_runs(script):
+    assert all(work() > 0 for works in script("limits").rows().values() for work in works)
+
+
+@pytest.mark.parametrize("name", ["against_peers", "exploitability", "network", "scaling"])
+def test_the_other_scripts_find_what_they_import(script, name):
+    assert callable(script(name).main)
