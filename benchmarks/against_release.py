@@ -38,7 +38,7 @@ START_UPS = {
     f"`cardpit play {game}`'s prompt, and out": ["-m", "cardpit", "play", game]
     for game in ("blackjack", "macao")
 }
-SLOW_JOB, SLOW_TURNS = "`exploit` against a batched torch network, decisions", 3
+SLOW_JOBS, SLOW_TURNS = "`exploit` against", 3
 COLD_STARTS, WARM_STARTS = 3, 7
 
 
@@ -90,7 +90,12 @@ def jobs() -> dict[str, Callable[[], Work]]:
         '`evaluate_blackjack("hi-lo", "casino", betting=True)`, rounds': lambda: (
             lambda: evaluate_blackjack("hi-lo", "casino", betting=True).rounds
         ),
-        SLOW_JOB: workloads.exploiting_a_network,
+        f"{SLOW_JOBS} a batched torch network, decisions": lambda: workloads.exploiting_a_network(
+            plays_first=False
+        ),
+        f"{SLOW_JOBS} one that draws only when it must, decisions": lambda: workloads.exploiting_a_network(
+            plays_first=True
+        ),
     }
 
 
@@ -113,7 +118,7 @@ def compare_rates(trees: list[Path], only: str, turns: int) -> None:
     for name in (name for name in jobs() if only in name):
         measured = [
             [asked(server, name) for server in servers]
-            for _ in range(min(turns, SLOW_TURNS) if name == SLOW_JOB else turns)
+            for _ in range(min(turns, SLOW_TURNS) if name.startswith(SLOW_JOBS) else turns)
         ]
         before, today = (statistics.median(column) for column in zip(*measured, strict=True))
         print_row(

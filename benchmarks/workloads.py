@@ -13,6 +13,7 @@ import pettingzoo
 from timing import Work
 
 import cardpit
+from cardpit.core.macao.table import DRAW
 from cardpit.evaluate import evaluate_blackjack
 
 STEPS_A_CALL = 1000
@@ -256,8 +257,11 @@ def single_rollouts() -> Work:
     return work
 
 
-def exploiting_a_network() -> Work:
-    """A whole call, matches included, with a 36th of the usual training, against untrained weights."""
+def exploiting_a_network(*, plays_first: bool) -> Work:
+    """A whole call, matches included, with a 36th of the usual training, against untrained weights.
+
+    These draw many cards, and so make long games. With `plays_first` they draw only when they must.
+    """
     import torch
 
     from cardpit.train import exploit
@@ -266,6 +270,8 @@ def exploiting_a_network() -> Work:
     torch.set_num_threads(1)
     inputs, steps = gymnasium.make("Macao-v0").observation_space.shape[0], 1_000_000
     network = torch.nn.Sequential(torch.nn.Linear(inputs, 128), torch.nn.ReLU(), torch.nn.Linear(128, 64))
+    if plays_first:
+        network[-1].bias.data[DRAW] = -100
 
     @cardpit.batched
     def policy(observations: Any, masks: Any) -> Any:

@@ -15,8 +15,8 @@ def script(monkeypatch):
 
 
 def test_the_work_that_is_compared_with_the_release_runs(script):
-    jobs = script("against_release").jobs()
-    del jobs[script("against_release").SLOW_JOB]  # which takes a minute
+    compared = script("against_release")
+    jobs = {name: make for name, make in compared.jobs().items() if not name.startswith(compared.SLOW_JOBS)}
     assert [name for name, make in jobs.items() if not make()() > 0] == []
 
 
