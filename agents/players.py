@@ -75,16 +75,16 @@ def _draw_actions(tables: Tables, which: IntArray, probabilities: FloatArray, ac
 class Contestant(AgentPlayer):
     """An agent in a match. It makes one move at a time, as its `act` would. Counts go by table."""
 
-    def __init__(self, agent: BatchAgent, tables: int) -> None:
+    def __init__(self, agent: BatchAgent, batch: TableBatch) -> None:
         super().__init__(agent)
-        self.moves, self.illegal_moves = np.zeros((2, tables), np.int64)
-        self.choices, self.illegal_choices = np.zeros(
-            (2, tables), np.int64
-        )  # with more than one legal action
+        self._move_once = agent._compiled_act.move_once_at(batch) if agent._compiled_act else None
+        self.moves, self.illegal_moves = np.zeros((2, batch.size), np.int64)
+        # A choice is a move with more than one legal action.
+        self.choices, self.illegal_choices = np.zeros((2, batch.size), np.int64)
 
     def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
-        if compiled := self.agent._compiled_act:
-            compiled.move_once(batch, which, self.agent._generator.random(len(which)))
+        if self._move_once:
+            self._move_once(which, self.agent._generator.random(len(which)))
         else:
             actions, had_choice = self.ask(self._choose, batch, which)
             illegal = batch.move(which, actions)

@@ -105,8 +105,8 @@ def _play_parts(rivals: list[BatchAgent], setup: Setup, parts: list[_Part]) -> l
             for agent in (challenger, *rivals):
                 streams[agent].generators[number] = agent._generator
     players = [
-        *(_Challenger(each, batch.size) for each in challengers),
-        *(_Rival(each, batch.size) for each in rivals),
+        *(_Challenger(each, batch) for each in challengers),
+        *(_Rival(each, batch) for each in rivals),
     ]
     with seeded_agents(list(streams), 0, 0):  # which puts their own generators back
         for agent, stream in streams.items():

@@ -195,7 +195,7 @@ def _play_part(
     batch = TableBatch(setup, setup.new_tables(len(games)))
     seatings = new_seatings(len(games), range(len(agents)))
     deal_part(batch, batch.every_table, seatings, seed, games)
-    players = [Contestant(agent, len(games)) for agent in agents]
+    players = [Contestant(agent, batch) for agent in agents]
     with seeded_agents(agents, seed, games.start):
         play_turns(batch, batch.every_table, seatings, players, progress=progress)
     return outcomes_of(batch, seatings, players, 1)

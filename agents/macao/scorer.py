@@ -1,5 +1,6 @@
 """How a scorer plays: from the scores of the legal actions to a move."""
 
+import functools
 import math
 from typing import ClassVar, NamedTuple, Self
 
@@ -21,7 +22,7 @@ from cardpit.agents.storage.stored import StoredAgent, Weights, check_shapes
 from cardpit.core.bits import nth_bit
 from cardpit.core.cards import NONE
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.engine.turns import GroupPlayer, Player, next_fraction
+from cardpit.core.engine.turns import GroupPlayer, MoveOnce, Player, next_fraction
 from cardpit.core.macao.knowledge import know
 from cardpit.core.macao.legal import legal_actions
 from cardpit.core.macao.observation import as_observed
@@ -224,7 +225,10 @@ class ScorerAgent(StoredAgent):
     def _compiled_act(self) -> Self:  # type: ignore[override]
         return self
 
-    def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
+    def move_once_at(self, batch: TableBatch) -> MoveOnce:
+        return functools.partial(self._move_once, batch)
+
+    def _move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
         work, actions = self._workspace(), np.empty_like(which)
         _choose_directly.call(batch.tables, which, self.scoring, work, fractions, actions)
         self._idle.append(work)

@@ -3,6 +3,7 @@
 `Macao-v0`, matches, rollouts and self-play all play through `play_turns`.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, cast
@@ -45,9 +46,13 @@ class Player(Protocol):
         """Make a move at each of these tables, or play on while the turn stays with player `number`."""
 
 
+# Makes a legal move at each of these tables, with these random numbers in the place of their own.
+MoveOnce = Callable[[IntArray, FloatArray], None]
+
+
 class MovesOnce(Protocol):
-    def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
-        """Make a legal move at each of these tables, with these random numbers in the place of their own."""
+    def move_once_at(self, batch: TableBatch) -> MoveOnce:
+        """Made ready once, because a match makes many calls about its last few games."""
 
 
 def play_turns(
@@ -180,8 +185,8 @@ def _move_once(
     tables: Tables,
     histories: History,
     constants: IntArray,
-    which: IntArray,
     settings: Any,
+    which: IntArray,
     fractions: FloatArray,
 ) -> None:
     known = local_record(game.knowledge)
@@ -205,9 +210,11 @@ class CompiledPlayer:
         play_on = batch.setup.compiled(_play_on, choose=self.choose, decide=self.decide)
         play_on(batch.tables, batch.histories, batch.setup.constants, seatings, which, number, self.settings)
 
-    def move_once(self, batch: TableBatch, which: IntArray, fractions: FloatArray) -> None:
+    def move_once_at(self, batch: TableBatch) -> MoveOnce:
         move_once = batch.setup.compiled(_move_once, decide=self.decide)
-        move_once(batch.tables, batch.histories, batch.setup.constants, which, self.settings, fractions)
+        return functools.partial(
+            move_once, batch.tables, batch.histories, batch.setup.constants, self.settings
+        )
 
 
 # In generic code: from (tables, which, settings, actions) to whether it could fill in those actions.
