@@ -4,7 +4,8 @@ Each update has four parts.
 
 1. Play whole games. At each table one seat explores and learns, and the others play the policy itself. So
    the learner sees every move of its own, against the hidden cards that the policy really implies.
-2. Estimate each decision's advantage, with a critic that sees every seat's observation.
+2. Estimate the advantage of every action. A critic that sees every seat's observation gives their values,
+   and the result of the game corrects that of the action taken, as in VR-MCCFR (arXiv:1809.03057).
 3. Take one step of mirror descent at each distinct observation, and fit the policy's logits to the result.
    A policy gradient would all but stop for an action that has become rare, and this regression does not.
    Such an action is also pulled up towards a floor, so that the other seats go on learning to answer it.
@@ -19,27 +20,27 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cardpit.adapters.loading import load_for_setup
 from cardpit.agents.batch_agent import BatchAgent
 from cardpit.agents.storage.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
 from cardpit.support.display import OnProgress
-from cardpit.support.records import FloatArray, Observations
+from cardpit.support.records import FloatArray, IntArray, Observations
 from cardpit.train.learner import Learner, MethodSettings
 from cardpit.train.muon import Muon
 from cardpit.train.sb3.torch_state import Part, arrays_of, restore_parts
 from cardpit.train.self_play.distinct_rows import distinct_rows
 from cardpit.train.self_play.mmd_settings import MmdSettings
-from cardpit.train.self_play.networks import Mlp, PolicyNetwork
+from cardpit.train.self_play.networks import Critic, PolicyNetwork
 from cardpit.train.self_play.rollout import Rollout, explored, play_rollout
 
 _FEWEST_UPDATES, _FEWEST_GAMES = 200, 32  # in a run, and in a rollout
 _MOST_EXPLORATION = 0.5
 _FLOOR_PULL = 0.5  # for each unit by which a log probability is below the floor
 _LAST_PACE = 0.05  # all step sizes fall in a straight line to this share
-_CRITIC_RATE = 0.002
+_CRITIC_RATE = 0.004
 _SMALLEST_UNIT = 0.05  # of the critic's values, as a share of the largest payoff
 _TINY = 1e-8
 
@@ -59,14 +60,8 @@ class MmdLearner(Learner):
         self.observed = setup.without_history() if setup.form.moves else setup  # only a rival reads a history
         self.policy: PolicyNetwork = setup.part("network")(self.observed, settings.net_arch)
         self.magnet: PolicyNetwork = copy.deepcopy(self.policy, {id(self.observed): self.observed})
-        self.critic = Mlp(self.observed, setup.num_players, settings.net_arch, outputs=1)
-        *hidden, last = (each for each in self.policy.parameters() if each.ndim == 2)
-        biases = [each for each in self.policy.parameters() if each.ndim == 1]
-        self.optimisers = [
-            Muon(hidden, weight_decay=0.01, momentum=0.9),
-            torch.optim.Adam([last, *biases], fused=True),
-        ]
-        self.critic_optimiser = torch.optim.Adam(self.critic.parameters(), fused=True)
+        self.critic = Critic(self.observed, settings.net_arch)
+        self.optimisers, self.critic_optimisers = _optimisers(self.policy), _optimisers(self.critic)
         self.game_length = 0.0  # a seat's mean number of decisions in the latest games
         self.value_unit = 0.0  # what an output of 1 from the critic is worth; the first games set it
 
@@ -106,26 +101,30 @@ class MmdLearner(Learner):
 
         # The critic has a row for each distinct state, and the policy one for each distinct observation.
         first_in_state, state_of = distinct_rows(steps.views, steps.masks)
-        views = steps.views[first_in_state]
+        views = steps.views[first_in_state] if len(first_in_state) < len(state_of) else steps.views
         seen = distinct_rows(views[:, :width], steps.masks[first_in_state])
         first, row_of = first_in_state[seen.first], seen.inverse[state_of]
         rows, masks, log_policy = steps.views[first, :width], steps.masks[first], steps.log_policy[first]
-        state_visits, visits = np.bincount(state_of), np.bincount(row_of)
-        policy = np.exp(log_policy)
+        policy, visits = np.exp(log_policy), np.bincount(row_of)
         behaviour = explored(policy, masks, explore)
 
-        # Advantages, and the critic's targets
+        # The critic's values, and their errors on the actions that were taken
         with torch.no_grad():
-            values = self.value_unit * self.critic(torch.from_numpy(views)).numpy()[state_of, 0]
-        chosen = np.ravel_multi_index((row_of, steps.actions), masks.shape)
-        ratios = policy.take(chosen) / behaviour.take(chosen)
-        advantages = _advantages(rollout, values, settings.gae_lambda * ratios)
-        returns = np.bincount(state_of, values + ratios * advantages) / state_visits / self.value_unit
+            values = self.value_unit * self.critic(torch.from_numpy(views)).numpy()
+        state_values = (policy[seen.inverse] * values).sum(axis=1, keepdims=True)
+        in_row, in_state = (row_of, steps.actions), (state_of, steps.actions)
+        traces = settings.gae_lambda * policy[in_row] / behaviour[in_row]
+        errors = _errors(rollout, values[in_state], state_values[state_of, 0], traces)
+        counts = _sums(in_state, 1, values.shape)
+        returns = (values + _sums(in_state, errors, values.shape) / np.maximum(counts, 1)) / self.value_unit
 
         # The step of mirror descent. Its unit is the spread of the advantages, so it suits any stakes.
-        spread = np.sqrt(np.mean(advantages**2)) + _TINY
-        sums = np.bincount(chosen, advantages / spread / visits[row_of], masks.size).reshape(masks.shape)
-        gains = sums.astype(np.float32) / (behaviour + _TINY)
+        advantages = values - state_values
+        spread = float(np.sqrt(np.mean((advantages[in_state] + errors) ** 2))) + _TINY
+        gains = _sums(in_row, errors, masks.shape) / (behaviour + _TINY)
+        by_state = torch.from_numpy(advantages * counts.sum(axis=1, keepdims=True))
+        torch.from_numpy(gains).index_add_(0, torch.from_numpy(seen.inverse), by_state)
+        gains /= spread * visits[:, None]
         gains -= settings.kl_coef * (log_policy - self.magnet.log_policy(rows, masks).numpy())
         gains -= ent_coef * log_policy
         floors = np.log(floor / masks.sum(axis=1, keepdims=True, dtype=np.float32))
@@ -141,10 +140,10 @@ class MmdLearner(Learner):
             loss = weights @ (chances * errors.square()).sum(dim=1) / weights.sum()
             _descend(loss, self.optimisers, pace * settings.learning_rate)
         for inputs, target, weights in _minibatches(
-            (views, returns, np.sqrt(state_visits)), -(-len(views) // batch_size), batch_size, generator
+            (views, returns, np.sqrt(counts)), -(-len(views) // batch_size), batch_size, generator
         ):
-            loss = weights @ (self.critic(inputs)[:, 0] - target).square() / weights.sum()
-            _descend(loss, [self.critic_optimiser], pace * _CRITIC_RATE)
+            loss = (weights * (self.critic(inputs) - target).square()).sum() / weights.sum()
+            _descend(loss, self.critic_optimisers, pace * _CRITIC_RATE)
         with torch.no_grad():
             for average, latest in zip(self.magnet.parameters(), self.policy.parameters(), strict=True):
                 average.lerp_(latest, pace * settings.magnet_rate)
@@ -167,21 +166,39 @@ class MmdLearner(Learner):
         self.game_length, self.value_unit = state["scales"].tolist()
 
     def _parts(self) -> dict[str, Part]:
-        optimisers = zip(
-            ("muon", "adam", "critic_adam"), [*self.optimisers, self.critic_optimiser], strict=True
-        )
+        names = "muon", "adam", "critic_muon", "critic_adam"
+        optimisers = zip(names, [*self.optimisers, *self.critic_optimisers], strict=True)
         return {"policy": self.policy, "magnet": self.magnet, "critic": self.critic, **dict(optimisers)}
 
 
-def _advantages(rollout: Rollout, values: Observations, traces: NDArray[Any]) -> FloatArray:
-    """Generalised advantage estimation. A trace is lambda times the importance ratio of its decision."""
-    advantages = np.empty(len(values))
-    expected, ahead = rollout.steps.earned + values, rollout.payoffs.copy()  # both are of the whole game
+def _optimisers(network: torch.nn.Module) -> list[torch.optim.Optimizer]:
+    """Make Muon for the hidden layers' weights, and Adam for the other parameters."""
+    *hidden, last = (each for each in network.parameters() if each.ndim == 2)
+    biases = [each for each in network.parameters() if each.ndim == 1]
+    return [Muon(hidden, weight_decay=0.01, momentum=0.9), torch.optim.Adam([last, *biases], fused=True)]
+
+
+def _errors(
+    rollout: Rollout, values: Observations, state_values: Observations, traces: Observations
+) -> FloatArray:
+    """Return by how much each decision's lambda-return exceeds the critic's value of the action taken.
+
+    A trace is lambda times the importance ratio of its decision.
+    """
+    errors, earned = np.empty(len(values)), rollout.steps.earned
+    ahead = rollout.payoffs.copy()  # the estimate of the whole game's payoff, from the next decision on
     for turn in reversed(rollout.turns):
         tables = rollout.steps.tables[turn]
-        advantages[turn] = ahead[tables] - expected[turn]
-        ahead[tables] = expected[turn] + traces[turn] * advantages[turn]
-    return advantages
+        errors[turn] = ahead[tables] - earned[turn] - values[turn]
+        ahead[tables] = earned[turn] + state_values[turn] + traces[turn] * errors[turn]
+    return errors
+
+
+def _sums(cells: tuple[IntArray, IntArray], amounts: ArrayLike, shape: tuple[int, ...]) -> Observations:
+    """Add up the amounts by row and action."""
+    sums = np.zeros(shape, np.float32)
+    np.add.at(sums.ravel(), np.ravel_multi_index(cells, shape), np.asarray(amounts, np.float32))
+    return sums
 
 
 def _minibatches(

@@ -22,7 +22,7 @@ class MmdSettings(MatchSettings):
     """About how many decisions are gathered for an update. A short run takes fewer, to make 200 updates."""
     minibatches: Annotated[Whole, Field(ge=1, le=1024)] = 4
     """The number of the policy's gradient steps in an update."""
-    learning_rate: Share = 0.005
+    learning_rate: Share = 0.002
     """The policy's learning rate. It falls to a twentieth, and so do `step_size` and `magnet_rate`."""
     step_size: Annotated[Real, Field(gt=0, le=100)] = 1
     """The step of mirror descent: how far a logit moves for an advantage of one standard deviation."""
@@ -36,11 +36,11 @@ class MmdSettings(MatchSettings):
     """The entropy bonus at the end of training. It moves there from `ent_coef` in a straight line."""
     floor: Annotated[Real, Field(gt=0, le=1)] = 0.1
     """At the start, an action is pulled up if its probability is below this share of uniform play's."""
-    final_floor: Annotated[Real, Field(gt=0, le=1)] = 0.02
-    """That share at the end of training. It moves there from `floor` by a constant factor."""
+    final_floor: Annotated[Real, Field(gt=0, le=1)] = 0.004
+    """The value of `floor` at the end of training. It moves there by a constant factor."""
     explore: Annotated[Real, Field(gt=0, le=100)] = 1
     """The mean number of random moves that the learning seat makes in a game, up to half of its moves."""
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.7
     """The lambda of generalised advantage estimation. At 0 only the critic's next value counts."""
     samples: bool = True
     """The agent draws every move from its probabilities. Otherwise it takes its most likely one."""

@@ -1,4 +1,4 @@
-"""The networks of the self-play learner: what it needs of a policy, and the MLP that suits any game."""
+"""The networks of the self-play learner: the critic, and a policy that suits any game."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -11,6 +11,7 @@ from cardpit.agents.storage.network import ReluNetwork
 from cardpit.agents.storage.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
 from cardpit.support.records import Masks, Observations
+from cardpit.train.self_play.sparse_linear import SparseLinear
 
 _ILLEGAL = -1e4  # a logit whose probability is exactly 0, and which is finite so that 0 times it is 0
 
@@ -40,8 +41,8 @@ class Mlp(torch.nn.Module):
         bounds = np.maximum(np.abs(setup.layout.low), np.abs(setup.layout.bounds))
         self.scale = torch.tensor(np.tile(1 / np.where(bounds > 1, bounds, 1), seats), dtype=torch.float32)
         self._is_scaled = bool((self.scale != 1).any())
-        widths = itertools.pairwise([len(self.scale), *hidden, outputs])
-        self.linears = [torch.nn.Linear(*each) for each in widths]
+        first, *others = itertools.pairwise([len(self.scale), *hidden, outputs])
+        self.linears = [SparseLinear(*first), *(torch.nn.Linear(*each) for each in others)]
         self.layers = torch.nn.ModuleList(self.linears)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
@@ -53,7 +54,18 @@ class Mlp(torch.nn.Module):
     def weights(self) -> Weights:
         """Return the layers as they apply to observations that are not scaled."""
         weights = {name: tensor.numpy().copy() for name, tensor in self.layers.state_dict().items()}
-        return weights | {"0.weight": weights["0.weight"] * self.scale.numpy()}
+        return weights | {"0.weight": np.ascontiguousarray(weights["0.weight"].T) * self.scale.numpy()}
+
+
+class Critic(Mlp):
+    """The value of each of a seat's actions, from every seat's observation."""
+
+    def __init__(self, setup: Setup, hidden: Sequence[int]) -> None:
+        super().__init__(setup, setup.num_players, hidden, 1 + len(setup.action_names))
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        outputs = super().forward(rows)
+        return outputs[:, :1] + outputs[:, 1:]  # the part that all actions share learns from every decision
 
 
 class MlpPolicy(Mlp, PolicyNetwork):
