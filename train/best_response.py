@@ -23,7 +23,7 @@ from cardpit.evaluate.reading import Reading
 from cardpit.evaluate.result import Result
 from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.display import html_table
-from cardpit.support.errors import InputError, OtherEffects, whole_number
+from cardpit.support.errors import InputError, whole_number
 from cardpit.support.files import OutputFile
 from cardpit.train.global_state import isolated_global_state
 from cardpit.train.learner import Learner
@@ -216,8 +216,8 @@ def _bundled_bots(setup: Setup) -> dict[str, BatchAgent]:
     bots, loaded = bots_of(setup.game.name), {}
     for name, bot in bots.items():
         if not bot.takes_budget and not any(other.startswith(f"{name}-v") for other in bots):
-            # The user did not ask for these, so one that was made for other rules needs no message.
-            with contextlib.suppress(OtherEffects), warnings.catch_warnings(action="ignore"):
+            # The user did not ask for these, so one that cannot play at this table needs no message.
+            with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
                 loaded[name] = load_for_setup(name, setup)
     return loaded
 
