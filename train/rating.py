@@ -1,17 +1,22 @@
 """The figures that a run's learning curves follow."""
 
+import warnings
 from typing import NamedTuple
 
 from cardpit.adapters.loading import load_for_setup
 from cardpit.agents.batch_agent import BatchAgent
+from cardpit.core.setup import Setup
 from cardpit.evaluate.exact.values import exploitability_of
+from cardpit.evaluate.intervals import Interval
 from cardpit.evaluate.job import Job
-from cardpit.evaluate.matches import match
+from cardpit.evaluate.matches import Match, match
 from cardpit.solver.tree.game_tree import small_tree_of
+from cardpit.support.errors import InputError
 from cardpit.train.learner import MatchSettings, MethodSettings
 
 EXPLOITABILITY = "exploitability"
 _MOST_NODES = 10**7
+_SEARCH_SHARE, _FEWEST_SEARCH_GAMES = 10, 20  # search is slow, so it plays one rating game in so many
 RATING_SEED = 2**64 - 1  # the same deals at every stage, and none that an evaluation is likely to use
 
 
@@ -32,15 +37,52 @@ class Rating(NamedTuple):
         return -self.value if self.name == "regret" else self.value
 
 
+class Baseline(NamedTuple):
+    """What a fixed bot gets by the measure of a learning curve."""
+
+    mean: float
+    """Its mean result, or its exact exploitability."""
+    ci95: Interval
+    """The 95% interval of `mean`."""
+
+
 def rate(agent: BatchAgent, settings: MethodSettings) -> Rating:
     return agent.setup.part("rating")(agent, settings)  # type: ignore[no-any-return]
 
 
 def rate_by_match(agent: BatchAgent, settings: MatchSettings) -> Rating:
-    setup = agent.setup
-    opponents = [load_for_setup(settings.rated_against, setup) for _ in range(1, setup.num_players)]
-    played = match([agent, *opponents], setup, settings.rating_games, Job(RATING_SEED))
-    return Rating("payoff" if setup.is_scored_by_payoff else "win_rate", played.mean)
+    played = _rating_match(agent, settings, settings.rating_games)
+    return Rating(_measure_of(agent.setup), played.mean)
+
+
+def _rating_match(agent: BatchAgent, settings: MatchSettings, games: int) -> Match:
+    opponents = [
+        load_for_setup(settings.rated_against, agent.setup) for _ in range(1, agent.setup.num_players)
+    ]
+    return match([agent, *opponents], agent.setup, games, Job(RATING_SEED))
+
+
+def _measure_of(setup: Setup) -> str:
+    return "payoff" if setup.is_scored_by_payoff else "win_rate"
+
+
+def baselines_of(setup: Setup, settings: MethodSettings) -> dict[str, dict[str, Baseline]]:
+    """Rate uniform play and `ismcts` as a run's stages are rated. The result goes by measure, then by bot."""
+    if not isinstance(settings, MatchSettings):
+        return {}
+    uniform, rated = load_for_setup("random", setup), {}
+    played = _rating_match(uniform, settings, settings.rating_games)
+    rated["random"] = Baseline(played.mean, played.ci95)
+    try:
+        games = min(settings.rating_games, max(settings.rating_games // _SEARCH_SHARE, _FEWEST_SEARCH_GAMES))
+        played = _rating_match(load_for_setup("ismcts", setup), settings, games)
+        rated["ismcts"] = Baseline(played.mean, played.ci95)
+    except InputError as error:
+        warnings.warn(f"The curves leave out ismcts, which cannot play here: {error}", stacklevel=4)
+    exact = {
+        name: {"random": Baseline(value, (value, value))} for name, value in exact_metrics(uniform).items()
+    }
+    return {_measure_of(setup): rated} | exact
 
 
 def exact_metrics(agent: BatchAgent) -> dict[str, float]:

@@ -5,6 +5,7 @@ import json
 import kuhn_poker
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
@@ -16,6 +17,7 @@ from cardpit.train import exploit, train, train_seeds
 from cardpit.train.recipe import load_recipe
 from cardpit.train.self_play.distinct_rows import distinct_rows
 from cardpit.train.self_play.rollout import play_rollout
+from cardpit.train.self_play.sparse_linear import SparseLinear
 
 BRIEF = {"game": "kuhn", "steps": 1200, "stages": 3, "rating_games": 20, "net_arch": [16, 16]}
 
@@ -95,6 +97,16 @@ def test_rows_are_the_same_exactly_if_their_observations_and_masks_are(bits):
     assert len(first) == len(np.unique(bits, axis=0))
 
 
+@pytest.mark.parametrize("outputs", [3, 64, 130])
+def test_the_sparse_layer_has_the_outputs_and_gradients_of_a_dense_one(outputs):
+    layer, rows = SparseLinear(20, outputs), torch.randn(9, 20) * (torch.rand(9, 20) < 0.3)
+    rows[0], rows[1] = 0, -2
+    results = layer(rows), rows @ layer.weight + layer.bias
+    torch.testing.assert_close(*results)
+    gradients = [torch.autograd.grad(each.square().sum(), [layer.weight, layer.bias]) for each in results]
+    torch.testing.assert_close(*gradients)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "steps", "most"),
@@ -161,6 +173,28 @@ def test_a_run_stores_only_its_partners_name_and_needs_the_code_again(tmp_path):
     with pytest.raises(cardpit.InputError, match="spars with the code always_bets"):
         train("self-play", study / "seed-1", resume=True)
     train("self-play", study / "seed-1", changes={"bots": ["random", always_bets]}, resume=True)
+
+
+def test_a_study_has_its_curves_beside_uniform_play_and_search(tmp_path):
+    study = train_seeds("self-play", tmp_path, [0, 1, 2], changes=BRIEF | {"steps": 3, "rating_games": 400})
+    exact = [exploitability(run.agent).mean for run in study.runs.values()]
+    assert [run.exploitability for run in study.runs.values()] == pytest.approx(exact)
+    curve = study.curves["exploitability"]
+    assert (len(curve.steps), curve.mean[-1]) == (3, pytest.approx(np.mean(exact)))
+    assert curve.ci95[-1][1] - curve.mean[-1] == pytest.approx(4.3027 * np.std(exact, ddof=1) / 3**0.5)
+    assert study.baselines["exploitability"]["random"].mean == pytest.approx(11 / 24)
+    assert (
+        study.baselines["payoff"]["random"].mean
+        == evaluate_game("random", ["random"], "kuhn", games=400, seed=2**64 - 1).mean
+    )
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["curves"]["payoff"]["mean"][-1] == summary["mean"] == study.mean
+    assert list(summary["baselines"]["payoff"]) == ["random", "ismcts"]
+    assert {path.name for path in tmp_path.glob("*.png")} == {"curve.png", "exploitability.png"}
+
+
+def test_exploit_leaves_out_a_bot_that_cannot_play_at_the_table():
+    assert "nash" not in exploit("random", "kuhn", num_players=3, steps=8, games=30).means
 
 
 def test_a_recipe_file_cannot_make_a_partners_code_run(tmp_path):

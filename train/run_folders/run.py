@@ -1,6 +1,5 @@
 """A training run from start to finish: stages, each followed by a rating and a checkpoint."""
 
-import importlib.util
 import math
 import os
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cardpit.agents.storage.files import agent_bytes
-from cardpit.evaluate.plots import Figure, new_figure, picture_of
+from cardpit.evaluate.plots import Figure, picture_of
 from cardpit.support.compiled.notice import announced_if_slow
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError
@@ -21,6 +20,7 @@ from cardpit.train.global_state import isolated_global_state
 from cardpit.train.learner import Learner
 from cardpit.train.rating import EXPLOITABILITY, Rating, exact_metrics, rate
 from cardpit.train.run_folders.best_stage import ranked_with
+from cardpit.train.run_folders.curves import can_draw, draw_curve, write_curves
 from cardpit.train.run_folders.folder import Checkpoint, RunFolder, Started, opens
 from cardpit.train.run_folders.metrics import History, Reports, rating_in
 from cardpit.train.run_folders.plans import Plan, planned
@@ -38,13 +38,21 @@ class Run:
     """The rating after the last stage, with a `name`, such as "regret" or "win_rate", and a `value`."""
     seconds: float
     """The time spent on training and rating."""
+    exploitability: float | None = None
+    """The agent's exact exploitability, if the game is small enough for the run to measure it."""
 
     def __repr__(self) -> str:
-        return f"<Run: {self.rating}, {self.seconds:.0f} s, {self.agent}>"
+        return f"<Run: {self.figures}, {self.seconds:.0f} s, {self.agent}>"
+
+    @property
+    def figures(self) -> str:
+        """The rating and the exploitability, in words."""
+        exact = "" if self.exploitability is None else f", exact exploitability {self.exploitability:.3g}"
+        return f"{self.rating}{exact}"
 
     def _repr_html_(self) -> str:
         return html_table(
-            "Run", [("rating", self.rating), ("seconds", f"{self.seconds:.0f}"), ("agent", self.agent)]
+            "Run", [("rating", self.figures), ("seconds", f"{self.seconds:.0f}"), ("agent", self.agent)]
         )
 
 
@@ -109,7 +117,7 @@ def plot_curve(run: Run | str | os.PathLike[str]) -> Figure:
     folder = RunFolder(run.agent.parent if isinstance(run, Run) else user_path(run))
     if (checkpoint := folder.checkpoint()) is None:
         raise InputError(f"{folder.path} holds no finished stage of a run.")
-    return _curve(checkpoint.history)
+    return draw_curve([checkpoint.history], rating_in(checkpoint.history[-1]).name, {})
 
 
 def finished_run(folder: RunFolder) -> Run | None:
@@ -117,19 +125,12 @@ def finished_run(folder: RunFolder) -> Run | None:
     checkpoint = folder.checkpoint()
     if checkpoint is None or len(checkpoint.history) < folder.started().recipe.settings.stages:
         return None
-    return Run(folder.agent, rating_in(checkpoint.history[-1]), checkpoint.history[-1]["seconds"])
+    return _run_of(folder, checkpoint.history)
 
 
-def _curve(history: History, column: str | None = None) -> Figure:
-    rating = column or rating_in(history[-1]).name
-    figure = new_figure(6, 4)
-    axes = figure.subplots()
-    axes.plot(history.column("steps"), history.column(rating), marker="o")
-    axes.set(xlabel="training steps", ylabel=rating.replace("_", " "))
-    if rating in ("regret", EXPLOITABILITY) and history.column(rating).min() > 0:
-        axes.set_yscale("log")
-    axes.grid(alpha=0.3)
-    return figure
+def _run_of(folder: RunFolder, history: History) -> Run:
+    last = history[-1]
+    return Run(folder.agent, rating_in(last), last["seconds"], last.get(EXPLOITABILITY))
 
 
 def carry_out(
@@ -154,9 +155,9 @@ def carry_out(
                 rating = rating_in(checkpoint.history[-1])
             rating = rating or rate(learner.agent(), learner.settings)
             checkpoint = checkpoint or Checkpoint({}, History(), [])
-            rating = _train_stages(run, folder, learner, checkpoint, rating, as_caller(progress))
+            _train_stages(run, folder, learner, checkpoint, rating, as_caller(progress))
             _write_pictures(folder, learner, checkpoint.history)
-    return Run(folder.agent, rating, checkpoint.history[-1]["seconds"])
+    return _run_of(folder, checkpoint.history)
 
 
 def _train_stages(
@@ -166,7 +167,7 @@ def _train_stages(
     start: Checkpoint,
     rating: Rating,
     progress: OnRunProgress,
-) -> Rating:
+) -> None:
     (_, history, contenders), reports = start, Reports(folder.path)
     began = time.monotonic() - (history[-1]["seconds"] if history else 0)
     done, was_troubled = 0, False
@@ -198,7 +199,6 @@ def _train_stages(
                 f"The run in {folder.path} is degenerating at stage {stage + 1}: {trouble}.", stacklevel=4
             )
         was_troubled = bool(trouble)
-    return rating
 
 
 def _agent_file(run: Started, learner: Learner, stages: int) -> bytes:
@@ -235,11 +235,7 @@ def _restore(learner: Learner, state: dict[str, Any], folder: RunFolder) -> None
 
 
 def _write_pictures(folder: RunFolder, learner: Learner, history: History) -> None:
-    if not importlib.util.find_spec("matplotlib"):  # the tabular methods run without the extra
-        warnings.warn("No pictures were drawn: they need cardpit's `train` extra.", stacklevel=4)
-        return
-    figures = {"curve.png": _curve(history)} | learner.figures()
-    if EXPLOITABILITY in history.columns:
-        figures["exploitability.png"] = _curve(history, EXPLOITABILITY)
-    for name, figure in figures.items():
-        write_whole(folder.path / name, picture_of(figure))
+    if can_draw():
+        write_curves(folder.path, [history], {})
+        for name, figure in learner.figures().items():
+            write_whole(folder.path / name, picture_of(figure))

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import json
-import math
 import os
 import tempfile
 import warnings
@@ -14,20 +13,21 @@ from typing import Any
 
 from cardpit.adapters.loading import load_for_setup
 from cardpit.adapters.sources import agent_path
-from cardpit.evaluate.intervals import Interval, mean_interval, with_interval
+from cardpit.evaluate.intervals import Interval, with_interval
 from cardpit.evaluate.workers import Workers
 from cardpit.support.display import html_table
 from cardpit.support.errors import InputError, a_list, whole_number
 from cardpit.support.files import user_path, write_whole
 from cardpit.support.settings import NameOrPath
+from cardpit.train.rating import Baseline, baselines_of
 from cardpit.train.recipe import Recipe
+from cardpit.train.run_folders.curves import Curve, can_draw, mean_curve, measures_in, write_curves
 from cardpit.train.run_folders.folder import RunFolder, is_left_over
 from cardpit.train.run_folders.plans import Plan, check_same_agents, differences, planned, refuse_differences
 from cardpit.train.run_folders.run import Run, carry_out, finished_run
 
 MAX_SEEDS = 10_000
 _SUMMARY_VERSION = 1
-_RATING_LIMITS = {"regret": (0.0, math.inf), "win_rate": (0.0, 1.0)}
 
 Files = dict[str, bytes]
 
@@ -42,6 +42,10 @@ class Runs:
     """The mean of the runs' final ratings."""
     ci95: Interval
     """The 95% interval of `mean`."""
+    curves: dict[str, Curve]
+    """The learning curve of the rating, under its name, and of "exploitability" where that is measured."""
+    baselines: dict[str, dict[str, Baseline]]
+    """For each curve of a self-play recipe, what `random` and `ismcts` get. Search has no exploitability."""
 
     def __repr__(self) -> str:
         return f"<Runs: {len(self.runs)} seeds, mean {with_interval(self.mean, self.ci95, '.3g')}>"
@@ -64,7 +68,7 @@ def train_seeds(
     ray: str | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Runs:
-    """Train one recipe on several seeds, and write the mean rating to `out`/summary.json.
+    """Train one recipe on several seeds, and write their mean learning curves to `out`, as JSON and pictures.
 
     Args:
         recipe: A bundled recipe's name or a TOML file.
@@ -100,7 +104,7 @@ def train_seeds(
         plans = _plans(recipe, root, folders, numbers, changes, resume)
         others = _other_runs(root, numbers)
         runs = _carry_all_out(plans, folders, pool, progress or (lambda _: None))
-        return _sum_up(dict(zip(numbers, runs, strict=True)) | others, root)
+        return _sum_up(dict(zip(numbers, runs, strict=True)) | others, root, plans[0])
 
 
 def _runs_in(root: RunFolder) -> list[RunFolder]:
@@ -172,19 +176,28 @@ def _carry_all_out(
     return [runs[number] for number in range(len(plans))]
 
 
-def _sum_up(runs: dict[int, Run], root: RunFolder) -> Runs:
-    by_seed = {seed: run.rating.value for seed, run in runs.items()}
-    limits = _RATING_LIMITS.get(next(iter(runs.values())).rating.name, (-math.inf, math.inf))
-    mean, (low, high) = mean_interval(list(by_seed.values()))
-    result = Runs(runs, mean, (min(max(low, limits[0]), mean), min(high, limits[1])))
+def _sum_up(runs: dict[int, Run], root: RunFolder, plan: Plan) -> Runs:
+    checkpoints = (RunFolder(run.agent.parent).checkpoint() for run in runs.values())
+    histories = [each.history for each in checkpoints if each]
+    curves = {measure: mean_curve(histories, measure) for measure in measures_in(histories).values()}
+    rating, recipe = next(iter(curves)), plan.run.recipe
+    baselines = baselines_of(recipe.setup, recipe.settings.with_agents(plan.partners))
+    result = Runs(runs, curves[rating].mean[-1], curves[rating].ci95[-1], curves, baselines)
     summary = {
         "format_version": _SUMMARY_VERSION,
-        "rating": next(iter(runs.values())).rating.name,
+        "rating": rating,
         "mean": result.mean,
         "ci95": result.ci95,
-        "by_seed": by_seed,
+        "by_seed": {seed: run.rating.value for seed, run in runs.items()},
+        "curves": {measure: curve._asdict() for measure, curve in curves.items()},
+        "baselines": {
+            measure: {bot: baseline._asdict() for bot, baseline in bots.items()}
+            for measure, bots in baselines.items()
+        },
     }
     write_whole(root.path / "summary.json", json.dumps(summary, indent=2).encode())
+    if can_draw():
+        write_curves(root.path, histories, baselines)
     return result
 
 

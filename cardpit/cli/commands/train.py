@@ -60,7 +60,7 @@ def _train_one(recipe: str, out: Path, game: str | None, **arguments: Any) -> No
         )
     game = shlex.quote(printable(game or read_agent(run.agent).agent.setup.game.name))
     path = shlex.quote(printable(run.agent))
-    print(f"Trained in {run.seconds:.0f} s, {run.rating}. The agent is in {printable(run.agent)}")
+    print(f"Trained in {run.seconds:.0f} s, {run.figures}. The agent is in {printable(run.agent)}")
     print(f"  Evaluate it:   cardpit evaluate {game} --agent {path}")
     print(f"  Play with it:  cardpit play {game} --opponents {path}")
 
@@ -72,8 +72,12 @@ def _train_seeds(recipe: str, out: Path, seeds: range, **arguments: Any) -> None
     with _resumable(), progress_bar("Training", total=1) as update:
         result = train_seeds(recipe, out, seeds, progress=lambda share: update(completed=share), **arguments)
     for seed, run in result.runs.items():
-        print(f"Seed {seed}: {run.rating}, in {run.seconds:.0f} s, {printable(run.agent)}")
-    print(f"Mean: {with_interval(result.mean, result.ci95, '.3g')}")
+        print(f"Seed {seed}: {run.figures}, in {run.seconds:.0f} s, {printable(run.agent)}")
+    for measure, curve in result.curves.items():
+        print(f"Mean: {measure.replace('_', ' ')} {with_interval(curve.mean[-1], curve.ci95[-1], '.3g')}")
+        for bot, (mean, ci95) in result.baselines.get(measure, {}).items():
+            print(f"  {bot} has {with_interval(mean, ci95, '.3g') if ci95[0] < ci95[1] else f'{mean:.3g}'}")
+    print(f"The learning curves are in {printable(out)}, as pictures and in summary.json.")
 
 
 @contextlib.contextmanager
