@@ -4,6 +4,7 @@ Each plays in a process of its own, which does the jobs that it is sent by name.
 """
 
 import argparse
+import importlib.util
 import io
 import itertools
 import os
@@ -24,6 +25,8 @@ FIRST_STEPS = {
     "`SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0'); env.reset(); env.step(0)",
     "`Macao-v0`": "env = gymnasium.make('Macao-v0'); env.reset(); env.step(52)",
     "Macao AEC": "env = pettingzoo.make('aec', 'cardpit/macao-v0'); env.reset(); env.last(); env.step(52)",
+    "a user's Hearts": f"import sys; sys.path.append({str(ROOT / 'benchmarks')!r}); import plain_hearts\n"
+    "env = cardpit.game.make_env('plain-hearts'); env.reset(); env.last(); env.step(0)",
 }
 PROGRAMS = {f"a first step of {name}": code for name, code in FIRST_STEPS.items()} | {
     "20,000 rounds of `SixDeckBlackjack-v0`": "env = gymnasium.make('SixDeckBlackjack-v0')\n"
@@ -61,6 +64,7 @@ def training(recipe: str, rollouts: int, **changes: int) -> Work:
 
 
 def jobs() -> dict[str, Callable[[], Work]]:
+    import plain_hearts  # noqa: F401
     import workloads
 
     import cardpit
@@ -70,7 +74,13 @@ def jobs() -> dict[str, Callable[[], Work]]:
         unused = itertools.count()  # `reshuffle_at` changes no value, and keeps the solver's cache out of it
         return lambda: cardpit.solve("casino", reshuffle_at=next(unused)).ev < 0
 
+    has_hearts = importlib.util.find_spec("cardpit.games") is not None
     return {
+        "`make_games`, a user's Hearts with `random`, moves": lambda: workloads.all_seats("plain-hearts", 1024),
+        "the same, but today with the bundled Hearts": lambda: workloads.all_seats(
+            "hearts" if has_hearts else "plain-hearts", 1024
+        ),
+        "`make_games`, Macao with `greedy.act`, moves": lambda: workloads.macao_games(1024),
         "`Macao-v0`, 1,024 tables against `champion-v0`, steps": lambda: workloads.macao_seat(
             1024, "champion-v0"
         ),
@@ -109,13 +119,13 @@ def serve() -> None:
         print(rate(work), flush=True)
 
 
-def compare_rates(trees: list[Path], only: str, turns: int) -> None:
+def compare_rates(trees: list[Path], only: list[str], turns: int) -> None:
     print_header("work, on one thread unless said", f"{RELEASE}, a second", "today", "ratio")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     servers = [
         subprocess.Popen([sys.executable, __file__, "--serve"], **pipes, **run_in(tree)) for tree in trees
     ]
-    for name in (name for name in jobs() if only in name):
+    for name in (name for name in jobs() if any(each in name for each in only)):
         measured = [
             [asked(server, name) for server in servers]
             for _ in range(min(turns, SLOW_TURNS) if name.startswith(SLOW_JOBS) else turns)
@@ -146,12 +156,14 @@ def seconds(command: list[str], tree: Path, cache: str) -> float:
     return time.perf_counter() - began
 
 
-def compare_start_ups(trees: list[Path], only: str) -> None:
+def compare_start_ups(trees: list[Path], only: list[str]) -> None:
     for tree in trees:  # so that Python's own bytecode is there, as after an install
         seconds(["-m", "compileall", "-q", *map(str, (tree / "cardpit").glob("*"))], tree, "")
     columns = [(f"{RELEASE}, {when}", "today", "ratio") for when in ("empty cache", "afterwards")]
     print_header("seconds from a new process to", *itertools.chain(*columns))
-    for name, command in ((name, command) for name, command in START_UPS.items() if only in name):
+    for name, command in START_UPS.items():
+        if not any(each in name for each in only):
+            continue
         with tempfile.TemporaryDirectory() as caches:
             cold = [
                 [seconds(command, tree, f"{caches}/{turn}") for tree in trees] for turn in range(COLD_STARTS)
@@ -170,7 +182,7 @@ def compare_start_ups(trees: list[Path], only: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", default="", help="the rows whose names hold this")
+    parser.add_argument("--only", nargs="+", default=[""], help="the rows whose names hold any of these")
     parser.add_argument("--turns", type=int, default=9)
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()

@@ -4,6 +4,7 @@ Observations and masks are built; a step that only resets is not counted.
 """
 
 import itertools
+import operator
 import random
 from typing import Any
 
@@ -97,14 +98,42 @@ def macao_aec() -> Work:
     return work
 
 
-def macao_games(count: int) -> Work:
-    """Every seat of every game, with an observation for each move. `greedy` chooses, from Python."""
-    games = cardpit.make_games("macao", count, num_players=PLAYERS)
-    agent, last = cardpit.load_agent("greedy", games, seed=0), [games.reset(seed=0)]
+def all_seats(game: str, count: int, bot: str = "random", **options: Any) -> Work:
+    """Every seat of every game, with an observation for each move. The bot chooses, from Python."""
+    games = cardpit.make_games(game, count, **options)
+    agent, last = cardpit.load_agent(bot, games, seed=0), [games.reset(seed=0)]
 
     def work() -> int:
         last[0] = games.step(agent.act(last[0].observation, last[0].action_mask))
         return count
+
+    return work
+
+
+def macao_games(count: int) -> Work:
+    return all_seats("macao", count, "greedy", num_players=PLAYERS)
+
+
+def pgx_leduc(count: int) -> Work:
+    """Pgx's Leduc poker, with its random choice, its step and its resets as one compiled call."""
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    game = pgx.make("leduc_holdem")
+
+    @jax.jit
+    def step(states: Any, key: Any) -> Any:
+        choosing, stepping, following = jax.random.split(key, 3)
+        actions = act_randomly(choosing, states.legal_action_mask)
+        step_each = jax.vmap(auto_reset(game.step, game.init))
+        return step_each(states, actions, jax.random.split(stepping, count)), following
+
+    last = [jax.vmap(game.init)(jax.random.split(jax.random.PRNGKey(0), count)), jax.random.PRNGKey(1)]
+
+    def work() -> int:
+        last[:] = step(*last)
+        return len(np.asarray(last[0].observation))
 
     return work
 
@@ -168,13 +197,24 @@ def crazy_eights_rollout() -> Work:
 
 
 def crazy_eights() -> Work:
-    game, chooser = _crazy_eights_game(), random.Random(0)
+    return _open_spiel_games(_crazy_eights_game(), "observation_tensor")
+
+
+def open_spiel_hearts() -> Work:
+    """Its Hearts offers information states, and no observations."""
+    import pyspiel
+
+    return _open_spiel_games(pyspiel.load_game("hearts"), "information_state_tensor")
+
+
+def _open_spiel_games(game: Any, tensor: str) -> Work:
+    chooser, observe = random.Random(0), operator.methodcaller(tensor)
 
     def work() -> int:
         steps, state = 0, game.new_initial_state()
         while not state.is_terminal():
             if not state.is_chance_node():
-                state.observation_tensor()
+                observe(state)
                 steps += 1
             # With one deck, every chance outcome is as likely.
             state.apply_action(chooser.choice(state.legal_actions()))
