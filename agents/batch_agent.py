@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from cardpit.agents.agent import Agent
 from cardpit.agents.answers import drawn_actions, one_hot
 from cardpit.agents.decisions import Decisions
+from cardpit.core.bits import BITS, action_set
 from cardpit.core.cards import NONE
 from cardpit.core.engine.turns import MovesOnce, Player
 from cardpit.core.setup import Setup
@@ -85,18 +86,22 @@ class BatchAgent(Agent, ABC):
                 f"The action mask must be 0s and 1s of shape {expected}, "
                 f"not {given.dtype} of shape {given.shape}."
             )
-        masks = np.ascontiguousarray(np.atleast_2d(given) != 0).view(np.int8)
-        if (row := _first_blank(masks)) != NONE:
-            where = f" in row {row}" if rows.ndim == 2 else ""
+        is_batch = rows.ndim == 2
+        if not is_batch:
+            rows, given = rows[None], given[None]
+        masks = np.not_equal(given, 0, order="C").view(np.int8)
+        if (row := _first_blank(masks, masks.ravel())) != NONE:
+            where = f" in row {row}" if is_batch else ""
             raise InputError(f"The action mask{where} allows no action: that seat is not to move.")
-        self._check_space(np.atleast_2d(rows))
-        return Decisions(self.setup, np.atleast_2d(rows), masks), rows.ndim == 2
+        self._check_space(rows)
+        return Decisions(self.setup, rows, masks), is_batch
 
     def _check_space(self, rows: Observations) -> None:
         layout = self.setup.layout
-        if (row := _first_outside(rows, layout.low, layout.bounds)) == NONE:
+        if _are_inside(rows, rows.ravel(), *layout.repeated_bounds(rows.shape[1])):
             return
-        seen = rows[row, : layout.size]
+        features = rows[:, : layout.size]
+        seen = features[((features >= layout.low) & (features <= layout.bounds)).all(axis=1).argmin()]
         if not np.isfinite(seen).all():
             raise InputError("The observation holds a NaN or an infinity.")
         entry = int(np.argmax((seen < layout.low) | (seen > layout.bounds)))
@@ -135,11 +140,13 @@ def best_legal(scores: ArrayLike, masks: Masks) -> IntArray:
 
 @entry_point
 @starts_interpreted("masks")
-def _first_blank(masks: Masks) -> int:
+def _first_blank(masks: Masks, entries: Masks) -> int:
+    """`entries` is `masks`, flat."""
+    width = masks.shape[1]
     for row in range(len(masks)):
-        allowed = False
-        for action in range(masks.shape[1]):
-            allowed |= masks[row, action] != 0
+        allowed = 0
+        for first in range(0, width, BITS):
+            allowed |= action_set(entries[row * width + first :], width - first)
         if not allowed:
             return row
     return NONE
@@ -147,11 +154,11 @@ def _first_blank(masks: Masks) -> int:
 
 @entry_point
 @starts_interpreted("rows")
-def _first_outside(rows: Observations, low: Observations, high: Observations) -> int:
-    for row in range(len(rows)):
-        inside = True
-        for entry in range(len(high)):
-            inside &= (rows[row, entry] >= low[entry]) & (rows[row, entry] <= high[entry])
-        if not inside:
-            return row
-    return NONE
+def _are_inside(rows: Observations, entries: Observations, low: Observations, high: Observations) -> bool:
+    """`entries` is `rows`, flat."""
+    inside = True
+    for first in range(0, len(entries), len(low)):
+        some = entries[first : first + len(low)]
+        for entry in range(len(some)):
+            inside &= min(high[entry], max(low[entry], some[entry])) == some[entry]  # false for NaN
+    return inside

@@ -3,6 +3,7 @@
 import functools
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from cardpit.core.engine.rollouts import Keys, sampled_worlds, worlds
@@ -18,7 +19,7 @@ class Decisions:
     chosen: IntArray | None = None  # set by a policy whose wrappers turn its actions into the moves
 
     def __init__(self, setup: Setup, rows: Observations, masks: Masks) -> None:
-        self._setup, self._rows, self.masks = setup, rows, masks
+        self._setup, self._rows, self.masks = setup, rows, np.ascontiguousarray(masks)
 
     def __len__(self) -> int:
         return len(self.masks)

@@ -9,11 +9,12 @@ import numpy as np
 
 from cardpit.core.cards import DECK_SIZE
 from cardpit.core.rng import STRIDE, below, derive
-from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.intrinsics import local_record, lowest_bit
 from cardpit.support.compiled.jit import kernel, rare_kernel
 from cardpit.support.records import Int16, Int64, IntArray, Ints, UInt64
 
 _SHUFFLED_AHEAD = 16  # swaps in one tight loop overlap in the processor; one for each draw would not
+_PICKS = np.dtype([("places", np.int16, (_SHUFFLED_AHEAD,))])
 
 
 class Shoe:
@@ -85,11 +86,16 @@ def shuffle_ahead(shoe: Shoe, wanted: int) -> None:
     """Put the next `wanted` cards in order, or a few at the least. How many changes no card."""
     stream, size = shoe.stream, shoe.shoe_size
     end = min(shoe.dealt + max(wanted, _SHUFFLED_AHEAD), size)
-    for position in range(shoe.dealt, end):
-        stream += STRIDE
-        # An unsigned index needs no check for counting from the end.
-        here, picked = np.uint16(position), np.uint16(position + below(stream, size - position))
-        shoe.cards[here], shoe.cards[picked] = shoe.cards[picked], shoe.cards[here]
+    picks = local_record(_PICKS).places
+    for first in range(shoe.dealt, end, _SHUFFLED_AHEAD):
+        for step in range(_SHUFFLED_AHEAD):  # a loop of its own, so that it hashes in vector registers
+            picks[step] = first + step + below(stream + STRIDE * np.uint64(step + 1), size - first - step)
+        count = min(_SHUFFLED_AHEAD, end - first)
+        for step in range(count):
+            # An unsigned index needs no check for counting from the end.
+            here, picked = np.uint16(first + step), np.uint16(picks[step])
+            shoe.cards[here], shoe.cards[picked] = shoe.cards[picked], shoe.cards[here]
+        stream += STRIDE * np.uint64(count)
     shoe.stream, shoe.stacked = stream, end
 
 

@@ -22,6 +22,7 @@ from cardpit.core.blackjack.table import (
 )
 from cardpit.core.contract import reads_constants
 from cardpit.core.engine.layout import Feature, Layout
+from cardpit.support.compiled.fields import scale_field
 from cardpit.support.compiled.intrinsics import as_record
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Floats, IntArray, Observations
@@ -83,7 +84,7 @@ class Features:
 
 
 FEATURES = Layout.of(Features)
-_FEATURES_RECORD = FEATURES.record_dtype()
+_FEATURES_RECORD, _FEATURE_COUNT = FEATURES.record_dtype(), FEATURES.size
 
 # Every tuple has the first three entries; a setup picks those of the rest that its rules need.
 TUPLE = Layout(
@@ -114,13 +115,11 @@ _BASE_ENTRY_SET = (1 << BASE_ENTRIES) - 1
 @kernel
 def write_features(table: Knowledge, seat: int, row: Observations) -> None:
     moves = legal_moves(table)
-    for entry in range(len(row)):
+    for entry in range(_FEATURE_COUNT):
         row[entry] = 0
     seen: Features = as_record(row, _FEATURES_RECORD)
     seen.phase[table.phase] = 1
-    share = 1 / max(table.unseen_count, 1)
-    for index in range(VALUES):
-        seen.unseen[index] = table.unseen[index] * share
+    scale_field(table.unseen, 1 / max(table.unseen_count, 1), seen.unseen)
     seen.unseen_count = table.unseen_count / MAX_SHOE_SIZE
     if table.betting:
         seen.chips = table.purse / table.chip_parts / table.starting_chips

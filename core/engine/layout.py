@@ -10,7 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardpit.core.cards import NONE
+from cardpit.support.compiled.vectors import aligned_zeros
 from cardpit.support.records import Observations
+
+_CHECKED_AT_ONCE = 1500  # entries; a loop over one short row would make little use of vector registers
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Layout:
         self.fields = dict(fields)
         self.slices: dict[str, slice] = {}
         self.size = 0
+        self._repeated: dict[int, tuple[Observations, Observations]] = {}
         for name, field in self.fields.items():
             self.slices[name] = slice(self.size, self.size + math.prod(field.shape))
             self.size = self.slices[name].stop
@@ -61,6 +65,16 @@ class Layout:
         """The smallest value of each entry."""
         lows = [np.full(math.prod(field.shape), field.least / field.unit) for field in self.fields.values()]
         return np.concatenate(lows, dtype=np.float32)
+
+    def repeated_bounds(self, width: int) -> tuple[Observations, Observations]:
+        """The bounds of several rows of this width, one after another. Entries past the layout have none."""
+        if width not in self._repeated:
+            count = math.ceil(_CHECKED_AT_ONCE / width)
+            low, high = aligned_zeros(count, width), aligned_zeros(count, width)
+            low[:], high[:] = -np.inf, np.inf
+            low[:, : self.size], high[:, : self.size] = self.low, self.bounds
+            self._repeated[width] = low.ravel(), high.ravel()
+        return self._repeated[width]
 
     def high(self) -> Observations:
         """The largest value of each entry."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from cardpit.core.bits import BITS
 from cardpit.core.cards import NONE
+from cardpit.support.compiled.fields import mark_at_once
 from cardpit.support.compiled.intrinsics import count_bits, highest_bit, lowest_bit
 from cardpit.support.compiled.jit import kernel
 
@@ -161,7 +162,7 @@ def mark(field: Any, cards: int) -> None:
     """
     if highest_bit(cards) >= len(field):
         raise IndexError("mark is given a set with a member that is past the end of the field.")
-    for _ in range(count_bits(cards)):
+    for _ in range(0 if mark_at_once(field, cards) else count_bits(cards)):
         field[np.uint8(lowest_bit(cards))] = 1
         cards &= cards - 1
 

@@ -25,6 +25,7 @@ from cardpit.core.kit.definition import (
     table_fields,
     table_options,
 )
+from cardpit.support.compiled.fields import spread_bits
 from cardpit.support.compiled.intrinsics import as_record, copy_fields
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import IntArray, Masks, Observations, record_dtype
@@ -40,7 +41,7 @@ def contract_of(game: Game, puts_back: bool) -> tuple[contract.GameKernels, Form
     blank = np.zeros(1, own_type)
     if has_listed_hands(game):
         blank["hands"] = NONE
-    blank_bytes, seen_type = blank.view(np.uint8), layout.record_dtype()
+    blank_bytes, seen_type, size = blank.view(np.uint8), layout.record_dtype(), layout.size
     deck = np.array([names.index(name) for name in game.deck], np.int64)
     own_deal, own_mover, own_apply = game.deal, game.mover, game.apply
     own_payoff, own_observe, own_is_secret = game.payoff, game.observe, game.is_secret
@@ -106,7 +107,7 @@ def contract_of(game: Game, puts_back: bool) -> tuple[contract.GameKernels, Form
 
     @kernel
     def observe(table: Any, seat: int, row: Observations) -> None:
-        for entry in range(len(row)):
+        for entry in range(size):
             row[entry] = 0
         own_observe(table, seat, as_record(row, seen_type))
 
@@ -175,6 +176,7 @@ def _end_replay(table: Any, drawn: IntArray) -> float:
 def _legal_kernels(game: Game) -> tuple[list[Any], Any, dict[str, Any]]:
     """The table's field for the legal actions, the kernel that fills it, and those that read it."""
     action_count, own_is_legal, own_legal_actions = len(game.actions), game.is_legal, game.legal_actions
+    mask_type = np.dtype([("entries", np.int8, (action_count,))])
 
     @kernel
     def is_legal(table: Any, action: int) -> bool:
@@ -205,11 +207,15 @@ def _legal_kernels(game: Game) -> tuple[list[Any], Any, dict[str, Any]]:
                     return
             raise BrokenGame("The game's legal_actions allows no action, though its mover names a seat.")
 
+    @kernel
+    def write_set(table: Any, mask: Masks) -> None:
+        spread_bits(table._legal, as_record(mask, mask_type).entries)
+
     if own_legal_actions is None:
         return [], find_any, {"is_legal": is_legal}
     if own_legal_actions.__code__.co_argcount == 2:
         return [("_legal", np.int8, (action_count,))], find_mask, {"is_legal": _is_in_mask}
-    readers = {"write_mask": _write_set, "list_legal": _list_set, "random_action": _random_of_set}
+    readers = {"write_mask": write_set, "list_legal": _list_set, "random_action": _random_of_set}
     return [("_legal", np.int64)], find_set, {"is_legal": _is_in_set, **readers}
 
 
@@ -221,13 +227,6 @@ def _is_in_mask(table: Any, action: int) -> bool:
 @kernel
 def _is_in_set(table: Any, action: int) -> bool:
     return holds(table._legal, action)
-
-
-@kernel
-def _write_set(table: Any, mask: Masks) -> None:
-    legal = table._legal
-    for action in range(len(mask)):
-        mask[action] = (legal >> action) & 1
 
 
 @kernel

@@ -29,14 +29,8 @@ from cardpit.core.macao.table import (
     Table,
 )
 from cardpit.core.macao.tells import MAX_HELD_BACK
-from cardpit.support.compiled.intrinsics import (
-    as_record,
-    cap_row,
-    count_bits,
-    local_record,
-    scale_row,
-    spread_bits,
-)
+from cardpit.support.compiled.fields import cap_row, scale_row, spread_bits
+from cardpit.support.compiled.intrinsics import as_record, count_bits, local_record
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.records import Floats, Observations
 
@@ -47,6 +41,10 @@ REVERSED = 2  # added to `backwards`, so that reverse cards need no entry of the
 _CARDS = (DECK_SIZE,)
 _CARD_SETS = 3  # the fields with which an observation begins; they are written whole, and need no clearing
 _REQUESTS = ACTIONS - REQUEST_SUIT
+# For NONE and then each card: its rank as it is stored, its suit, and whether it is a card.
+_RANK_OF = np.array([0, *list(range(1, RANKS + 1)) * SUITS], np.float32) / RANK_UNIT
+_SUIT_OF = np.array([0, *np.arange(SUITS).repeat(RANKS)], np.uint8)
+_IS_CARD = np.sign(_RANK_OF)
 _PHASES = ", ".join(f"{number} {name}" for number, name in enumerate(PHASE_NAMES))
 
 
@@ -150,28 +148,28 @@ LARGE_FEATURES = Layout(
     {name: _enlarged(name, field) for name, field in FEATURES.fields.items()} | JOKER_FEATURES.fields
 )
 RECORD, LARGE_RECORD = FEATURES.record_dtype(), LARGE_FEATURES.record_dtype()
+_SIZE, _LARGE_SIZE = FEATURES.size, LARGE_FEATURES.size
 
 
 @kernel
 def observe(table: Table, seat: int, row: Observations) -> None:
     known: Knowledge = local_record(KNOWLEDGE)
     know(table, seat, known)
-    _write(known, row, as_record(row, RECORD))
+    _write(known, row, _SIZE, as_record(row, RECORD))
 
 
 @kernel
 def observe_large(table: Table, seat: int, row: Observations) -> None:
     known: Knowledge = local_record(KNOWLEDGE)
     know(table, seat, known)
-    _write(known, row, as_record(row, LARGE_RECORD))
+    _write(known, row, _LARGE_SIZE, as_record(row, LARGE_RECORD))
     _write_jokers(known, as_record(row, LARGE_RECORD))
 
 
 @kernel
-def _write(known: Knowledge, row: Observations, seen: Features) -> None:
-    rest = row[_CARD_SETS * len(seen.hand) :]
-    for entry in range(len(rest)):
-        rest[entry] = 0
+def _write(known: Knowledge, row: Observations, size: int, seen: Features) -> None:
+    for entry in range(_CARD_SETS * len(seen.hand), size):
+        row[entry] = 0
     _write_table(known, seen)
     for other in range(known.players):
         _write_seat(known, other, _slot(known, other), seen)
@@ -207,6 +205,17 @@ def _slot(known: Knowledge, seat: int) -> int:
 
 
 @kernel
+def _over(count: int, unit: int) -> Any:
+    return np.float32(count) / np.float32(unit)
+
+
+@kernel
+def _mark(field: Any, place: int, is_present: bool) -> None:
+    """Fill in a blank one-hot field. It takes no branch, which the processor would often mispredict."""
+    field[np.uint8(place * is_present)] = is_present
+
+
+@kernel
 def _write_table(known: Knowledge, seen: Features) -> None:
     spread_bits(known.hand, seen.hand)
     spread_bits(known.pile, seen.pile)
@@ -218,12 +227,9 @@ def _write_table(known: Knowledge, seen: Features) -> None:
         seen.drawn_rank[rank] = seen.drawn_suit[suit] = 1
     seen.war = min(known.war, DECK_SIZE) / CARD_UNIT
     seen.fours = known.fours / SMALL_UNIT
-    if known.requested_rank != NONE:
-        seen.requested_rank[known.requested_rank - FIVE] = 1
-    if known.requested_suit != NONE:
-        seen.requested_suit[known.requested_suit] = 1
-    if known.maker != NONE:
-        seen.maker[_slot(known, known.maker)] = 1
+    _mark(seen.requested_rank, known.requested_rank - FIVE, known.requested_rank != NONE)
+    _mark(seen.requested_suit, known.requested_suit, known.requested_suit != NONE)
+    _mark(seen.maker, _slot(known, known.maker), known.maker != NONE)
     seen.backwards = known.backwards + REVERSED * (known.direction < 0)
     if known.king_player != NONE:
         seen.king_player[_slot(known, known.king_player)] = 1
@@ -246,19 +252,16 @@ def _write_jokers(known: Knowledge, seen: JokerFeatures) -> None:
 
 @kernel
 def _write_seat(known: Knowledge, seat: int, slot: int, seen: Features) -> None:
-    seen.cards[slot] = known.hand_sizes[seat] / CARD_UNIT
-    seen.waits[slot] = min(known.waits[seat], MAX_WAITS) / SMALL_UNIT
-    seen.places[slot] = known.places[seat] / SMALL_UNIT
-    if known.last_played[seat] != NONE:
-        suit, rank = suit_and_rank(known.last_played[seat])
-        seen.played_rank[slot], seen.played_suit[slot, suit] = (1 + rank) / RANK_UNIT, 1
-    if known.drew_on[seat] != NONE:
-        suit, rank = suit_and_rank(known.drew_on[seat])
-        seen.drew_on_rank[slot], seen.drew_on_suit[slot, suit] = (1 + rank) / RANK_UNIT, 1
-    if known.last_request[seat] != NONE:
-        seen.last_request[slot, known.last_request[seat] - REQUEST_SUIT] = 1
+    seen.cards[slot] = _over(known.hand_sizes[seat], CARD_UNIT)
+    seen.waits[slot] = _over(min(known.waits[seat], MAX_WAITS), SMALL_UNIT)
+    seen.places[slot] = _over(known.places[seat], SMALL_UNIT)
+    played, drew_on = np.uint8(known.last_played[seat] - NONE), np.uint8(known.drew_on[seat] - NONE)
+    seen.played_rank[slot], seen.drew_on_rank[slot] = _RANK_OF[played], _RANK_OF[drew_on]
+    seen.played_suit[slot, _SUIT_OF[played]] = _IS_CARD[played]
+    seen.drew_on_suit[slot, _SUIT_OF[drew_on]] = _IS_CARD[drew_on]
+    _mark(seen.last_request[slot], known.last_request[seat] - REQUEST_SUIT, known.last_request[seat] != NONE)
     cap_row(known.suit_limits, seat, RANKS)
     cap_row(known.rank_limits, seat, SUITS)
     scale_row(known.suit_limits, seat, CARD_UNIT, seen.suit_limits, slot)
     scale_row(known.rank_limits, seat, SMALL_UNIT, seen.rank_limits, slot)
-    seen.held_back[slot] = known.held_back[seat] / SMALL_UNIT
+    seen.held_back[slot] = _over(known.held_back[seat], SMALL_UNIT)

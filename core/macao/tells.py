@@ -7,7 +7,8 @@ cannot play: 0 when it draws on that suit or rank, and one more for each card th
 from cardpit.core.cards import CLUBS, NONE, RANKS, SUITS, suit_and_rank
 from cardpit.core.macao.legal import of_suit, playable_cards
 from cardpit.core.macao.table import JOKER_RANK, MAX_PLAYERS, Table
-from cardpit.support.compiled.intrinsics import add_to_row, cap_row, count_bits, lowest_bit
+from cardpit.support.compiled.fields import add_to_row, cap_row
+from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
 from cardpit.support.compiled.jit import kernel
 
 MAX_HELD_BACK = 4

@@ -8,12 +8,14 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 
-from cardpit.support.compiled.jit import Function, route
+from cardpit.support.compiled.jit import Function, kernel, route
 from cardpit.support.compiled.plain import Record
 
+_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+HAS_AVX512, HAS_BMI2 = "+avx512f" in _FEATURES, "+bmi2" in _FEATURES
 _BIT, _BYTE, _INT32, _INT64 = map(ir.IntType, (1, 8, 32, 64))
 _WORD = (1 << 64) - 1
 _RECORD_ALIGNMENT = 16
@@ -33,6 +35,12 @@ def call_llvm(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any
     return builder.call(
         builder.module.globals.get(name) or ir.Function(builder.module, kind, name), arguments
     )
+
+
+def repeated(builder: Any, value: Any, vector: Any) -> Any:
+    """A vector of this type, with the value in every lane."""
+    first = builder.insert_element(vector(None), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, vector.count)(None))
 
 
 def _byte_at(builder: Any, pointer: Any, offset: Any) -> Any:
@@ -69,6 +77,21 @@ def _highest_bit(_typing: Any, bits: Any) -> Any:
 def highest_bit(bits: int) -> int:
     """It is -1 if no bit is set."""
     return (int(bits) & _WORD).bit_length() - 1
+
+
+def _without_lowest(_typing: Any, bits: Any, count: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return call_llvm(builder, "llvm.x86.bmi.pdep.64", _INT64, [builder.shl(_INT64(-1), args[1]), args[0]])
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@(compiled_as(_without_lowest) if HAS_BMI2 else kernel)
+def without_lowest(bits: int, count: int) -> int:
+    """Clear the lowest `count` of the bits that are set. `count` is below 64."""
+    for _ in range(count):
+        bits &= bits - 1
+    return bits
 
 
 def _as_record(_typing: Any, row: Any, dtype: Any) -> Any:
@@ -154,88 +177,3 @@ def _prefetch(_typing: Any, record: Any, offset: Any) -> Any:
 @compiled_as(_prefetch)
 def prefetch(record: Any, offset: int) -> None:
     """Start to bring that byte's line into the processor's cache."""
-
-
-def _whole_row(combine: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
-    """Byte by byte, each read would wait on the write before it; LLVM will not join such short loops."""
-
-    def change_row(_typing: Any, grid: Any, _row: Any, _number: Any) -> Any:
-        if not isinstance(grid, types.NestedArray) or grid.dtype != types.int8:
-            return None
-        vector = ir.VectorType(_BYTE, grid.shape[1])
-
-        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-            data = context.make_array(grid)(context, builder, args[0]).data
-            start = builder.gep(data, [builder.mul(args[1], args[1].type(vector.count))])
-            place, numbers = builder.bitcast(start, vector.as_pointer()), vector(None)
-            for lane in range(vector.count):
-                numbers = builder.insert_element(numbers, args[2], _INT32(lane))
-            builder.store(combine(builder, builder.load(place, align=1, typ=vector), numbers), place, align=1)
-
-        return types.void(grid, types.int64, types.int8), generate
-
-    return change_row
-
-
-@compiled_as(_whole_row(lambda builder, row, numbers: builder.add(row, numbers)))
-def add_to_row(grid: Any, row: int, number: int) -> None:
-    """Add a number to one row of a record's two-dimensional int8 field."""
-    grid[row] = np.add(list(grid[row]), number)
-
-
-@compiled_as(
-    _whole_row(lambda builder, row, most: builder.select(builder.icmp_signed("<", row, most), row, most))
-)
-def cap_row(grid: Any, row: int, most: int) -> None:
-    """Limit one row of a record's two-dimensional int8 field to `most`."""
-    grid[row] = np.minimum(list(grid[row]), most)
-
-
-def _store_floats(context: Any, builder: Any, field_type: Any, field: Any, start: Any, values: Any) -> None:
-    data = context.make_array(field_type)(context, builder, field).data
-    builder.store(values, builder.bitcast(builder.gep(data, [start]), values.type.as_pointer()), align=4)
-
-
-def _spread_bits(_typing: Any, bits: Any, field: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        lanes = builder.bitcast(args[0], ir.VectorType(_BIT, _INT64.width))
-        floats = builder.uitofp(lanes, ir.VectorType(ir.FloatType(), _INT64.width))
-        kept = builder.shuffle_vector(
-            floats, floats, ir.VectorType(_INT32, field.shape[0])(list(range(field.shape[0])))
-        )
-        _store_floats(context, builder, field, args[1], _INT64(0), kept)
-
-    return types.void(types.int64, field), generate
-
-
-@compiled_as(_spread_bits)
-def spread_bits(bits: int, field: Any) -> None:
-    """Write each bit as a 0 or a 1 into a record's float32 field."""
-    for entry in range(len(field)):
-        field[entry] = (bits >> entry) & 1
-
-
-def _scale_row(_typing: Any, grid: Any, _row: Any, _unit: Any, field: Any, _slot: Any) -> Any:
-    width, floats = field.shape[1], ir.VectorType(ir.FloatType(), grid.shape[1])
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        data, small = (
-            context.make_array(grid)(context, builder, args[0]).data,
-            ir.VectorType(_BYTE, floats.count),
-        )
-        start = builder.gep(data, [builder.mul(args[1], _INT64(floats.count))])
-        row = builder.sitofp(
-            builder.load(builder.bitcast(start, small.as_pointer()), align=1, typ=small), floats
-        )
-        unit = builder.insert_element(floats(None), args[2], _INT32(0))
-        row = builder.fdiv(row, builder.shuffle_vector(unit, unit, ir.VectorType(_INT32, floats.count)(None)))
-        kept = builder.shuffle_vector(row, row, ir.VectorType(_INT32, width)(list(range(width))))
-        _store_floats(context, builder, field, args[3], builder.mul(args[4], _INT64(width)), kept)
-
-    return types.void(grid, types.int64, types.float32, field, types.int64), generate
-
-
-@compiled_as(_scale_row)
-def scale_row(grid: Any, row: int, unit: float, field: Any, slot: int) -> None:
-    """Divide a row of a record's int8 field by `unit`, into a row of a float32 field that is no wider."""
-    field[slot] = np.divide(list(grid[row]), unit)[: len(field[slot])]

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from cardpit.support.compiled.intrinsics import lowest_bit
+from cardpit.support.compiled.intrinsics import HAS_AVX512, lowest_bit
 from cardpit.support.compiled.jit import kernel
 from cardpit.support.compiled.vectors import (
-    HAS_AVX512,
     LANES,
     add_scaled,
     add_scaled_fused,

@@ -6,17 +6,15 @@ Nothing here checks bounds.
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from cardpit.support.compiled.intrinsics import call_llvm, compiled_as
+from cardpit.support.compiled.intrinsics import call_llvm, compiled_as, repeated
 from cardpit.support.records import Observations
 
 LANES = 64
-HAS_AVX512 = "+avx512f" in (numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
 _ALIGNMENT = 64  # bytes; a load that straddles two cache lines costs twice
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
@@ -82,9 +80,7 @@ def store(row: Observations, start: int, vector: Any) -> None:
 def _scaled_sum(combine: Callable[[Any, Any, Any, Any], Any]) -> Callable[..., Any]:
     def scaled_sum(_typing: Any, _total: Any, _factor: Any, _vector: Any) -> Any:
         def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            first = builder.insert_element(_VECTOR(None), args[1], ir.IntType(32)(0))
-            factors = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-            return combine(builder, factors, args[2], args[0])
+            return combine(builder, repeated(builder, args[1], _VECTOR), args[2], args[0])
 
         return _TYPE(_TYPE, types.float32, _TYPE), generate
 
