@@ -76,7 +76,7 @@ def jobs() -> dict[str, Callable[[], Work]]:
 
     has_hearts = importlib.util.find_spec("cardpit.games") is not None
     return {
-        "`make_games`, a user's Hearts with `random`, moves": lambda: workloads.all_seats("plain-hearts", 1024),
+        "`make_games`, a user's Hearts, random moves": lambda: workloads.all_seats("plain-hearts", 1024),
         "the same, but today with the bundled Hearts": lambda: workloads.all_seats(
             "hearts" if has_hearts else "plain-hearts", 1024
         ),

@@ -209,11 +209,13 @@ class GameKernels:
     idle_action: int = 0
     """What a finished table's mask allows, so that a policy can run over a whole batch."""
     cards_offset: int = field(init=False)
+    table_bytes: int = field(init=False)
 
     def __post_init__(self) -> None:
         for name in ("is_legal", "apply", "write_mask", "list_legal", "fallback"):
             object.__setattr__(self, name, taking_constants(getattr(self, name)))
         object.__setattr__(self, "cards_offset", cast(Any, self.table.fields)["cards"][1])
+        object.__setattr__(self, "table_bytes", self.table.itemsize)
 
 
 @kernel

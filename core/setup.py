@@ -17,6 +17,7 @@ from cardpit.core.engine.information import NOT_LISTED, InformationForm, Recolle
 from cardpit.core.engine.layout import Layout
 from cardpit.core.registry import entry_of
 from cardpit.core.rules import Rules, RulesSource
+from cardpit.support.compiled.fixed_fields import Values, fixing
 from cardpit.support.compiled.generics import specialised, specialised_kernel
 from cardpit.support.compiled.jit import Arguments, DirectCall, Function, Result
 from cardpit.support.errors import InputError, UnknownKeyword, one_of, unknown, whole_number
@@ -25,6 +26,7 @@ from cardpit.support.records import MASK_TYPE, ROW_TYPE, IntArray, Masks, Observ
 from cardpit.support.settings import ANY_CASE, Whole, plain_keys
 
 MAX_TABLES = 1 << 22
+LARGE_BATCH = 1024  # tables; from here on, a step is compiled for each set of rules
 
 
 class Setup:
@@ -120,9 +122,22 @@ class Setup:
         form = form or self.form
         return _compiled(function, self.game, form.write, form.write_features, **parts)  # type: ignore[no-any-return]
 
+    def compiled_for_batch(self, function: Function, tables: int) -> Function:
+        """As `compiled`, with the part `with_rules`, which builds the rules into a large batch's code."""
+        fixed = self._fixed if tables >= LARGE_BATCH else frozenset()
+        return self.compiled(function, with_rules=fixing(fixed))
+
     def table_fields(self) -> dict[str, Any]:
-        """The fields of a table that the rules fix."""
+        """The fields of a new table that are not 0, such as its rules."""
         return {}
+
+    def fixed_fields(self) -> dict[str, Any]:
+        """The scalar fields that have the same value in every position of every game."""
+        return {}
+
+    @functools.cached_property
+    def _fixed(self) -> Values:
+        return frozenset(self.fixed_fields().items())
 
     def new_tables(self, count: int) -> Tables:
         """Records with the rules filled in, not yet seeded or dealt."""

@@ -11,9 +11,9 @@ from gymnasium.spaces import Discrete
 from cardpit.core.cards import NONE
 from cardpit.core.contract import game
 from cardpit.core.engine.history import History, copy_history
-from cardpit.core.engine.steps import NO_CARDS, allowed, make_move, new_game, observe
+from cardpit.core.engine.steps import NO_CARDS, allowed, in_rewards, make_move, new_game, observe, with_rules
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.setup import setup_class
+from cardpit.core.setup import Setup, setup_class
 from cardpit.envs import checks
 from cardpit.envs.holds_tables import HoldsTables
 from cardpit.envs.rendering import modes as rendering
@@ -44,24 +44,25 @@ class Turn:
     """That move reached the step limit, with the same consequence."""
     illegal_action: BoolArray
     """Under `on_illegal="fallback"`: that move stood in for an illegal one."""
-    _finished: TableBatch = field(repr=False)  # holds a table only where its game has just ended
+    _setup: Setup = field(repr=False)
+    _finished: tuple[Tables, History] = field(repr=False)  # holds a table only where its game has just ended
 
     @property
     def final_observation(self) -> Observations:
         """(games, players, entries): each seat's last observation of a game that has just ended, else 0."""
-        return self._final_rows[..., : self._finished.setup.layout.size]
+        return self._final_rows[..., : self._setup.layout.size]
 
     @property
     def final_history(self) -> IntArray | None:
         """With `history=N`, the moves that go with `final_observation`, as (games, players, N, 3)."""
-        form = self._finished.setup.form
+        form = self._setup.form
         return form.many(self._final_rows)["history"] if form.moves else None
 
     @functools.cached_property
     def _final_rows(self) -> Observations:
-        setup, ended = self._finished.setup, np.flatnonzero(self.terminated | self.truncated)
+        setup, ended = self._setup, np.flatnonzero(self.terminated | self.truncated)
         rows = np.zeros((len(self.player), setup.num_players, setup.form.size), np.float32)
-        rows[ended] = self._finished.observe_every_seat(ended, setup.form)
+        rows[ended] = TableBatch(setup, *self._finished).observe_every_seat(ended, setup.form)
         return rows
 
 
@@ -129,27 +130,20 @@ class Games(HoldsTables):
 
     def _advance(self, actions: IntArray) -> Turn:
         batch, setup, count = self.batch, self.setup, self.num_games
-        finished = TableBatch(setup, np.empty(count, setup.game.table), np.empty_like(batch.histories))
+        finished = np.empty(count, setup.game.table), np.empty_like(batch.histories)
         players, (rows, masks) = np.empty(count, np.int64), setup.empty_observations(count)
-        outcome: tuple[Any, ...] = np.empty((count, self.num_players)), *np.empty((3, count), np.bool_)
-        arrays: tuple[Any, ...] = (
-            batch.tables,
-            batch.histories,
-            finished.tables,
-            finished.histories,
-            actions,
-        )
-        arrays += (players, rows, masks, *outcome)
-        step = setup.compiled(_step_games)
-        self._threads.run(
-            lambda part: step(setup.constants, setup.reward_parts, *(each[part] for each in arrays))
+        flags = np.empty((3, count), np.bool_)
+        outcome: tuple[Any, ...] = np.empty((count, self.num_players)), flags[0], flags[1], flags[2]
+        self._threads.call(
+            setup.compiled_for_batch(_step_games, count),
+            (setup.constants, setup.reward_parts),
+            (batch.tables, batch.histories, *finished, actions, players, rows, masks, *outcome),
         )
         if self.render_mode == "human":
             self.render()
         seen = setup.form.many(rows)
         observation, history = (seen["observation"], seen["history"]) if setup.form.moves else (seen, None)
-        rewards, terminated, truncated, illegal = outcome
-        return Turn(players, observation, masks, history, rewards, terminated, truncated, illegal, finished)
+        return Turn(players, observation, masks, history, *outcome, _setup=setup, _finished=finished)
 
 
 def make_games(game: str, num_games: int = 1, **options: Any) -> Games:
@@ -202,14 +196,14 @@ def _step_games(
 ) -> None:
     """The action NONE makes no move."""
     for index in range(len(tables)):
-        table, history, action = tables[index], histories[index], actions[index]
+        table, history, action = with_rules(tables[index]), histories[index], actions[index]
         for seat in range(table.players):
             rewards[index, seat] = game.result(table, seat)
         if action != NONE:
             action = allowed(table, constants, action)
             make_move(table, history, constants, action)
         for seat in range(table.players):
-            rewards[index, seat] = (game.result(table, seat) - rewards[index, seat]) / parts
+            rewards[index, seat] = in_rewards(game.result(table, seat) - rewards[index, seat], parts)
         over = game.mover(table) == NONE
         truncated[index] = game.is_truncated(table)
         terminated[index], illegal[index] = over and not truncated[index], action != actions[index]

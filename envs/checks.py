@@ -82,8 +82,9 @@ def checked_actions(actions: Any, tables: int, count: int) -> IntArray:
     if given.dtype.kind not in "biu":
         raise InputError(f"Actions must be whole numbers, not {given.dtype}.")
     checked = given.astype(np.int64)
-    if checked.view(np.uint64).max() >= count:  # a negative action reads as a huge one
-        table = int(np.argmax(checked.view(np.uint64) >= count))
+    unsigned = checked.view(np.uint64)  # a negative action reads as a huge one
+    if unsigned[unsigned.argmax()] >= count:  # `max` takes longer to call
+        table = int(np.argmax(unsigned >= count))
         raise InputError(f"Table {table}'s action must be from 0 to {count - 1}, not {given[table]}.")
     return checked
 

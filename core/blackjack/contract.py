@@ -44,7 +44,7 @@ def write_mask(table: Table, bets: IntArray, mask: Masks) -> None:
     for move in range(MOVES):  # a fixed count, so that the loop is unrolled
         if move < table.moves:
             mask[move] = (moves >> move) & 1
-    for size in range(len(bets)):
+    for size in range(len(bets) if table.betting else 0):
         mask[table.moves + size] = table.phase == BETTING and covers_bet(table, bets[size])
 
 

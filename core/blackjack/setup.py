@@ -157,6 +157,14 @@ class BlackjackSetup(Setup):
             "phase": OVER,
         }
 
+    def fixed_fields(self) -> dict[str, Any]:
+        fields = self.table_fields()
+        del fields["phase"]
+        if self.rules.hit_or_stand_only:
+            fields |= {"hand": 0, "insured": False, "surrendered": False}
+            fields |= {} if fields["betting"] else {"hands": 1, "bet": 1}
+        return fields
+
     def parse_stack(self, names: object) -> IntArray:
         return parse_stack(
             names, MAX_SHOE_SIZE if self.rules.decks == "infinite" else self.decks, MAX_SHOE_SIZE

@@ -71,7 +71,7 @@ class Form:
 
     def rows(self, observation: Any) -> Observations:
         """Turn one observation or a batch into float32, with the entries along the last axis."""
-        if isinstance(observation, Mapping):
+        if type(observation) is not np.ndarray and isinstance(observation, Mapping):  # the quick test first
             if "history" not in observation or "observation" not in observation:
                 raise InputError(
                     "Pass the two entries of the observed dict: 'observation' and 'action_mask'."
@@ -125,7 +125,8 @@ class TupleForm(Form):
         return tuple(map(int, row.tolist()))
 
     def many(self, rows: Observations) -> Any:
-        return tuple(rows.T.astype(np.int64, order="C", copy=False))
+        columns = np.ascontiguousarray(rows.T, np.int64)
+        return tuple([columns[entry] for entry in range(len(columns))])  # quicker than iterating
 
     def each(self, rows: Observations) -> list[Any]:
         return list(map(tuple, self.stacked(rows).tolist()))

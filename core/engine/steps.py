@@ -1,5 +1,6 @@
 """Dealing, moving and observing, written once against the contract, for one table and for many."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
@@ -17,6 +18,7 @@ NO_CARDS: IntArray = np.empty(0, np.int64)
 
 write_row = cast(Writer, None)  # in generic code: the `write` of the form that it is compiled for
 write_features = cast(Writer, None)  # and that of its features alone
+with_rules = cast(Callable[[Any], Any], None)  # from a table to itself: see `Setup.compiled_for_batch`
 
 
 @generic
@@ -45,6 +47,11 @@ def allowed(table: AnyTable, constants: IntArray, action: int) -> int:
 def observe(table: AnyTable, history: History, constants: IntArray, seat: int, row: Observations) -> None:
     write_row(table, seat, constants, row)
     write_history(history, table.players, seat, game.is_reversed(table), row)
+
+
+@kernel
+def in_rewards(won: float, parts: int) -> float:
+    return won / parts if won else 0.0  # a division is slow, and most moves win nothing
 
 
 @kernel

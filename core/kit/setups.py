@@ -145,6 +145,9 @@ class KitSetup(SeatedSetup):
             name: getattr(self.rules, name) for name in table_options(self.built.definition)
         }
 
+    def fixed_fields(self) -> dict[str, Any]:
+        return {"players": self.num_players}
+
     def parse_stack(self, names: object) -> IntArray:
         known, held = list(self.card_names), Counter(self.built.definition.deck)
         stacked = [one_of("card", name, known) for name in a_list("cards", names, repr(known[:2]))]

@@ -37,6 +37,7 @@ from cardpit.support.errors import InputError
 from cardpit.support.records import IntArray
 
 DEFAULT_MAX_STEPS = 2000
+_NOT_FIXED = {"phase", "direction", "moves_listed", "war_strengths", "max_steps"}
 
 
 class MacaoSetup(SeatedSetup):
@@ -85,6 +86,10 @@ class MacaoSetup(SeatedSetup):
             "phase": OVER,
             "direction": 1,
         }
+
+    def fixed_fields(self) -> dict[str, Any]:
+        fields = self.table_fields() | {"players": self.num_players}
+        return {name: fields[name] for name in fields.keys() - _NOT_FIXED}
 
     def parse_stack(self, names: object) -> IntArray:
         cards = parse_stack(names, copies=1, most=len(self.card_names), known=NAMES_WITH_JOKERS)

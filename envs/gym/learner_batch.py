@@ -50,5 +50,5 @@ class LearnerBatch(TableBatch, ABC):
         )
 
     def empty_step(self) -> Step:
-        rows, masks = self.empty_observations()
-        return Step(rows, masks, np.empty(self.size), *np.empty((3, self.size), np.bool_))
+        flags = np.empty((3, self.size), np.bool_)
+        return Step(*self.empty_observations(), np.empty(self.size), flags[0], flags[1], flags[2])

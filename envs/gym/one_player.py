@@ -1,19 +1,17 @@
 """A game of one seat, at one table or many. A reset or a step is a single compiled call."""
 
-from typing import Any
-
 import numpy as np
 
 from cardpit.core.cards import NONE
 from cardpit.core.contract import AnyTable, game
-from cardpit.core.engine.steps import NO_CARDS, allow_only, allowed, write_row
+from cardpit.core.engine.steps import NO_CARDS, allow_only, allowed, with_rules, write_row
 from cardpit.core.setup import DirectStep, Setup
 from cardpit.envs.checks import OnIllegal
 from cardpit.envs.gym.learner_batch import LearnerBatch, Step
 from cardpit.envs.gym.single_env import Outcome, SingleEnv
 from cardpit.support.compiled.generics import generic
 from cardpit.support.compiled.interpreter import starts_interpreted
-from cardpit.support.compiled.intrinsics import prefetch
+from cardpit.support.compiled.intrinsics import lowest_bit, prefetch
 from cardpit.support.records import (
     MASK_TYPE,
     ROW_TYPE,
@@ -25,7 +23,7 @@ from cardpit.support.records import (
     Tables,
 )
 
-_AHEAD = 4  # tables
+_BLOCK = 48  # tables
 _CACHE_LINE = 64
 
 
@@ -34,19 +32,15 @@ class OnePlayerBatch(LearnerBatch):
         self.deal(which, cards)
 
     def step(self, actions: IntArray) -> Step:
-        step, step_many = self.empty_step(), self.setup.compiled(_step_many)
-        terms: tuple[Any, ...] = (self.setup.constants, self.setup.reward_parts)
-        arrays: tuple[Any, ...] = (actions, *step)
-        self.threads.run(
-            lambda part: step_many(self.tables[part], *terms, *(array[part] for array in arrays))
-        )
+        step, setup = self.empty_step(), self.setup
+        step_many = setup.compiled_for_batch(_step_many, self.size)
+        self.threads.call(step_many, (setup.constants, setup.reward_parts), (self.tables, actions, *step))
         return step
 
     def observe(self) -> tuple[Observations, Masks]:
-        rows, masks = self.empty_observations()
-        observe, constants = self.setup.compiled(_observe_many), self.setup.constants
-        self.threads.run(lambda part: observe(self.tables[part], constants, rows[part], masks[part]))
-        return rows, masks
+        seen = self.empty_observations()
+        self.threads.call(self.setup.compiled(_observe_many), [self.setup.constants], (self.tables, *seen))
+        return seen
 
     def learner(self, index: int) -> int:
         return 0
@@ -113,25 +107,30 @@ def _step_one(
 
 @generic
 @starts_interpreted()
-def _observe_many(tables: Tables, constants: IntArray, rows: Observations, masks: Masks) -> None:
+def _observe_many(constants: IntArray, tables: Tables, rows: Observations, masks: Masks) -> None:
     for index in range(len(tables)):
         _observe(tables[index], constants, rows[index], masks[index])
 
 
 @generic
-def _fetch_ahead(tables: Tables, index: int) -> None:
-    """Prefetch the coming tables, and then their next cards, because a large batch outgrows the cache."""
-    far, near = tables[min(index + 2 * _AHEAD, len(tables) - 1)], tables[min(index + _AHEAD, len(tables) - 1)]
-    for offset in range(0, game.cards_offset, _CACHE_LINE):
-        prefetch(far, offset)
-    prefetch(near, game.cards_offset + near.dealt)
+def _sort_block(tables: Tables, actions: IntArray) -> tuple[int, int, int]:
+    """The sets of the tables that are to be dealt, those that take the idle action, and the others.
+
+    Tables that take the same branches are stepped in a row, since the processor then predicts them.
+    """
+    over = idle = 0
+    for place in range(len(tables)):
+        over |= (game.mover(tables[place]) == NONE) << place
+        idle |= (actions[place] == game.idle_action) << place
+        prefetch(tables[place], game.cards_offset + tables[place].dealt)
+    return over, idle & ~over, ((1 << len(tables)) - 1) & ~(idle | over)
 
 
 @generic
 def _step_many(
-    tables: Tables,
     constants: IntArray,
     parts: int,
+    tables: Tables,
     actions: IntArray,
     rows: Observations,
     masks: Masks,
@@ -140,12 +139,16 @@ def _step_many(
     truncated: BoolArray,
     illegal: BoolArray,
 ) -> None:
-    for index in range(len(tables)):
-        _fetch_ahead(tables, index)
-        table, outcome = tables[index], (0.0, False, False, False)
-        if game.mover(table) == NONE:
-            game.deal(table, constants[:0], False)
-        else:
-            outcome = _act(table, constants, parts, actions[index])
-        rewards[index], terminated[index], truncated[index], illegal[index] = outcome
-        _observe(table, constants, rows[index], masks[index])
+    for first in range(0, len(tables), _BLOCK):
+        for alike in _sort_block(tables[first : first + _BLOCK], actions[first:]):
+            while alike:
+                index, alike = np.uint32(first + lowest_bit(alike)), alike & (alike - 1)
+                table, outcome = with_rules(tables[index]), (0.0, False, False, False)
+                for offset in range(0, game.cards_offset, _CACHE_LINE):  # a large batch outgrows the cache
+                    prefetch(table, _BLOCK * game.table_bytes + offset)
+                if game.mover(table) == NONE:
+                    game.deal(table, constants[:0], False)
+                else:
+                    outcome = _act(table, constants, parts, actions[index])
+                rewards[index], terminated[index], truncated[index], illegal[index] = outcome
+                _observe(table, constants, rows[index], masks[index])

@@ -54,6 +54,7 @@ class BatchEnv(Conventions, VectorEnv[Any, Any, Any]):
         )
         self._episode_steps = np.zeros(self.num_envs if self._step_limit else 0, np.int64)
         self._over: BoolArray = np.zeros(self.num_envs, np.bool_)
+        self._everywhere = ~self._over
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -170,8 +171,9 @@ class BatchEnv(Conventions, VectorEnv[Any, Any, Any]):
 
     def _info(self, present: BoolArray | None = None, **entries: Any) -> dict[str, Any]:
         """Build an info dict, in which Gymnasium pairs each entry with a mask of the tables that have it."""
-        present = np.ones(self.num_envs, np.bool_) if present is None else present
-        return entries | {f"_{name}": present.copy() for name in entries}
+        for name in list(entries):
+            entries["_" + name] = (self._everywhere if present is None else present).copy()
+        return entries
 
     def _final_info(self, step: Step) -> dict[str, Any]:
         finals = self.setup.form.each(step.observations[self._over])

@@ -182,7 +182,8 @@ class _Direct:
         if issubclass(value, tuple) and hasattr(value, "_fields"):
             return name, value._fields, self._value(value.__new__.__defaults__)
         # Compiled code finds an exception's class by name, which may fail for one of a user's.
-        return name if issubclass(value, Exception) and package_of(value) == "cardpit" else self._unknown()
+        is_known = issubclass(value, Exception | numba.types.Type) and package_of(value) == "cardpit"
+        return name if is_known else self._unknown()
 
     def _unknown(self) -> str:
         self.is_complete = False

@@ -5,8 +5,9 @@ import functools
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
 
 MAX_THREADS = 256
 _PARTS_A_THREAD = 8  # so that a thread on a busy core does less, and holds nobody up
@@ -31,6 +32,13 @@ class Threads:
         parts = self.count * each
         cuts = [slice(tables * part // parts, tables * (part + 1) // parts) for part in range(parts)]
         self._shares = [cuts[first : first + each] for first in range(0, parts, each)]
+
+    def call(self, function: Callable[..., object], shared: Sequence[Any], by_table: Sequence[Any]) -> None:
+        """Call a function with the `shared` arguments and then each part of the arrays in `by_table`."""
+        if self.count == 1:
+            function(*shared, *by_table)
+        else:
+            self.run(lambda part: function(*shared, *(array[part] for array in by_table)))
 
     def run(self, work: Callable[[slice], object]) -> None:
         if self.count == 1:  # the usual case, and every step of a single environment
