@@ -2,6 +2,7 @@
 
 import copyreg
 import functools
+import inspect
 import pickle
 from typing import Any
 
@@ -102,6 +103,12 @@ def _bot_name(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
+def _bot_summary(policy: object) -> str:
+    """The first line of the docstring of a bot that is a function, which `cardpit list` shows."""
+    function = policy.function if isinstance(policy, CompiledBot) else policy
+    return (inspect.getdoc(function) or "").partition("\n")[0] if inspect.isfunction(function) else ""
+
+
 def _enter(built: BuiltGame) -> None:
     """Put the game in cardpit's registry, and in those of Gymnasium and PettingZoo."""
     game, _BY_TOKEN[built.token] = built.definition, built
@@ -110,7 +117,7 @@ def _enter(built: BuiltGame) -> None:
             functools.partial(RuleAgent, name)
             if isinstance(policy, CompiledBot)
             else functools.partial(load_for_setup, policy),
-            f"a bot of {game.name}",
+            _bot_summary(policy) or f"is a bot for {game.name}",
         )
         for name, policy in game.bots.items()
     }

@@ -131,6 +131,10 @@ def test_list(run):
     )
 
 
+def test_list_describes_a_games_bot_by_its_docstring(run):
+    assert re.search(r"heuristic +Lead low", run("list", "hearts")[1])
+
+
 @pytest.mark.slow
 def test_results_fills_every_table(run):
     code, out, _ = run("results", "--scale", 1e-6)
