@@ -30,9 +30,9 @@ def _ismcts(setup: Setup, iterations: int = DEFAULT_ITERATIONS, rollout_noise: f
 
 
 ANY_GAME = {
-    "random": Bot(RandomAgent, "uniform over the legal actions"),
+    "random": Bot(RandomAgent, "picks a legal action uniformly at random"),
     "ismcts": Bot(
-        _ismcts, "information-set tree search; ismcts:N sets the iterations a move", takes_budget=True
+        _ismcts, "uses information-set tree search; ismcts:N runs N iterations a move", takes_budget=True
     ),
 }
 

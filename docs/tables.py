@@ -7,12 +7,12 @@ import importlib
 import inspect
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from cardpit import BlackjackRules, configs
-from cardpit.agents.bots import bots_of
+from cardpit.agents.bots import ANY_GAME, bots_of
 from cardpit.core.blackjack import observation as blackjack
 from cardpit.core.blackjack.betting import SHOE
 from cardpit.core.engine.layout import Layout
@@ -50,14 +50,14 @@ def options(rules: type[Rules], only: Sequence[str] = (), presets: Sequence[str]
     return table(("option", *(f"`{name}`" for name in names), "meaning"), rows)
 
 
-def features(layout: Layout) -> str:
+def features(layout: Layout, only: Collection[str] = ()) -> str:
     def stored(name: str) -> str:
         field = layout.fields[name]
         if field.one_hot_from is not None:
             return f"one-hot from {field.one_hot_from}"
         if field.share_of:
             return f"share of `{field.share_of}`"
-        return "" if field.unit == 1 else f"over {field.unit}"
+        return "" if field.unit == 1 else f"÷ {field.unit}"
 
     rows = (
         (
@@ -68,8 +68,24 @@ def features(layout: Layout) -> str:
             field.meaning,
         )
         for name, field in layout.fields.items()
+        if name in only or not only
     )
-    return table(("field", "starts at", "shape", "stored", "meaning"), rows)
+    return table(("field", "starts at", "shape", "encoding", "meaning"), rows)
+
+
+def bots() -> str:
+    groups = {"Any game": ANY_GAME} | {
+        game.capitalize(): {name: bot for name, bot in bots_of(game).items() if name not in ANY_GAME}
+        for game in ("blackjack", "macao", "hearts")
+    }
+    return (
+        "".join(
+            f"\n## {title}\n\n"
+            + table(("bot", "description"), ((f"`{name}`", bot.summary) for name, bot in group.items()))
+            for title, group in groups.items()
+        )
+        + "\n"
+    )
 
 
 def settings() -> str:
@@ -143,19 +159,12 @@ TABLES = {
     "blackjack features": lambda: features(blackjack.FEATURES),
     "macao house rules": lambda: options(MacaoRules, HOUSE_RULES, ("basic", "polish")),
     "macao features": lambda: features(macao.FEATURES),
-    "macao large features": lambda: features(macao.LARGE_FEATURES),
+    "macao joker features": lambda: features(macao.LARGE_FEATURES, macao.JOKER_FEATURES.fields),
     "betting features": lambda: features(SHOE),
     "blackjack tuple": lambda: table(
         ("entry", "meaning"), ((f"`{name}`", field.meaning) for name, field in blackjack.TUPLE.fields.items())
     ),
-    "bots": lambda: table(
-        ("game", "bot", "what it is"),
-        (
-            (game, f"`{name}`", bot.summary)
-            for game in ("blackjack", "macao")
-            for name, bot in bots_of(game).items()
-        ),
-    ),
+    "bots": bots,
     "recipes": lambda: table(
         ("recipe", "method", "what it trains"),
         (

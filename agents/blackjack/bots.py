@@ -47,23 +47,21 @@ def _ismcts(setup: BlackjackSetup, *budget: int) -> BatchAgent:
 BOTS = {
     **ANY_GAME,
     "ismcts": ANY_GAME["ismcts"]._replace(make=_ismcts),
-    "dealer": Bot(baselines.dealer, "plays as the dealer does"),
-    "basic": Bot(baselines.basic, "the best chart by total"),
-    "optimal": Bot(baselines.OptimalAgent, "best play for the cards in hand"),
-    "hi-lo": Bot(hi_lo, "the Hi-Lo count, with the Illustrious 18; bets the least or the most"),
+    "dealer": Bot(baselines.dealer, "follows the dealer's rule for hitting and standing"),
+    "basic": Bot(baselines.basic, "plays basic strategy, the best chart of hand totals"),
+    "optimal": Bot(baselines.OptimalAgent, "makes the best move for the exact cards in its hand"),
+    "hi-lo": Bot(hi_lo, "counts by Hi-Lo, and bets the minimum or the maximum"),
     **{
         bot_name(name): Bot(
             partial(system_bot, name),
-            f"the counting system {name}, with all its indices and its best ramp",
+            f"counts by {name}, with all indices and the best bet ramp",
         )
         for name in configs.bundled("counts")
     },
-    "counter": Bot(partial(_counter, "counter-v1"), "the newest counter"),
+    "counter": Bot(partial(_counter, "counter-v1"), "is the newest version of counter"),
     "counter-v0": Bot(
         partial(_counter, "counter-v0"),
-        "a count learned from played casino rounds; bets the least or the most",
+        "learned a count from casino rounds, and bets the minimum or the maximum",
     ),
-    "counter-v1": Bot(
-        partial(_counter, "counter-v1"), "a count and a ramp of bets, learned from played casino rounds"
-    ),
+    "counter-v1": Bot(partial(_counter, "counter-v1"), "learned a count and a bet ramp from casino rounds"),
 }

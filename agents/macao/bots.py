@@ -27,26 +27,28 @@ BOTS = {
     **ANY_GAME,
     # A random move in a rollout would often be a needless draw, which no real opponent makes.
     "ismcts": ANY_GAME["ismcts"]._replace(make=partial(ANY_GAME["ismcts"].make, rollout_noise=0.0)),
-    "greedy": Bot(GreedyAgent, "a uniform legal card or request; draws only when it must"),
-    "heuristic": Bot(HeuristicAgent, "rules of thumb"),
-    "search": Bot(SearchAgent, "Monte Carlo search; search:N sets the rollouts a move", takes_budget=True),
+    "greedy": Bot(GreedyAgent, "plays a random legal card, and draws only when it must"),
+    "heuristic": Bot(HeuristicAgent, "follows fixed rules of thumb"),
+    "search": Bot(
+        SearchAgent, "uses Monte Carlo search; search:N plays N rollouts a move", takes_budget=True
+    ),
     **{
         name: Bot(partial(bundled_scorer, name), summary)
         for name, summary in {
-            "shedder": "the newest shedder",
-            "shedder-v0": "a network trained to shed its cards, as a good person does",
-            "shedder-v1": "shedder-v0, and a network each for mau-mau, prsi and crazy-eights",
-            "champion": "the newest champion",
-            "champion-v0": "a network trained by self-play",
-            "champion-v1": "a network for each size of table, trained to be hard to exploit",
+            "shedder": "is the newest version of shedder",
+            "shedder-v0": "is a network trained to get rid of its cards without hoarding",
+            "shedder-v1": "adds networks for mau-mau, prsi and crazy-eights to shedder-v0",
+            "champion": "is the newest version of champion",
+            "champion-v0": "is a network trained by self-play",
+            "champion-v1": "has a network for each number of players, trained to be hard to exploit",
         }.items()
     },
     "shedder-extended": Bot(
-        extended_shedder, "the shedder, also with jokers, reverse cards and up to six players"
+        extended_shedder, "lets shedder play with jokers, reverse cards and up to six players"
     ),
     "champion-search": Bot(
         _champion_search,
-        "the champion with search, for three or four players; champion-search:N sets the deals a move",
+        "adds search to champion, for three or four players; champion-search:N tries N deals a move",
         takes_budget=True,
     ),
 }

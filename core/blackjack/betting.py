@@ -21,7 +21,7 @@ class ShoeFeatures:
     surplus: Annotated[
         Floats,
         Feature(
-            "by value, ace first: how many more such cards 52 unseen ones hold than a deck does",
+            "for each card value, ace first, its count per 52 unseen cards minus its count in a deck",
             (VALUES,),
             DECK_SIZE,
             whole=False,
@@ -29,7 +29,7 @@ class ShoeFeatures:
         ),
     ]
     fullness: Annotated[
-        float, Feature("from 1 when every card is unseen to −1 when none is", whole=False, least=-1)
+        float, Feature("how full the shoe is, from 1 (full) to −1 (empty)", whole=False, least=-1)
     ]
 
 
@@ -37,7 +37,7 @@ class CardsShown:
     cards: Annotated[
         Floats,
         Feature(
-            "by value, ace first: how many such cards were shown since the last bet",
+            "for each card value, ace first, how many cards were shown since the last bet",
             (VALUES,),
             (DEALER + 1) * MAX_HAND_CARDS,
         ),

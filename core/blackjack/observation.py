@@ -40,47 +40,52 @@ class Features:
     phase: Annotated[Floats, Feature(_PHASES, (len(PHASE_NAMES),), one_hot_from=0)]
     total: Annotated[
         Floats,
-        Feature("the hand's total; 22 for a bust", (BUST - LOWEST_TOTAL + 1,), one_hot_from=LOWEST_TOTAL),
+        Feature("the hand's total, or 22 for a bust", (BUST - LOWEST_TOTAL + 1,), one_hot_from=LOWEST_TOTAL),
     ]
-    soft: Annotated[float, Feature("an ace in the hand counts 11 and could count 1")]
-    natural: Annotated[float, Feature("the hand is a natural")]
+    soft: Annotated[float, Feature("whether the hand is soft")]
+    natural: Annotated[float, Feature("whether the hand is a natural")]
     cards: Annotated[
-        Floats, Feature("the hand's cards by value, ace first", (VALUES,), MAX_HAND_CARDS, CARD_UNIT)
+        Floats,
+        Feature("the hand's count of each card value, ace first", (VALUES,), MAX_HAND_CARDS, CARD_UNIT),
     ]
     moves: Annotated[Floats, Feature("whether hit, double, split and surrender are legal", (SURRENDER,))]
     stake: Annotated[float, Feature("the hand's stake, in opening bets", most=2, unit=2)]
-    splits: Annotated[float, Feature("splits made in this round", most=MAX_HANDS - 1, unit=MAX_HANDS)]
+    splits: Annotated[float, Feature("the splits made in this round", most=MAX_HANDS - 1, unit=MAX_HANDS)]
     hands_waiting: Annotated[
-        float, Feature("split hands still to be played", most=MAX_HANDS - 1, unit=MAX_HANDS)
+        float, Feature("the split hands still to be played", most=MAX_HANDS - 1, unit=MAX_HANDS)
     ]
     split_value: Annotated[
-        float, Feature("the value that was split, ace 1; 0 for none", most=VALUES, unit=VALUES)
+        float, Feature("the card value that was split (ace is 1), or 0", most=VALUES, unit=VALUES)
     ]
     finished_totals: Annotated[
-        Floats, Feature("totals of the split hands played; 1 for a Charlie", (MAX_HANDS - 1,), BUST, BUST)
+        Floats,
+        Feature("the totals of finished split hands, or 1 for a Charlie", (MAX_HANDS - 1,), BUST, BUST),
     ]
-    finished_stakes: Annotated[Floats, Feature("stakes of the split hands played", (MAX_HANDS - 1,), 2, 2)]
+    finished_stakes: Annotated[Floats, Feature("the stakes of finished split hands", (MAX_HANDS - 1,), 2, 2)]
     dealer_total: Annotated[
         Floats,
         Feature(
-            "the total of the dealer's visible cards; 22 for a bust",
+            "the total of the dealer's visible cards, or 22 for a bust",
             (BUST - LOWEST_DEALER_TOTAL + 1,),
             one_hot_from=LOWEST_DEALER_TOTAL,
         ),
     ]
-    dealer_soft: Annotated[float, Feature("that total is soft")]
-    dealer_cards: Annotated[Floats, Feature("the dealer's visible cards by value", (VALUES,), MAX_HAND_CARDS)]
-    insured: Annotated[float, Feature("insurance was taken")]
+    dealer_soft: Annotated[float, Feature("whether the dealer's total is soft")]
+    dealer_cards: Annotated[
+        Floats, Feature("the dealer's visible count of each card value", (VALUES,), MAX_HAND_CARDS)
+    ]
+    insured: Annotated[float, Feature("whether insurance was taken")]
     unseen: Annotated[
-        Floats, Feature("the shoe and the hole card, by value", (VALUES,), share_of="unseen_count")
+        Floats,
+        Feature("the count of each value in the shoe and the hole card", (VALUES,), share_of="unseen_count"),
     ]
     unseen_count: Annotated[
         float, Feature("how many cards are unseen", most=MAX_SHOE_SIZE, unit=MAX_SHOE_SIZE)
     ]
     # A setup with betting gives these three their units and bounds.
-    chips: Annotated[float, Feature("chips held, with those staked; stored over starting chips", whole=False)]
-    bet: Annotated[float, Feature("the opening bet; stored over `max_bet`")]
-    rounds_left: Annotated[float, Feature("rounds left in the sitting; stored over `max_rounds`")]
+    chips: Annotated[float, Feature("the chips held or staked, divided by the starting chips", whole=False)]
+    bet: Annotated[float, Feature("the opening bet, divided by `max_bet`")]
+    rounds_left: Annotated[float, Feature("the rounds left in the session, divided by `max_rounds`")]
 
 
 FEATURES = Layout.of(Features)
@@ -90,22 +95,23 @@ _FEATURES_RECORD, _FEATURE_COUNT = FEATURES.record_dtype(), FEATURES.size
 TUPLE = Layout(
     {
         "total": Feature("the hand's total", most=HIGHEST_TOTAL),
-        "up_card": Feature("the dealer's up card, ace 1", most=VALUES),
-        "soft": Feature("the hand has a usable ace"),
-        "hole_card": Feature("the dealer's second card; with `dealer_cards_shown=2`", most=VALUES),
+        "up_card": Feature("the dealer's up card, with 1 for an ace", most=VALUES),
+        "soft": Feature("whether the hand is soft"),
+        "hole_card": Feature("the dealer's second card (with `dealer_cards_shown=2`)", most=VALUES),
         "phase": Feature(
-            "as in the features; with `peek`, an insurance step or betting", most=len(PHASE_NAMES) - 1
+            "the phase, as in the features (with `peek`, an insurance step or betting)",
+            most=len(PHASE_NAMES) - 1,
         ),
-        "can_hit": Feature("hit is legal; with `resplit_aces` but not `hit_split_aces`"),
-        "can_double": Feature("double is legal; with doubling"),
-        "can_split": Feature("split is legal; with splitting"),
-        "can_surrender": Feature("surrender is legal; with either surrender"),
-        "splits": Feature("splits made in this round; with splitting", most=MAX_HANDS - 1),
-        "insured": Feature("insurance was taken; with `insurance`"),
-        "bet": Feature("which bet size was placed, from 1; 0 before the bet; with betting"),
-        "bets_covered": Feature("how many bet sizes the chips cover; with betting"),
-        "card_count": Feature("the hand's number of cards; with `charlie`", most=_LARGEST_CHARLIE),
-        "pair": Feature("the hand is two cards of one value; with `early_surrender` and splitting"),
+        "can_hit": Feature("whether hitting is legal (with `resplit_aces` but not `hit_split_aces`)"),
+        "can_double": Feature("whether doubling is legal (with doubling)"),
+        "can_split": Feature("whether splitting is legal (with splitting)"),
+        "can_surrender": Feature("whether surrender is legal (with either surrender)"),
+        "splits": Feature("the splits made in this round (with splitting)", most=MAX_HANDS - 1),
+        "insured": Feature("whether insurance was taken (with `insurance`)"),
+        "bet": Feature("the number of the bet placed, from 1, or 0 before the bet (with betting)"),
+        "bets_covered": Feature("how many bet sizes the chips cover (with betting)"),
+        "card_count": Feature("the hand's number of cards (with `charlie`)", most=_LARGEST_CHARLIE),
+        "pair": Feature("whether the hand is a pair (with `early_surrender` and splitting)"),
     }
 )
 BASE_ENTRIES = 3

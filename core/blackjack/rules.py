@@ -40,23 +40,23 @@ class BlackjackRules(Rules):
     alternatives: ClassVar[dict[str, str]] = {"penetration": "reshuffle_at"}
 
     decks: Annotated[_DeckCount | Literal["infinite"], ANY_CASE] = _DEFAULT_DECKS
-    """1 to 8 decks, or "infinite" to draw with replacement."""
+    """The number of decks, from 1 to 8, or "infinite" to draw with replacement."""
     reshuffle_at: Annotated[Whole, Field(ge=0)] = _DEFAULT_RESHUFFLE_AT
-    """Reshuffle before a round when at most this many cards are left."""
+    """The shoe is reshuffled before a round if at most this many cards are left."""
     dealer_stands_on: Annotated[Whole, Field(ge=12, le=21)] = 17
-    """The dealer draws below this total, 12 to 21."""
+    """The dealer draws until reaching this total, from 12 to 21."""
     dealer_hits_soft_17: bool = False
     """The dealer also draws to a soft 17."""
     dealer_cards_shown: Annotated[Whole, Field(ge=1, le=2)] = 1
-    """1, or 2 to deal the hole card face up."""
+    """With 2, the dealer's hole card is dealt face up."""
     soft_aces: bool = True
-    """An ace counts 1 where 11 would bust. Off: it is always 11, for both sides."""
+    """An ace counts 1 if 11 would bust. If false, aces always count 11, also for the dealer."""
     natural: Annotated[Literal["plain", "wins", "player", "both"], ANY_CASE] = "plain"
     """What 21 on the first two cards is worth: "plain", "wins", "player" or "both"."""
     natural_pays: Annotated[Real, Field(gt=0, le=100)] = 1.0
-    """What a winning natural pays: in bets, or as odds such as "6:5"."""
+    """What a winning natural pays, in bets or as odds such as "6:5"."""
     ties: Annotated[Literal["push", "dealer", "player"], ANY_CASE] = "push"
-    """Who takes equal totals: "push", "dealer" or "player"."""
+    """Who wins when the totals are equal: "push", "dealer" or "player"."""
     peek: bool = False
     """The dealer checks for a natural before the player acts."""
     double: Annotated[Literal["none", "any", "9-11", "10-11"], ANY_CASE] = "none"
@@ -64,27 +64,27 @@ class BlackjackRules(Rules):
     double_after_split: bool = False
     """A split hand may be doubled too."""
     max_hands: Annotated[Whole, Field(ge=1, le=MAX_HANDS)] = 1
-    """How many hands splitting may make, 1 to 4. 1 means no splitting."""
+    """The most hands that splitting may make, up to 4. With 1, there is no splitting."""
     resplit_aces: bool = False
     """A split ace that gets another ace may be split again."""
     hit_split_aces: bool = False
-    """A split ace plays on like any split hand, instead of standing on one card."""
+    """A split ace is played like any other hand. If false, it gets one card and stands."""
     late_surrender: bool = False
-    """The first decision of an unsplit hand may be to give up half the bet."""
+    """The player may give up half the bet, as the first move of a hand that was not split."""
     insurance: bool = False
-    """Against an ace, half the bet may be put on a dealer natural, at 2:1."""
+    """Against an ace, the player may put half the bet on a dealer natural, which pays 2:1."""
     stands_at_21: bool = True
-    """A hand at 21 stands by itself. Off: it waits and may be hit, a natural too, as in `Blackjack-v1`."""
+    """A hand of 21 stands automatically. If false, even a natural may be hit, as in `Blackjack-v1`."""
     charlie: Whole = 0
-    """5, 6 or 7: an unbusted hand of that many cards stands and wins, unless a dealer natural does."""
+    """A hand that reaches this many cards (5, 6 or 7) without busting wins, unless a dealer natural does."""
     early_surrender: Annotated[Literal["none", "ten", "any"], ANY_CASE] = "none"
-    """Half the bet may be given up before the peek: against "any" card, or against a "ten" and below."""
+    """The player may surrender before the peek, against "any" card or against a "ten" and below."""
     original_bets_only: bool = False
-    """Without `peek`, a winning dealer natural takes just the opening bet."""
+    """Without `peek`, a winning dealer natural takes only the opening bet."""
     burn_cards: Annotated[Whole, Field(ge=0)] = 0
-    """Cards put aside face down after each shuffle."""
+    """The number of cards put aside face down after each shuffle."""
     chips: Chips = 1000
-    """The player's chips at the start of a sitting."""
+    """The player's chips at the start of a session."""
     min_bet: Chips = 2
     """The smallest bet."""
     max_bet: Chips = 500

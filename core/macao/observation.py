@@ -69,64 +69,72 @@ def _one_hot_by_seat(meaning: str, *row: int, first: int = 0) -> Feature:
 
 
 class Features:
-    hand: Annotated[Floats, Feature("own cards", _CARDS)]
-    pile: Annotated[Floats, Feature("the pile, with its top card", _CARDS)]
-    known_held: Annotated[Floats, Feature("cards that a reshuffle has shown to be in other hands", _CARDS)]
-    top_rank: Annotated[Floats, _one_hot("the top card's rank, 0 for a two", RANKS)]
+    hand: Annotated[Floats, Feature("the observer's cards", _CARDS)]
+    pile: Annotated[Floats, Feature("the cards in the pile, including the top card", _CARDS)]
+    known_held: Annotated[
+        Floats, Feature("the cards that a reshuffle has shown to be in other hands", _CARDS)
+    ]
+    top_rank: Annotated[Floats, _one_hot("the top card's rank, with 0 for a two", RANKS)]
     top_suit: Annotated[Floats, _one_hot("the top card's suit: 0 C, 1 D, 2 H, 3 S", SUITS)]
-    drawn_rank: Annotated[Floats, _one_hot("the rank of the own card that may be saved", RANKS)]
-    drawn_suit: Annotated[Floats, _one_hot("its suit", SUITS)]
-    war: Annotated[float, Feature("cards in the pending war, up to 52", most=DECK_SIZE, unit=CARD_UNIT)]
-    fours: Annotated[float, Feature("turns that the pending skip cards cost", most=SUITS, unit=SMALL_UNIT)]
+    drawn_rank: Annotated[
+        Floats, _one_hot("the rank of the card just drawn, under `first_card_saves`", RANKS)
+    ]
+    drawn_suit: Annotated[Floats, _one_hot("the suit of that card", SUITS)]
+    war: Annotated[float, Feature("the cards in the pending war, up to 52", most=DECK_SIZE, unit=CARD_UNIT)]
+    fours: Annotated[
+        float, Feature("the turns that the pending skip cards cost", most=SUITS, unit=SMALL_UNIT)
+    ]
     requested_rank: Annotated[Floats, _one_hot("the rank requested", PLAIN_RANKS, first=FIVE)]
     requested_suit: Annotated[Floats, _one_hot("the suit requested", SUITS)]
     maker: Annotated[Floats, _one_hot_by_seat("the seat that last added to the pending effect")]
     backwards: Annotated[
         float,
-        Feature(
-            "1 if the war was last turned on the previous player, plus 2 while the order of play is reversed"
-        ),
+        Feature("1 if the war was last sent backwards, plus 2 while the order of play is reversed"),
     ]
     king_player: Annotated[Floats, _one_hot_by_seat("the seat after which play goes on once the war ends")]
     phase: Annotated[Floats, _one_hot(_PHASES, len(PHASE_NAMES))]
     turn: Annotated[Floats, _one_hot_by_seat("the seat to move")]
-    stock: Annotated[float, Feature("cards in the stock", most=DECK_SIZE, unit=STOCK_UNIT)]
+    stock: Annotated[float, Feature("the number of cards in the stock", most=DECK_SIZE, unit=STOCK_UNIT)]
     players: Annotated[
-        Floats, _one_hot("seats at the table", STANDARD_SEATS - MIN_PLAYERS + 1, first=MIN_PLAYERS)
+        Floats, _one_hot("the number of players", STANDARD_SEATS - MIN_PLAYERS + 1, first=MIN_PLAYERS)
     ]
-    steps_left: Annotated[float, Feature("steps until truncation; stored over `max_steps`")]
+    steps_left: Annotated[float, Feature("the steps until truncation, divided by `max_steps`")]
     cards: Annotated[Floats, _by_seat("each seat's number of cards", DECK_SIZE, CARD_UNIT)]
-    waits: Annotated[Floats, _by_seat("each seat's waiting turns, up to 16", MAX_WAITS, SMALL_UNIT)]
-    places: Annotated[Floats, _by_seat("each seat's place; 0 while it has none", STANDARD_SEATS, SMALL_UNIT)]
+    waits: Annotated[
+        Floats, _by_seat("the turns that each seat must still lose, up to 16", MAX_WAITS, SMALL_UNIT)
+    ]
+    places: Annotated[Floats, _by_seat("each seat's finishing place, or 0", STANDARD_SEATS, SMALL_UNIT)]
     played_rank: Annotated[Floats, _by_seat("1 + the rank that each seat last played", RANKS, RANK_UNIT)]
     played_suit: Annotated[Floats, _one_hot_by_seat("the suit that each seat last played", SUITS)]
-    drew_on_rank: Annotated[Floats, _by_seat("1 + the rank that each seat last drew on", RANKS, RANK_UNIT)]
-    drew_on_suit: Annotated[Floats, _one_hot_by_seat("the suit that each seat last drew on", SUITS)]
+    drew_on_rank: Annotated[
+        Floats, _by_seat("1 + the top card's rank when each seat last drew", RANKS, RANK_UNIT)
+    ]
+    drew_on_suit: Annotated[Floats, _one_hot_by_seat("the top card's suit when each seat last drew", SUITS)]
     last_request: Annotated[
         Floats, _one_hot_by_seat("each seat's last request, as an action", _REQUESTS, first=REQUEST_SUIT)
     ]
     suit_limits: Annotated[
         Floats,
         _by_seat(
-            "the most cards of each suit that a seat holds, if it draws only when it must",
+            "each seat's limit for each suit, which is the most such cards that it can hold",
             RANKS,
             CARD_UNIT,
             SUITS,
         ),
     ]
-    rank_limits: Annotated[Floats, _by_seat("the same for each rank", SUITS, SMALL_UNIT, RANKS)]
+    rank_limits: Annotated[Floats, _by_seat("each seat's limit for each rank", SUITS, SMALL_UNIT, RANKS)]
     held_back: Annotated[
         Floats,
-        _by_seat("cards that each seat has played past those limits, up to 4", MAX_HELD_BACK, SMALL_UNIT),
+        _by_seat("the cards that each seat has played beyond its limits, up to 4", MAX_HELD_BACK, SMALL_UNIT),
     ]
 
 
 class JokerFeatures:
     """The fields with which the large layout ends."""
 
-    top_joker: Annotated[Floats, _joker("the joker on top; `top_rank` and `top_suit` are what it stands for")]
-    joker_to_name: Annotated[Floats, _joker("the joker that the mover has chosen, and must now name")]
-    drawn_joker: Annotated[Floats, _joker("the own joker that may be saved")]
+    top_joker: Annotated[Floats, _joker("the joker on top of the pile")]
+    joker_to_name: Annotated[Floats, _joker("the joker whose card the player must now name")]
+    drawn_joker: Annotated[Floats, _joker("the joker just drawn, under `first_card_saves`")]
     under_stock: Annotated[Floats, Feature("the turned-up jokers that lie under the stock", (MAX_JOKERS,))]
 
 

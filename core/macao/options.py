@@ -17,6 +17,9 @@ class HouseOptions(Rules):
 
     One that is declared here is a keyword, an option of rule files and a field of the table, where the rules
     read it as `table.NAME`. Add a new one at the end, with a default that leaves the game as it was.
+
+    The descriptions of the switches are part of a language model's prompt. Rewording one changes the prompt,
+    so that stored transcripts no longer match it.
     """
 
     several_of_a_rank: bool = False
@@ -38,13 +41,13 @@ class HouseOptions(Rules):
     voluntary_draw: bool = True
     """A player who can play may draw instead."""
     call_penalty: Annotated[Whole, Field(ge=0, le=DECK_SIZE)] = 0
-    """Cards that a person takes for playing down to one card without calling. Bots and agents always call."""
+    """The cards that a person takes for going down to one card without calling. Bots always call."""
     start_card_acts: bool = False
     """A turned-up skip or reverse card acts, and any card goes on a turned-up request card."""
     wild_on_wild: bool = True
     """A wild card may go on a wild card."""
     jokers: Annotated[Whole, Field(ge=0, le=MAX_JOKERS)] = 0
-    """Jokers in the deck. One is played as any card that could be played now, which its player names."""
+    """The number of jokers, up to 3. A joker is played as any legal card, which its player names."""
 
 
 class MacaoOptions(HouseOptions):

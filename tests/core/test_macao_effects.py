@@ -169,7 +169,7 @@ def test_without_a_reshuffle_the_cards_owed_count_and_the_fewest_win(hands, top,
 
 
 def test_the_manuals_tables_give_every_option_of_every_preset():
-    page, stated = Path(__file__).parents[2] / "docs/macao.md", {}
+    page, stated = Path(__file__).parents[2] / "docs/macao-reference.md", {}
     for table in re.findall(r"^\| option .*?\n(?!\|)", page.read_text(encoding="utf-8"), re.S | re.M):
         header, _, *rows = (
             [cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.strip().split("\n")
