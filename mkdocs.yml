@@ -33,4 +33,4 @@ nav:
   - Games: [blackjack.md, from-blackjack-v1.md, charts.md, counting.md, macao.md, playing.md, your-game.md]
   - Agents: [training.md, your-policy.md, q-tables.md, self-play-and-search.md, evaluation.md, exploitability.md, language-models.md]
   - Figures: [results.md, speed.md]
-  - Reference: [api.md, files.md, CHANGELOG.md, architecture.md, CONTRIBUTING.md]
+  - Reference: [blackjack-reference.md, macao-reference.md, game-reference.md, bots.md, api.md, files.md, CHANGELOG.md, architecture.md, CONTRIBUTING.md]
