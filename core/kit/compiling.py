@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from cardpit.core.kit.definition import BrokenGame, Game, fills_mask, hooks_of
-from cardpit.support.compiled.generics import generic, specialised
+from cardpit.support.compiled.generics import generic, specialised, specialised_kernel
+from cardpit.support.compiled.intrinsics import local_record
 
 _ADVICE = (
     "A game's functions may use numbers, tuples of numbers, the table's fields, loops and other plain "
@@ -28,7 +29,11 @@ _RETURNS = {
 _NOISE = re.compile(r"Failed in \w+ mode|During:|Pass \w+$|File \"|raised from|<source")
 
 
-hook: Any = None  # in generic code: the user's function that is tried
+# In generic code: the user's function that is tried, the call to try, and the types of its records.
+hook: Any = None
+call: Any = None
+table_type: Any = None
+seen_type: Any = None
 
 
 def compile_hooks(
@@ -38,12 +43,11 @@ def compile_hooks(
 
     An error is traced to a line of `functions`, which are the game's and all that they call.
     """
+    types = {"table_type": table_type, "seen_type": seen_type}
     for name, function in hooks_of(game).items():
-        trial = specialised(
-            _try_mask if fills_mask(function, name) else _TRIALS.get(name, _try_answer), hook=function
-        )
+        call = _try_mask if fills_mask(function, name) else _TRIALS.get(name, _try_answer)
         with explaining(game, functions, "function", name):
-            trial(np.zeros(0, table_type), np.zeros(0, seen_type), np.zeros(0))
+            specialised(_try, call=specialised_kernel(call, hook=function), **types)()
 
 
 @contextlib.contextmanager
@@ -59,39 +63,39 @@ def explaining(game: Game, functions: list[FunctionType], kind: str, name: str) 
 
 
 @generic
-def _try_deal(tables: Any, seen: Any, answers: Any) -> None:
-    for index in range(len(tables)):
-        hook(tables[index])
+def _try() -> None:
+    for _ in range(0):  # Numba checks the call, and LLVM then drops it without optimising it
+        call(local_record(table_type), local_record(seen_type))
 
 
 @generic
-def _try_mover(tables: Any, seen: Any, answers: Any) -> None:
-    for index in range(len(tables)):
-        answers[index] = hook(tables[index]) + 0
+def _try_deal(table: Any, seen: Any) -> None:
+    hook(table)
 
 
 @generic
-def _try_apply(tables: Any, seen: Any, answers: Any) -> None:
-    for index in range(len(tables)):
-        hook(tables[index], index)
+def _try_mover(table: Any, seen: Any) -> None:
+    table.steps = hook(table) + 0
 
 
 @generic
-def _try_answer(tables: Any, seen: Any, answers: Any) -> None:
-    for index in range(len(tables)):
-        answers[index] = 1.0 * hook(tables[index], index)
+def _try_apply(table: Any, seen: Any) -> None:
+    hook(table, 0)
 
 
 @generic
-def _try_observe(tables: Any, seen: Any, answers: Any) -> None:
-    for index in range(len(tables)):
-        hook(tables[index], index, seen[index])
+def _try_answer(table: Any, seen: Any) -> None:
+    table._log_chance = 1.0 * hook(table, 0)
 
 
 @generic
-def _try_mask(tables: Any, seen: Any, answers: Any) -> None:
-    for index in range(len(tables)):
-        hook(tables[index], tables[index]._legal)
+def _try_observe(table: Any, seen: Any) -> None:
+    hook(table, 0, seen)
+
+
+@generic
+def _try_mask(table: Any, seen: Any) -> None:
+    hook(table, table._legal)
 
 
 _TRIALS = {
