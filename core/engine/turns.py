@@ -63,13 +63,11 @@ def play_turns(
     *,
     skip_forced: bool = False,
     progress: Callable[[int], None] | None = None,
-    last_waits: bool = False,
 ) -> None:
     """Play these tables until each is over, or waits for the caller.
 
     With `skip_forced`, a seat that has no choice is moved without being asked.
     `progress` is told how many more tables have stopped.
-    With `last_waits`, the last player is asked only when it is to move at all that play on.
     """
     sort = batch.setup.compiled(sort_turns)
     which, counts = which.copy(), np.empty(len(players), np.int64)
@@ -88,8 +86,6 @@ def play_turns(
         playing = sort(batch.tables, seatings, which, turns, counts)
         if progress:
             progress(len(which) - playing)
-        if last_waits and counts[-1] < playing:
-            counts[-1] = 0
         for number, count in enumerate(counts.tolist()):
             if count:
                 players[number].take_turns(batch, turns[number, :count], seatings, number)

@@ -16,13 +16,16 @@ from cardpit.agents.players import SeatedAgent
 from cardpit.core.engine.history import History
 from cardpit.core.engine.steps import allowed, make_move
 from cardpit.core.engine.table_batch import TableBatch
-from cardpit.core.engine.turns import new_seatings, next_fraction, play_on_together, play_turns, sort_turns
+from cardpit.core.engine.turns import new_seatings, next_fraction, play_on_together, sort_turns
+from cardpit.core.macao.legal import legal_actions
 from cardpit.support.compiled.generics import generic
+from cardpit.support.compiled.intrinsics import count_bits, lowest_bit
+from cardpit.support.compiled.jit import shared_direct_call
 from cardpit.support.records import IntArray, Tables
 from cardpit.train.macao_learners.scorer_games import Cast, ShardGames, choose_moves, has_room
 
 _SPARE = 1.1  # a tenth more games than are likely costs less than another run of small calls
-_CAST, _RIVAL = _PLAYERS = range(2)
+_CAST, _RIVAL = range(2)
 
 
 def play_in_large_batches(
@@ -48,15 +51,27 @@ class _RivalMoves:
 
     def __init__(self, batch: TableBatch, shards: Sequence[ShardGames], rival: SeatedAgent) -> None:
         self._batch, self._copies = batch, TableBatch(batch.setup, batch.tables.take(batch.every_table))
-        self._rival, self._shards = rival, [games.unlogged() for games in shards]
-        self._seatings, self._replay_seatings = (new_seatings(batch.size, [0]) for _ in range(2))
-        for number, games in enumerate(shards):
-            games.seat(self._seatings, number, len(shards))
-            games.seat(self._replay_seatings, _CAST, _RIVAL)
+        self._rival, self._seatings = rival, new_seatings(batch.size, [0])
+        # Shards differ only in the heuristic's style, so those of one style are played by the same calls.
+        styles = {games.cast.style: games.cast for games in shards}
+        self._casts = [
+            cast._replace(decisions=np.zeros(1, np.int64), is_logged=False) for cast in styles.values()
+        ]
+        self._cast_at = np.zeros(batch.size, np.int64)
+        for games in shards:
+            games.seat(self._seatings, _CAST, _RIVAL)
+            self._cast_at[games.which] = list(styles).index(games.cast.style)
         self._is_held = np.zeros(batch.size, bool)
         self._moves = np.zeros(0, np.int64)  # each table's, one after another
         self._next_move = np.zeros(batch.size, np.int64)  # by table: its place in `_moves`
-        self._turns: list[tuple[IntArray, IntArray]] = []
+        self._play_on = shared_direct_call(
+            batch.setup.compiled(_play_on, choose_together=choose_moves), False
+        )
+        self._room = (
+            np.empty((2, batch.size), np.int64),
+            np.empty(2, np.int64),
+            *np.empty((2, GROUP), np.int64),
+        )
 
     def holds(self, which: IntArray) -> bool:
         return bool(self._is_held[which].all())
@@ -65,56 +80,69 @@ class _RivalMoves:
         """Play a game at each of these tables that has had none."""
         which = np.concatenate(tables)
         which = which[~self._is_held[which]]
-        self._is_held[which], self._turns = True, [(which[:0], which[:0])]
+        self._is_held[which], turns = True, [(which[:0], which[:0])]
         self._copies.deal(which)
-        play_turns(self._copies, which, self._seatings, [*self._shards, self], last_waits=True)
-        where, moves = map(np.concatenate, zip(*self._turns, strict=True))
+        playing = [which[self._cast_at[which] == number] for number in range(len(self._casts))]
+        while True:
+            playing = [self._played(self._copies, *each) for each in zip(playing, self._casts, strict=True)]
+            if not len(asked := np.concatenate(playing)):
+                break
+            turns.append((asked, actions := self._rival.choose(self._copies, asked)))
+            self._copies.move(asked, actions)
+        where, moves = map(np.concatenate, zip(*turns, strict=True))
         order = where.argsort(kind="stable")
         self._next_move[which] = len(self._moves) + where[order].searchsorted(which)
         self._moves = np.concatenate([self._moves, moves[order]])
 
-    def take_turns(self, batch: TableBatch, which: IntArray, seatings: Tables, number: int) -> None:
-        actions = self._rival.choose(batch, which)
-        self._turns.append((which.copy(), actions))
-        batch.move(which, actions)
-
     def replay(self, which: IntArray, games: ShardGames) -> None:
         """Play the recorded games again at the rollout's own tables, into this shard's log."""
-        batch, seatings = self._batch, self._replay_seatings
-        replay = batch.setup.compiled(_replay, choose_together=choose_moves)
-        given = batch.tables, batch.histories, batch.setup.constants, seatings, self._moves, self._next_move
-        turns, counts = np.empty((len(_PLAYERS), len(which)), np.int64), np.empty(len(_PLAYERS), np.int64)
-        which, group = which.copy(), np.empty((2, GROUP), np.int64)
-        batch.deal(which)
-        while len(which := which[: replay(*given, which, games.cast, turns, counts, *group)]):
+        self._batch.deal(which := which.copy())
+        while len(which := self._played(self._batch, which, games.cast)):
             games.make_room()
+
+    def _played(self, batch: TableBatch, which: IntArray, cast: Cast) -> IntArray:
+        given = batch.tables, batch.histories, batch.setup.constants, self._seatings, which, cast
+        known = self._rival.agent._answers_each_alone, self._moves, self._next_move
+        return which[: self._play_on.call(*given, *known, *self._room)]
 
 
 @generic
-def _replay(
+def _play_on(
     tables: Tables,
     histories: History,
     constants: IntArray,
     seatings: Tables,
-    moves: IntArray,
-    next_move: IntArray,
     which: IntArray,
     cast: Cast,
+    skips_forced: bool,
+    moves: IntArray,
+    next_move: IntArray,
     turns: IntArray,
     counts: IntArray,
     group: IntArray,
     actions: IntArray,
 ) -> int:
-    """The loop of `play_turns`, until the log is full. Returns how many tables, first in `which`, play on."""
-    playing = len(which)
-    while True:
+    """The loop of `play_turns`. Returns how many tables, first in `which`, play on.
+
+    A cast that logs replays the rival's moves until its log is full. Any other stops to have the rival asked.
+    """
+    playing, has_moved = len(which), True
+    while has_moved:
         playing = sort_turns(tables, seatings, which[:playing], turns, counts)
-        if not playing or (counts[_CAST] and not has_room(cast.log, cast.decisions[0])):
-            return playing
-        own = turns[_CAST, : counts[_CAST]]
+        if counts[_CAST] and not has_room(cast.log, cast.decisions[0]):
+            break
+        own, has_moved = turns[_CAST, : counts[_CAST]], counts[_CAST] > 0
         play_on_together(tables, histories, constants, seatings, own, _CAST, cast, group, actions)
         for index in turns[_RIVAL, : counts[_RIVAL]]:
-            next_fraction(tables[index])  # as the rival's choice did
-            action = allowed(tables[index], constants, moves[next_move[index]])
+            legal = legal_actions(tables[index])
+            if skips_forced and count_bits(legal) == 1:
+                action = lowest_bit(legal)
+            elif cast.is_logged:
+                action = allowed(tables[index], constants, moves[next_move[index]])
+                next_move[index] += 1
+            else:
+                continue
+            next_fraction(tables[index])  # as the rival's choice does
             make_move(tables[index], histories[index], constants, action)
-            next_move[index] += 1
+            has_moved = True
+    return playing

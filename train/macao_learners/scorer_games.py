@@ -220,11 +220,6 @@ class ShardGames:
         self.played += len(which)
         return which
 
-    def unlogged(self) -> "ShardGames":
-        """The same players, who keep no log."""
-        cast = self.cast._replace(decisions=np.zeros(1, np.int64), is_logged=False)
-        return ShardGames(self.which, self.wanted, cast)
-
     def make_room(self) -> None:
         while not has_room(self.cast.log, self.cast.decisions[0]):
             self.cast, self._play_on = self.cast._replace(log=self.cast.log.doubled()), None
