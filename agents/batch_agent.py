@@ -30,6 +30,7 @@ class BatchAgent(Agent, ABC):
     _samples = True  # it may choose at random
     _remembers = False  # its move may depend on earlier ones
     _answers_each_alone = False  # it is costly to ask, and no answer depends on having given another
+    _is_stateless = False  # no answer depends on having given another, whatever it costs to ask
     _may_name_no_move = False  # its probabilities are then all 0, and a grade charges for that
     _stood_in: BoolArray | bool = False  # which of its last `_actions` were fallbacks for such answers
     _blank_memory: NDArray[Any] | None = None  # of one seat, for an agent that has one

@@ -30,9 +30,13 @@ class PolicyAgent(BatchAgent):
         self.draws_unseen = False  # it draws its own random numbers, so its probabilities are unknown
 
     @property
-    def _answers_each_alone(self) -> bool:  # type: ignore[override]
+    def _is_stateless(self) -> bool:  # type: ignore[override]
         is_plain = not (self.view.changes_moves or self.draws_unseen or self._remembers)
-        return is_plain and self.policy.is_batched and self._blank_memory is None
+        return is_plain and self._blank_memory is None
+
+    @property
+    def _answers_each_alone(self) -> bool:  # type: ignore[override]
+        return self._is_stateless and self.policy.is_batched
 
     def seed(self, seed: int | None) -> None:
         super().seed(seed)

@@ -143,7 +143,6 @@ class Cast(NamedTuple):
     log: Log
     latest: IntArray  # by table and seat: its last decision, or NONE
     decisions: IntArray  # its one entry is how many the log holds
-    is_logged: bool = True
 
 
 @kernel
@@ -171,8 +170,7 @@ def choose_moves(tables: Tables, which: IntArray, cast: Cast, actions: IntArray)
             scores = work.scores[work.first_action[slot] : work.first_action[slot + 1]]
             if role == LEARNER:
                 choice, probability = drawn_choice(scores, next_fraction(tables[index]))
-                if cast.is_logged:
-                    _note_decision(tables[index], index, cast, slot, choice, probability)
+                _note_decision(tables[index], index, cast, slot, choice, probability)
             else:
                 choice = chosen_by(cast.rival, scores, tables[index].steps, next_fraction(tables[index]))
             actions[work.owners[slot]] = nth_bit(work.legal[slot], choice)
@@ -209,9 +207,9 @@ class ShardGames:
         self.which, self.wanted, self.cast, self.rival, self.played = which, wanted, cast, rival, 0
         self._play_on: Callable[[IntArray], None] | None = None
 
-    def next_tables(self) -> IntArray:
-        """Take as many more tables as should fill the log, going by the games so far."""
-        made, more = self.cast.decisions[0], _FIRST_GAMES
+    def next_tables(self, first: int = 0) -> IntArray:
+        """Take as many more tables as should fill the log, going by the games so far, or else `first`."""
+        made, more = self.cast.decisions[0], first or _FIRST_GAMES
         if self.played:
             more = min(
                 max(round((self.wanted - made) * self.played / max(made, 1)), 0), _GROWTH * self.played

@@ -1,7 +1,6 @@
 """The learner of the bundled Macao bots: PPO for the action scorer, on compiled games against itself."""
 
 import functools
-import statistics
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
@@ -91,6 +90,7 @@ class SelfPlayScorerLearner(Learner):
         ]
         self._threads = Threads(shards, settings.threads)
         self._supply = TableSupply(setup, settings)
+        self._likely_games = 0  # that fill a shard against a rival that is asked from Python
 
     def train_stage(self, stage: int, report: OnProgress) -> dict[str, float]:
         generator = np.random.default_rng(self.stage_seed(stage))
@@ -123,15 +123,15 @@ class SelfPlayScorerLearner(Learner):
 
     def state(self) -> Weights:
         pool = {f"pool/{name}": np.stack([each[name] for each in self.pool]) for name in self.pool[0]}
-        return (
-            arrays_of(self._parts()) | pool | {f"average/{name}": each for name, each in self.average.items()}
-        )
+        average = {f"average/{name}": each for name, each in self.average.items()}
+        return arrays_of(self._parts()) | pool | average | {"likely_games": np.array([self._likely_games])}
 
     def restore(self, state: Weights) -> None:
         restore_parts(self._parts(), state)
         pool = under("pool", state)
         self.pool = [dict(zip(pool, layers, strict=True)) for layers in zip(*pool.values(), strict=True)]
         self.average = under("average", state) or self.scorer.weights()  # the first release kept none
+        self._likely_games = int(state.get("likely_games", [0])[0])
 
     def _parts(self) -> dict[str, Part]:
         return {"scorer": self.scorer, "critic": self.critic, **self.optimisers}
@@ -184,8 +184,9 @@ class SelfPlayScorerLearner(Learner):
         ]
         # Such a rival may be a user's code, which need not be safe in two threads.
         if asked := [each for each in games if isinstance(each.rival, SeatedAgent)]:
-            likely_games = statistics.fmean(len(shard.tables) for shard in self.shards)
-            play_in_large_batches(batch, asked, cast(SeatedAgent, outsider), likely_games)
+            play_in_large_batches(batch, asked, cast(SeatedAgent, outsider), self._likely_games)
+            made = max(sum(int(each.cast.decisions[0]) for each in asked), 1)
+            self._likely_games = round(asked[0].wanted * sum(each.played for each in asked) / made)
         self._in_each_shard(lambda _, each: None if each in asked else each.play(batch), games)
         self._in_each_shard(Shard.keep, games, tables=tables, networks=networks, settings=self.settings)
         if not (decisions := sum(len(shard.advantages) for shard in self.shards)):
