@@ -10,6 +10,7 @@ import workloads
 from timing import machine, print_header, print_row, rates
 
 TABLES, MACAO_TABLES, ROUNDS = 4096, 1024, 5_000_000
+GAMES, PGX_SIZES = 1024, (1024, 4096, 16_384)
 
 
 def row(work: str, ours: float, peer: str, theirs: float) -> None:
@@ -22,7 +23,7 @@ def main() -> None:
         "--ppo-seeds", type=int, default=3, help="each takes minutes on the peer; 0 skips the race"
     )
     ppo_seeds = parser.parse_args().ppo_seeds
-    packages = ("gymnasium", "envpool", "jax", "open-spiel", "rlcard")
+    packages = ("gymnasium", "envpool", "jax", "open-spiel", "pgx", "rlcard")
     print(f"{machine()}; {', '.join(f'{name} {importlib.metadata.version(name)}' for name in packages)}.")
     print_header("work, on one thread", "a second", "peer", "its steps a second", "ratio")
 
@@ -55,6 +56,12 @@ def main() -> None:
     row("Macao AEC loop, four players", aec, "RLCard UNO", uno)
     row("`Macao-v0`, 1,024 tables, all seats' moves", batch, "OpenSpiel `crazy_eights`", eights)
     row("`make_games`, 1,024 games", games, "OpenSpiel `crazy_eights`", eights)
+
+    hearts, theirs = rates(workloads.all_seats("hearts", GAMES), workloads.open_spiel_hearts())
+    row("`make_games`, 1,024 games of Hearts", hearts, "OpenSpiel `hearts`", theirs)
+    leduc, *sizes = rates(workloads.all_seats("leduc", GAMES), *map(workloads.pgx_leduc, PGX_SIZES))
+    best, size = max(zip(sizes, PGX_SIZES, strict=True))
+    row("`make_games`, 1,024 games of Leduc", leduc, f"Pgx `leduc_holdem`, {size:,} games", best)
 
     positions = workloads.macao_position(), workloads.crazy_eights_position()
     for work, pair in {

@@ -77,7 +77,7 @@ def jobs() -> dict[str, Callable[[], Work]]:
     has_hearts = importlib.util.find_spec("cardpit.games") is not None
     return {
         "`make_games`, a user's Hearts, random moves": lambda: workloads.all_seats("plain-hearts", 1024),
-        "the same, but today with the bundled Hearts": lambda: workloads.all_seats(
+        "`make_games`, the bundled Hearts (in the release, a user's)": lambda: workloads.all_seats(
             "hearts" if has_hearts else "plain-hearts", 1024
         ),
         "`make_games`, Macao with `greedy.act`, moves": lambda: workloads.macao_games(1024),

@@ -1,9 +1,15 @@
-"""How far the batched rows of `against_peers.py` are from what this machine allows: `make benchmark`.
+"""Where a batched step's time goes, and how much quicker the same blackjack is in C. It needs `cc`.
 
-A step must run the rules and fill new arrays. Each is timed alone here, at its easiest: the rules at a few
-tables that stay in the cache, with no observations and no Python, and the arrays by `fill`.
+cardpit's rules are timed alone, at a few tables that stay in the cache, with no observations and no Python.
+The arrays that a step returns are timed by `fill`.
 """
 
+import ctypes
+import functools
+import itertools
+import subprocess
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -17,10 +23,14 @@ from cardpit.core.cards import NONE
 from cardpit.core.contract import game
 from cardpit.core.engine.rollouts import played_out
 from cardpit.core.engine.steps import allowed
+from cardpit.core.rng import table_keys
 from cardpit.support.compiled.generics import generic
 
 TABLES, MACAO_TABLES, CACHED_TABLES = 4096, 1024, 256
 MOVES_A_CALL = 500_000  # too many for the processor to learn their branches
+C_RESULT = np.dtype(
+    [("seen", np.int64, 3), ("reward", float), ("mask", np.int8, 2), ("over", bool)], align=True
+)
 
 
 @generic
@@ -71,6 +81,32 @@ def arrays_of(envs: Any, whole_step: Work) -> Work:
     return work
 
 
+def blackjack_in_c(function: str) -> Work:
+    """One of the steps in six_deck.c, once it has been seen to give what cardpit gives."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, built = Path(__file__).with_name("six_deck.c"), f"{folder}/six_deck.so"
+        subprocess.run(["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", built], check=True)
+        library = ctypes.CDLL(built)
+    tables = np.zeros((TABLES, ctypes.c_int.in_dll(library, "table_bytes").value), np.uint8)
+    keys, results = table_keys(0, TABLES), np.zeros(TABLES, C_RESULT)
+    actions = np.random.default_rng(0).integers(2, size=(61, TABLES))
+    library.seed(tables.ctypes, TABLES, keys.ctypes)
+    steps = [
+        functools.partial(library[function], tables.ctypes, TABLES, row.ctypes, results.ctypes)
+        for row in actions
+    ]
+    envs = started("SixDeckBlackjack-v0", TABLES, observation="tuple")
+    steps[0]()  # deals
+    for step, chosen in list(zip(steps, actions, strict=True)) * 8:
+        step()
+        seen, rewards, terminated, _, info = envs.step(chosen)
+        expected = np.transpose(seen), rewards, info["action_mask"], terminated
+        for name, values in zip(C_RESULT.names, expected, strict=True):
+            np.testing.assert_array_equal(results[name], values, name)
+    in_turn = itertools.cycle(steps)
+    return lambda: next(in_turn)()
+
+
 def rows() -> dict[str, tuple[Work, Work, Work]]:
     """The whole step, its rules alone and its arrays alone."""
     found = {}
@@ -87,12 +123,17 @@ def rows() -> dict[str, tuple[Work, Work, Work]]:
 
 def main() -> None:
     print(f"{machine()}.")
-    print_header("work", "ns a step", "the rules alone", "the arrays alone", "share of that limit reached")
+    print_header("work", "ns a step", "its rules alone", "its arrays alone")
     for name, works in rows().items():
-        whole, rules, arrays = (1e9 / each for each in rates(*works))
-        print_row(
-            name, *(f"{each:.0f}" for each in (whole, rules, arrays)), f"{(rules + arrays) / whole:.0%}"
-        )
+        print_row(name, *(f"{1e9 / each:.0f}" for each in rates(*works)))
+    steps = {
+        "cardpit": workloads.blackjack_batch(TABLES, observation="tuple"),
+        "C, one table after another": blackjack_in_c("step_plainly"),
+        "C, in stages": blackjack_in_c("step_in_stages"),
+    }
+    print_header("4,096 blackjack tables, tuples", "ns a step")
+    for name, each in zip(steps, rates(*steps.values()), strict=True):
+        print_row(name, f"{1e9 / each:.0f}")
 
 
 if __name__ == "__main__":

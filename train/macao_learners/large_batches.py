@@ -33,8 +33,7 @@ def play_in_large_batches(
     for games in shards:
         games.seat(seatings, _CAST, _RIVAL)
     play_on = shared_direct_call(batch.setup.compiled(_play_on, choose_together=choose_moves), False)
-    skips_forced = rival.agent._is_stateless or rival.agent._answers_each_alone
-    given = batch.tables, batch.histories, batch.setup.constants, seatings, skips_forced
+    given = batch.tables, batch.histories, batch.setup.constants, seatings, rival.agent._is_stateless
     room = np.empty((2, batch.size), np.int64), np.empty(2, np.int64), *np.empty((2, GROUP), np.int64)
 
     def until_asked(games: ShardGames, which: IntArray) -> IntArray:
