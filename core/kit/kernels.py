@@ -180,13 +180,16 @@ def _legal_kernels(game: Game) -> tuple[list[Any], Any, dict[str, Any]]:
 
     @kernel
     def is_legal(table: Any, action: int) -> bool:
-        return bool(own_is_legal(table, action))  # type: ignore[misc]
+        return action >= table._legal and bool(own_is_legal(table, action))  # type: ignore[misc]
 
     @kernel
-    def find_any(table: Any) -> None:
+    def find_lowest(table: Any) -> None:
+        """Keep the lowest legal action, so that those below it are not asked about again."""
+        table._legal = 0
         if table.to_move != NONE:
             for action in range(action_count):
                 if is_legal(table, action):
+                    table._legal = action
                     return
             raise BrokenGame("The game's is_legal allows no action, though its mover names a seat.")
 
@@ -212,7 +215,7 @@ def _legal_kernels(game: Game) -> tuple[list[Any], Any, dict[str, Any]]:
         spread_bits(table._legal, as_record(mask, mask_type).entries)
 
     if own_legal_actions is None:
-        return [], find_any, {"is_legal": is_legal}
+        return [("_legal", np.int64)], find_lowest, {"is_legal": is_legal}
     if own_legal_actions.__code__.co_argcount == 2:
         return [("_legal", np.int8, (action_count,))], find_mask, {"is_legal": _is_in_mask}
     readers = {"write_mask": write_set, "list_legal": _list_set, "random_action": _random_of_set}
