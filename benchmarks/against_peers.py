@@ -57,8 +57,12 @@ def main() -> None:
     row("`Macao-v0`, 1,024 tables, all seats' moves", batch, "OpenSpiel `crazy_eights`", eights)
     row("`make_games`, 1,024 games", games, "OpenSpiel `crazy_eights`", eights)
 
-    hearts, theirs = rates(workloads.all_seats("hearts", GAMES), workloads.open_spiel_hearts())
-    row("`make_games`, 1,024 games of Hearts", hearts, "OpenSpiel `hearts`", theirs)
+    hearts, observed, blind = rates(
+        workloads.all_seats("hearts", GAMES),
+        *(workloads.open_spiel_hearts(observes=each) for each in (True, False)),
+    )
+    row("`make_games`, 1,024 games of Hearts", hearts, "OpenSpiel `hearts`", observed)
+    row("`make_games`, 1,024 games of Hearts", hearts, "the same, with no tensors", blind)
     leduc, *sizes = rates(workloads.all_seats("leduc", GAMES), *map(workloads.pgx_leduc, PGX_SIZES))
     best, size = max(zip(sizes, PGX_SIZES, strict=True))
     row("`make_games`, 1,024 games of Leduc", leduc, f"Pgx `leduc_holdem`, {size:,} games", best)

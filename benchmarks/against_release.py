@@ -4,7 +4,6 @@ Each plays in a process of its own, which does the jobs that it is sent by name.
 """
 
 import argparse
-import importlib.util
 import io
 import itertools
 import os
@@ -64,6 +63,7 @@ def training(recipe: str, rollouts: int, **changes: int) -> Work:
 
 
 def jobs() -> dict[str, Callable[[], Work]]:
+    import gymnasium
     import plain_hearts  # noqa: F401
     import workloads
 
@@ -74,7 +74,7 @@ def jobs() -> dict[str, Callable[[], Work]]:
         unused = itertools.count()  # `reshuffle_at` changes no value, and keeps the solver's cache out of it
         return lambda: cardpit.solve("casino", reshuffle_at=next(unused)).ev < 0
 
-    has_hearts = importlib.util.find_spec("cardpit.games") is not None
+    has_hearts = "cardpit/hearts-v0" in gymnasium.registry
     return {
         "`make_games`, a user's Hearts, random moves": lambda: workloads.all_seats("plain-hearts", 1024),
         "`make_games`, the bundled Hearts (in the release, a user's)": lambda: workloads.all_seats(

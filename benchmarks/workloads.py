@@ -4,7 +4,6 @@ Observations and masks are built; a step that only resets is not counted.
 """
 
 import itertools
-import operator
 import random
 from typing import Any
 
@@ -200,21 +199,22 @@ def crazy_eights() -> Work:
     return _open_spiel_games(_crazy_eights_game(), "observation_tensor")
 
 
-def open_spiel_hearts() -> Work:
-    """Its Hearts offers information states, and no observations."""
+def open_spiel_hearts(*, observes: bool) -> Work:
+    """Its Hearts offers no observations, but only information states of 5,088 entries."""
     import pyspiel
 
-    return _open_spiel_games(pyspiel.load_game("hearts"), "information_state_tensor")
+    return _open_spiel_games(pyspiel.load_game("hearts"), "information_state_tensor" if observes else None)
 
 
-def _open_spiel_games(game: Any, tensor: str) -> Work:
-    chooser, observe = random.Random(0), operator.methodcaller(tensor)
+def _open_spiel_games(game: Any, tensor: str | None) -> Work:
+    chooser = random.Random(0)
 
     def work() -> int:
         steps, state = 0, game.new_initial_state()
         while not state.is_terminal():
             if not state.is_chance_node():
-                observe(state)
+                if tensor:
+                    getattr(state, tensor)()
                 steps += 1
             # With one deck, every chance outcome is as likely.
             state.apply_action(chooser.choice(state.legal_actions()))
