@@ -14,9 +14,9 @@ import inspect
 import operator
 import pickle
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, MappingProxyType
 from typing import Any
 
 import numba
@@ -38,6 +38,8 @@ _OWN_DIGEST = hashlib.sha256(pkgutil.get_data(__name__, Path(__file__).name) or 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """An entry point's code. It is optimised once: Numba's earlier passes only serve reference counting."""
 
+    effort: Mapping[str, Any] = MappingProxyType({})  # the optimiser's settings, where they are not the usual
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -46,7 +48,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
             # Python calls a wrapper. Left visible, the function would be optimised both in it and beside it.
             if not function.is_declaration and not function.name.startswith("_ZN7cpython"):
                 function.linkage = "internal"
-        passes, builder = self._codegen._module_pass_manager()
+        passes, builder = self._codegen._module_pass_manager(**self.effort)
         passes.run(self._final_module, builder)
 
 
@@ -135,6 +137,8 @@ class _ShortPipeline(compiler.CompilerBase):  # type: ignore[misc]
         if self.state.library is None:
             self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
+            if not self.state.flags.release_gil:  # a brief call's time goes to Python, whatever LLVM does
+                self.state.library.effort = {"opt": 1, "loop_vectorize": False}
         was_collecting = gc.isenabled()
         gc.disable()  # a tenth of the time would go to looking through the compiler's objects
         try:
