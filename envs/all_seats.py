@@ -143,7 +143,10 @@ class Games(HoldsTables):
             self.render()
         seen = setup.form.many(rows)
         observation, history = (seen["observation"], seen["history"]) if setup.form.moves else (seen, None)
-        return Turn(players, observation, masks, history, *outcome, _setup=setup, _finished=finished)
+        rewards, terminated, truncated, illegal = outcome
+        return Turn(
+            players, observation, masks, history, rewards, terminated, truncated, illegal, setup, finished
+        )
 
 
 def make_games(game: str, num_games: int = 1, **options: Any) -> Games:
