@@ -78,7 +78,7 @@ def memory() -> None:
 
     print_header("a batch of 40,960, made and stepped", "peak bytes a table")
     for name in ("SixDeckBlackjack-v0", "Macao-v0"):
-        step(name, 1)
+        step(name, 4096)  # compiles
         print_row(f"`{name}`", f"{1e6 * peak_megabytes(functools.partial(step, name, 40_960)) / 40_960:,.0f}")
 
 

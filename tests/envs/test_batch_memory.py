@@ -31,7 +31,7 @@ def test_a_table_takes_little_beyond_its_observations(name, most):
         envs = gymnasium.make_vec(name, num_envs=count)
         envs.step(envs.reset(seed=0)[1]["action_mask"].argmax(axis=1))
 
-    step(1)  # compiles
+    step(4096)  # compiles
     tracemalloc.start()
     step(4096)
     peak = tracemalloc.get_traced_memory()[1]
