@@ -181,7 +181,9 @@ def test_a_study_has_its_curves_beside_uniform_play_and_search(tmp_path):
     assert [run.exploitability for run in study.runs.values()] == pytest.approx(exact)
     curve = study.curves["exploitability"]
     assert (len(curve.steps), curve.mean[-1]) == (3, pytest.approx(np.mean(exact)))
-    assert curve.ci95[-1][1] - curve.mean[-1] == pytest.approx(4.3027 * np.std(exact, ddof=1) / 3**0.5)
+    assert np.log(curve.ci95[-1][1] / curve.mean[-1]) == pytest.approx(
+        4.3027 * np.std(exact, ddof=1) / 3**0.5 / np.mean(exact)
+    )
     assert study.baselines["exploitability"]["random"].mean == pytest.approx(11 / 24)
     assert (
         study.baselines["payoff"]["random"].mean

@@ -1,6 +1,7 @@
 """Learning curves, of one run or of several seeds."""
 
 import importlib.util
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from cardpit.support.files import write_whole
 from cardpit.train.rating import EXPLOITABILITY, Baseline
 from cardpit.train.run_folders.metrics import History, rating_in
 
-_LIMITS = {"regret": (0, np.inf), EXPLOITABILITY: (0, np.inf), "win_rate": (0, 1)}
+_LIMITS = {"regret": (0, np.inf), "win_rate": (0, 1)}
 
 
 class Curve(NamedTuple):
@@ -39,11 +40,19 @@ def measures_in(histories: Sequence[History]) -> dict[str, str]:
 def mean_curve(histories: Sequence[History], measure: str) -> Curve:
     lowest, highest = _LIMITS.get(measure, (-np.inf, np.inf))
     stages = [mean_interval(each) for each in np.transpose([each.column(measure) for each in histories])]
+    if measure == EXPLOITABILITY:  # it is drawn on a log scale, where an interval must stay above 0
+        stages = [(mean, _in_logarithms(mean, ci95)) for mean, ci95 in stages]
     return Curve(
         np.mean([each.column("steps") for each in histories], axis=0).tolist(),
         [mean for mean, _ in stages],
         [(min(max(low, lowest), mean), min(high, highest)) for mean, (low, high) in stages],
     )
+
+
+def _in_logarithms(mean: float, ci95: Interval) -> Interval:
+    """Return the interval that is symmetric about the logarithm of the mean, by the delta method."""
+    factor = math.exp((ci95[1] - mean) / mean) if mean > 0 else 1
+    return mean / factor, mean * factor
 
 
 def draw_curve(histories: Sequence[History], measure: str, baselines: Mapping[str, Baseline]) -> Figure:
