@@ -4,6 +4,7 @@ import copyreg
 import functools
 import inspect
 import pickle
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -104,7 +105,9 @@ def _bot_name(name: str) -> str:
 
 
 def _bot_summary(policy: object) -> str:
-    """The first line of the docstring of a bot that is a function, which `cardpit list` shows."""
+    """Describe a bot for `cardpit list`. For a function, that is the first line of its docstring."""
+    if isinstance(policy, Path):
+        return "is a trained agent"
     function = policy.function if isinstance(policy, CompiledBot) else policy
     return (inspect.getdoc(function) or "").partition("\n")[0] if inspect.isfunction(function) else ""
 

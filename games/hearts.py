@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cardpit.agents.bots import BUNDLED
 from cardpit.game import (
     NONE,
     Cards,
@@ -258,7 +259,7 @@ HIGH_SPADES = set_of(range(DECK.index("QS"), 52))
 
 
 def heuristic(seen: Any, mask: Any) -> int:
-    """Lead low, duck as high as possible, and shed dangerous cards. It never tries to shoot the moon."""
+    """Leads low, ducks as high as it can, and sheds dangerous cards, but never tries to shoot the moon."""
     legal, hand = marked(mask), marked(seen.hand)
     out = ~(hand | marked(seen.played))  # the cards that the others hold
     if not (seen.is_passing or marked(seen.trick)):
@@ -313,6 +314,9 @@ def most_dangerous(legal: int, hand: int, out: int) -> int:
     return worst
 
 
+# The recipe hearts-champion made this file. It does not fit a game with another name or observation.
+CHAMPION = BUNDLED / "hearts-champion-v0.safetensors"
+
 HEARTS_GAME = register(
     Game(
         name="hearts",
@@ -333,7 +337,7 @@ HEARTS_GAME = register(
         observe=observe,
         text=text,
         rules_text=RULES,
-        bots={"heuristic": compiled_bot(heuristic)},
-        play_opponent="ismcts",
+        bots={"heuristic": compiled_bot(heuristic), "champion": CHAMPION, "champion-v0": CHAMPION},
+        play_opponent="champion",
     )
 )

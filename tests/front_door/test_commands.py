@@ -132,7 +132,7 @@ def test_list(run):
 
 
 def test_list_describes_a_games_bot_by_its_docstring(run):
-    assert re.search(r"heuristic +Lead low", run("list", "hearts")[1])
+    assert re.search(r"heuristic +Leads low", run("list", "hearts")[1])
 
 
 @pytest.mark.slow

@@ -122,7 +122,11 @@ def test_the_heuristic_beats_random_play():
     assert evaluate_game("heuristic", ["random"] * 3, "hearts", games=4000).ci95[0] > 23  # 19.5 is even
 
 
-@pytest.mark.parametrize("opponent", ["heuristic", "ismcts:10"])
+def test_the_champion_beats_the_heuristic():
+    assert compare_game("champion", "heuristic", ["heuristic"] * 3, "hearts", games=8000).ci95[0] > 0.7
+
+
+@pytest.mark.parametrize("opponent", ["heuristic", "ismcts:10", "champion"])
 def test_a_table_with_bots_is_pickled_in_mid_game(opponent):
     env = gymnasium.make("cardpit/hearts-v0", opponents=[opponent] * 3)
     action = env.reset(seed=0)[1]["action_mask"].argmax()

@@ -35,6 +35,10 @@ def cases():
                 )
     for rules in ("mau-mau", "prsi", "crazy-eights"):
         yield f"macao {rules} shedder-v1", partial(games.every_seat, "shedder-v1", num_players=3, rules=rules)
+    for bot in ("heuristic", "champion-v0"):
+        yield f"hearts {bot}", partial(games.one_table, "cardpit/hearts-v0", bot, opponents=[bot] * 3)
+    for game in ("hearts", "leduc", "goofspiel"):
+        yield f"{game} batched", partial(games.many_tables, f"cardpit/{game}-v0")
     further = {"jokers": 3, "reverse_cards": "9", "start_card_acts": True, "wild_on_wild": False}
     yield (
         "macao further rules 6 greedy",

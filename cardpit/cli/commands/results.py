@@ -14,7 +14,7 @@ from cardpit.support.errors import InputError
 _BETTING_ROUNDS, _GAMES, _CLOSE_GAMES, _SEARCH_GAMES, _OWN_GAMES = 200_000_000, 20_000, 100_000, 2000, 6000
 _FEWEST = 8
 # How the names of recipes begin that are measured in other tables and pages, or are only there to be changed.
-_ELSEWHERE = ("champion", "counter", "shedder", "mini", "recurrent-count", "family", "self-play")
+_ELSEWHERE = ("champion", "counter", "shedder", "mini", "recurrent-count", "hearts", "family", "self-play")
 _BETTORS = ("basic", "hi-lo", "hi-lo-full", "ko", "hi-opt-ii", "zen", "halves", "counter-v0", "counter-v1")
 _PAIRINGS = (
     ("heuristic", "greedy"),
