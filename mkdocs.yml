@@ -1,5 +1,5 @@
 site_name: cardpit
-site_description: Blackjack and Macao for reinforcement learning
+site_description: Card games for reinforcement learning, with exact evaluation
 theme:
   name: readthedocs
   highlightjs: false
@@ -30,7 +30,10 @@ plugins:
 
 nav:
   - index.md
-  - Games: [blackjack.md, from-blackjack-v1.md, charts.md, counting.md, macao.md, playing.md, your-game.md]
-  - Agents: [training.md, your-policy.md, q-tables.md, self-play-and-search.md, evaluation.md, exploitability.md, language-models.md]
-  - Figures: [results.md, speed.md]
-  - Reference: [blackjack-reference.md, macao-reference.md, game-reference.md, bots.md, api.md, files.md, CHANGELOG.md, architecture.md, CONTRIBUTING.md]
+  - Start here: [start-student.md, start-researcher.md, start-player.md]
+  - Games: [blackjack.md, from-blackjack-v1.md, macao.md, classics.md, your-game.md]
+  - Agents: [training.md, self-play.md, search.md, your-policy.md, q-tables.md, language-models.md]
+  - Measuring: [evaluation.md, exploitability.md, results.md, speed.md]
+  - For card players: [playing.md, charts.md, counting.md]
+  - Reference: [blackjack-reference.md, macao-reference.md, game-reference.md, training-reference.md, bots.md, files.md, api.md]
+  - The project: [CHANGELOG.md, architecture.md, CONTRIBUTING.md]

@@ -21,6 +21,7 @@ from cardpit.core.macao import observation as macao
 from cardpit.core.macao.rules import HOUSE_RULES, MacaoRules
 from cardpit.core.rules import Rules
 from cardpit.core.setup import Setup
+from cardpit.train.learner import MethodSettings
 from cardpit.train.recipe import load_recipe
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
@@ -89,18 +90,17 @@ def bots() -> str:
 
 
 def settings() -> str:
-    """Each setting once for each meaning that it has, with the methods that take it."""
+    """A table for each method, or for several methods that have the same settings."""
     recipes = {recipe.method: recipe for recipe in map(load_recipe, configs.bundled("recipes"))}
-    methods: dict[tuple[str, str, str], list[str]] = {}
+    methods: dict[str, list[str]] = {}
     for method, recipe in sorted(recipes.items()):
-        for name, field in type(recipe.settings).model_fields.items():
-            meaning = " ".join(str(field.description).split())
-            methods.setdefault((f"`{name}`", f"`{json.dumps(field.default)}`", meaning), []).append(method)
-    rows = (
-        (name, "all" if len(used) == len(recipes) else ", ".join(used), *rest)
-        for (name, *rest), used in sorted(methods.items())
-    )
-    return table(("setting", "methods", "default", "meaning"), rows)
+        rows = [
+            (f"`{name}`", f"`{json.dumps(field.default)}`", " ".join(str(field.description).split()))
+            for name, field in type(recipe.settings).model_fields.items()
+            if name not in MethodSettings.model_fields
+        ]
+        methods.setdefault(table(("setting", "default", "meaning"), rows), []).append(f"`{method}`")
+    return "".join(f"\n### {', '.join(names)}\n\n{rows}" for rows, names in methods.items()) + "\n"
 
 
 def public_objects() -> dict[str, Any]:
