@@ -60,7 +60,7 @@ def draw_curve(histories: Sequence[History], measure: str, baselines: Mapping[st
     axes, is_alone = figure.subplots(), len(histories) == 1
     for history in histories:
         style = {"marker": "o"} if is_alone else {"linewidth": 0.6, "alpha": 0.6}
-        axes.plot(history.column("steps"), history.column(measure), color="C0", **style)  # type: ignore[arg-type]
+        axes.plot(history.column("steps"), history.column(measure), color="C0", **style)
     if measure in ("regret", EXPLOITABILITY) and all(each.column(measure).min() > 0 for each in histories):
         axes.set_yscale("log")
     for colour, (name, baseline) in enumerate(baselines.items(), 1):

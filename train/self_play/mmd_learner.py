@@ -179,7 +179,7 @@ def _optimisers(network: torch.nn.Module) -> list[torch.optim.Optimizer]:
 
 
 def _errors(
-    rollout: Rollout, values: Observations, state_values: Observations, traces: Observations
+    rollout: Rollout, values: Observations, state_values: Observations, traces: NDArray[Any]
 ) -> FloatArray:
     """Return by how much each decision's lambda-return exceeds the critic's value of the action taken.
 
