@@ -1,8 +1,8 @@
 """Hearts for four players, by OpenSpiel's default rules. A game is one deal."""
 
+from pathlib import Path
 from typing import Any
 
-from cardpit.agents.bots import BUNDLED
 from cardpit.game import (
     NONE,
     Cards,
@@ -314,8 +314,8 @@ def most_dangerous(legal: int, hand: int, out: int) -> int:
     return worst
 
 
-# The recipe hearts-champion made this file. It does not fit a game with another name or observation.
-CHAMPION = BUNDLED / "hearts-champion-v0.safetensors"
+# The recipe hearts-champion made this agent file. In a copy of the game, remove it from the bots below.
+CHAMPION = Path(__file__).parent.parent / "agents/bundled/hearts-champion-v0.safetensors"
 
 HEARTS_GAME = register(
     Game(
