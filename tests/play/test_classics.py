@@ -1,4 +1,4 @@
-"""Hearts, Leduc poker and Goofspiel at the table, against `ismcts`."""
+"""Hearts, Leduc poker and Goofspiel at the table, against their default opponents."""
 
 import json
 import re
@@ -21,16 +21,16 @@ def every_card(times):
 @pytest.mark.slow
 def test_a_game_of_hearts_is_saved_continued_and_replayed_with_the_passes_hidden_until_its_end(run, tmp_path):
     begun = run(*HEARTS, path := tmp_path / "game.json", typed=f"qs\n2\n{PASS}")[1]
-    assert "Pass three cards across, to ismcts 2." in begun
+    assert "Pass three cards across, to champion 2." in begun
     assert "QS is not a legal move now." in begun
     actions = json.loads(path.read_text())["actions"]
     assert [CARD_NAMES[card] for card in actions[:3]] == ["5C", "KC", "2D"]
     unseen = {CARD_NAMES[card] for card in {*actions[3:6], *actions[9:12]} - set(actions[12:])}
     for shown in (begun, run("play", "hearts", "--resume", path)[1], run("replay", path)[1]):
         assert not unseen & set(re.findall(r"\w+", shown.replace("QS is not", "")))
-        assert re.findall(r"ismcts (\d) makes a secret move", shown)[-2:] == ["2", "3"]
+        assert re.findall(r"champion (\d) makes a secret move", shown)[-2:] == ["2", "3"]
     ended = run("play", "hearts", "--resume", path, "--games", 1, typed=every_card(13))[1]
-    assert re.search(r"^ismcts 1 {6} *\d+ +\w+( won)?$", ended, re.M)
+    assert re.search(r"^champion 1 {4} *\d+ +\w+( won)?$", ended, re.M)
     assert sum(map(int, re.findall(r"\+(\d+)", re.search("Result: .*", ended)[0]))) in (78, 26)
     assert "secret" not in run("replay", path)[1]
 

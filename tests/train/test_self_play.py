@@ -158,7 +158,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, table):
 
 @pytest.mark.slow
 def test_it_learns_to_beat_a_function_that_it_spars_with(tmp_path):
-    changes = BRIEF | {"steps": 10_000, "bots": [always_bets], "bot_share": 1, "samples": False}
+    changes = {"game": "kuhn", "steps": 10_000, "stages": 3, "rating_games": 20}
+    changes |= {"bots": [always_bets], "bot_share": 1, "samples": False}
     run = train("self-play", tmp_path, changes=changes)
     assert evaluate_game(run.agent, [always_bets], games=20_000).mean == pytest.approx(1 / 3, abs=0.04)
 
