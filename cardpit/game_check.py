@@ -64,12 +64,12 @@ def _check(setup: Setup, seeds: range) -> int:
     except (IndexError, ZeroDivisionError, TypeError) as error:
         part, fault = "the rules", f"a function raises {error!r}"
     where = ""
-    if len(seeds) > 1:
-        for seed in seeds:
-            _check(setup, range(seed, seed + 1))
-    else:
+    if len(seeds) == 1:
         names = ", ".join(setup.action_names[move] for move in moves)
         where = f" This is with seed {seeds[0]}, {f'after the moves {names}' if moves else 'at the deal'}."
+    elif part != "determinism":  # such a game would play differently now, and might show a misleading fault
+        for seed in seeds:
+            _check(setup, range(seed, seed + 1))
     raise BrokenGame(f"The game {setup.game.name!r} breaks the contract on {part}: {fault}.{where}")
 
 
