@@ -170,7 +170,7 @@ def exploit(
             learner.train_stage(stage, report)
             stages.append((done, Challenge(learner.agent(), min(_CURVE_GAMES, games), RATING_SEED)))
         response = learner.agent()
-        if setup.form.moves:
+        if response.setup.form.moves:
             response = response.at(setup.without_history())
         if file:
             file.write(agent_bytes(response, None))

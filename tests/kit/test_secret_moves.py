@@ -91,3 +91,12 @@ def test_open_spiel_gets_the_same_information_states_and_worlds():
         state.apply_action(generator.choice(state.legal_actions()))
     assert differing > 20
     assert state.information_state_string(0).count("a secret move") == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("parts", "most"), [({"is_secret": False}, 0.5), ({"is_secret": always}, 0), ({}, 0)]
+)
+def test_the_response_of_exploit_remembers_only_moves_that_are_known_to_be_public(parts, most):
+    found = cardpit.train.exploit("random", pennies(**parts), steps=20_000, games=4000)
+    assert found.trained_mean == pytest.approx(most, abs=0.06)

@@ -50,14 +50,19 @@ class MmdLearner(Learner):
     settings: MmdSettings
 
     def __init__(
-        self, setup: Setup, settings: MmdSettings, seed: int, rival: BatchAgent | None = None
+        self,
+        setup: Setup,
+        settings: MmdSettings,
+        seed: int,
+        rival: BatchAgent | None = None,
+        observed: Setup | None = None,
     ) -> None:
-        """`rival` takes the place of the settings' bots."""
+        """`rival` takes the place of the settings' bots. `observed` gives the policy another observation."""
         super().__init__(setup, settings, seed)
         torch.set_num_threads(settings.threads)
         torch.default_generator.manual_seed(self.stage_seed(0) % 2**32)  # of the CPU alone
         self.bots = [rival] if rival else [load_for_setup(bot, setup) for bot in settings.bots]
-        self.observed = setup.without_history() if setup.form.moves else setup  # only a rival reads a history
+        self.observed = observed or (setup.without_history() if setup.form.moves else setup)
         self.policy: PolicyNetwork = setup.part("network")(self.observed, settings.net_arch)
         self.magnet: PolicyNetwork = copy.deepcopy(self.policy, {id(self.observed): self.observed})
         self.critic = Critic(self.observed, settings.net_arch)
