@@ -45,6 +45,7 @@ benchmark: .venv-benchmark/installed
 	.venv-benchmark/bin/python benchmarks/game_tree.py
 	.venv-benchmark/bin/python benchmarks/hearts_search.py
 	.venv-benchmark/bin/python benchmarks/sampling.py
+	.venv-benchmark/bin/python benchmarks/self_play.py
 
 install: .venv/installed
 
