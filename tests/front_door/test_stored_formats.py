@@ -11,7 +11,7 @@ from cardpit.evaluate import evaluate_blackjack, evaluate_macao, grade
 from cardpit.train import train, train_seeds
 from cardpit.train.recipe import load_recipe
 
-V1, V2 = (Path(__file__).parents[1] / "stored" / version for version in ("v1", "v2"))
+V1, V2, V3 = (Path(__file__).parents[1] / "stored" / version for version in ("v1", "v2", "v3"))
 
 
 def test_rule_files_and_recipes():
@@ -55,15 +55,19 @@ def test_a_run_and_its_study_keep_the_cut_card_that_they_began_with(tmp_path):
 @pytest.mark.filterwarnings("ignore:.*degenerating")
 @pytest.mark.parametrize(
     ("stored", "recipe", "stages_left"),
-    [(V1, "champion", 1), (V2, V2 / "scorer-run/recipe.toml", 2)],
-    ids=["v1", "v2"],
+    [
+        (V1 / "scorer-run", "champion", 1),
+        (V2 / "scorer-run", V2 / "scorer-run/recipe.toml", 2),
+        (V3 / "leduc-run", "self-play", 1),
+    ],
+    ids=["v1", "v2", "v3"],
 )
 def test_a_self_play_run_goes_on_with_its_optimiser_pool_and_history(stored, recipe, stages_left, tmp_path):
-    shutil.copytree(stored / "scorer-run", tmp_path / "run")
+    shutil.copytree(stored, tmp_path / "run")
     train(recipe, tmp_path / "run", resume=True)
     before, after = (
         list(csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
-        for folder in (stored / "scorer-run", tmp_path / "run")
+        for folder in (stored, tmp_path / "run")
     )
     assert [{column: row[column] for column in before[0]} for row in after[:-stages_left]] == before
 

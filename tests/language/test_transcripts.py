@@ -134,6 +134,12 @@ def test_a_stored_transcript_of_version_1_is_scored_as_it_was(path):
     assert (measured.replies, round(measured.mean, 6)) == (5, 0.298316)
 
 
+def test_a_stored_transcript_of_version_2_is_scored_as_it_was(path):
+    shutil.copy(Path(__file__).parents[1] / "stored/v2/transcript.jsonl", path)
+    measured = evaluate.measure_regret(chat(never, name="model", transcript=path), rounds=3)
+    assert (measured.replies, round(measured.mean, 6)) == (2, 0.133426)
+
+
 def test_a_stored_macao_transcript_of_version_1_is_scored_as_it_was(path):
     shutil.copy(Path(__file__).parents[1] / "stored/v1/macao-transcript.jsonl", path)
     before, model = path.read_bytes(), chat(never, name="model", transcript=path)

@@ -52,10 +52,11 @@ async def test_a_game_of_mau_mau_leaves_macaos_house_rules_and_seats_alone():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("version", [1, 2])
 @awaited
-async def test_settings_of_version_1_open_whole_and_stay_so_when_they_are_written(data_folder):
+async def test_stored_settings_open_whole_and_stay_so_when_they_are_written(data_folder, version):
     data_folder.mkdir()
-    shutil.copy(Path(__file__).parents[1] / "stored/v1/settings.json", data_folder)
+    shutil.copy(Path(__file__).parents[1] / f"stored/v{version}/settings.json", data_folder)
     kept = preferences()
     assert (kept.language, kept.card_style, kept.standard, kept.system) == (
         "polish",
