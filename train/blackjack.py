@@ -49,7 +49,7 @@ def main() -> None:
     model.learn(options.steps, progress_bar=True)
 
     # Regret is what the agent loses to the best possible play. It is computed exactly, and not sampled.
-    print(f"Regret: {grade(model).regret:.5f} bets a round. Hitting below 17 has a regret of 0.03349.")
+    print(f"Regret: {grade(model).regret:.5f} bets a round.")
 
     model.save(out / "model.zip")  # for PPO.load, to train it further
     export_model(model, agent := out / "agent.safetensors")  # for cardpit's commands

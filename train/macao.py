@@ -13,12 +13,12 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from cardpit.evaluate import evaluate_game
-from cardpit.train import SB3VecEnv, export_model
+from cardpit.train import SB3VecEnv, export_model, scorer_policy
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=4_000_000, help="how many moves to learn from")
+    parser.add_argument("--steps", type=int, default=3_000_000, help="how many moves to learn from")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same agent")
     parser.add_argument("--out", type=Path, help="a new folder for the agent")
     options = parser.parse_args()
@@ -35,23 +35,24 @@ def main() -> None:
         num_envs=1024,
         opponents=["greedy"],
         shaping=0.03,  # a reward for each card that the agent sheds or makes its opponent take
-        step_cost=0.001,
+        step_cost=0.001,  # so that a long game is worse than a short one
         unfinished_loses=True,  # or the agent learns to stall until the step limit
         skip_forced_moves=True,
     )
 
     torch.set_num_threads(1)  # a network this small is no faster on more
     model = MaskablePPO(
-        "MlpPolicy",
+        # One small network scores each legal card. "MlpPolicy" works too, but must learn every card apart.
+        scorer_policy(tables),
         SB3VecEnv(tables),
-        n_steps=16,
+        n_steps=32,
         batch_size=1024,
         n_epochs=1,
         gamma=1,
         gae_lambda=0.8,
         learning_rate=lambda remaining: 0.003 * max(remaining, 0),
-        ent_coef=0.01,
-        policy_kwargs={"net_arch": [128, 64], "activation_fn": torch.nn.ReLU},
+        ent_coef=0.03,
+        policy_kwargs={"net_arch": [96, 48]},
         seed=options.seed,
         device="cpu",
     )

@@ -1,13 +1,13 @@
 """Macao's self-play with MaskablePPO: the action scorer as its policy, and rewards against stalling."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import Field
 
 from cardpit.agents.macao.scorer import ScorerAgent
 from cardpit.support.settings import ANY_CASE, AS_LIST
 from cardpit.train.learner import MethodSettings, Share, Width
-from cardpit.train.macao_learners.scorer_policy import ScorerPolicy
+from cardpit.train.macao_learners.scorer_policy import scorer_policy
 from cardpit.train.self_play.ppo_learner import SelfPlayPpoLearner, SelfPlayPpoSettings
 
 
@@ -32,8 +32,8 @@ class MacaoPpoLearner(SelfPlayPpoLearner):
     settings_class: ClassVar[type[MethodSettings]] = MacaoPpoSettings
 
     def make_model(self, **shared: Any) -> Any:
-        policy_kwargs = {"net_arch": self.settings.net_arch, "setup": self.setup}
-        return super().make_model(**shared | {"policy": ScorerPolicy, "policy_kwargs": policy_kwargs})
+        own = {"policy": scorer_policy(self.setup), "policy_kwargs": {"net_arch": self.settings.net_arch}}
+        return super().make_model(**shared | own)
 
     def agent(self) -> ScorerAgent:
-        return ScorerAgent(self.setup, self.model.policy.mlp_extractor.scorer.weights())
+        return cast(ScorerAgent, self.model.policy.agent())

@@ -3,6 +3,7 @@
 import itertools
 import os
 import pickle
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ from cardpit.agents.decisions import Decisions
 from cardpit.agents.input_steps import Normalise
 from cardpit.agents.storage.files import save_agent
 from cardpit.agents.storage.network import STATISTICS, NetworkAgent, ReluNetwork, TanhNetwork
-from cardpit.agents.storage.stored import Weights
+from cardpit.agents.storage.stored import StoredAgent, Weights
 from cardpit.core.setup import Setup
 from cardpit.envs.unwrapping import setup_of
 from cardpit.support.errors import InputError, quoted
@@ -48,13 +49,22 @@ _ONLY_MLPS = (
 )
 
 
+class KnowsItsAgent(ABC):
+    """A policy that is not an MLP, but has a kind of agent file of its own."""
+
+    @abstractmethod
+    def agent(self, flags: frozenset[str]) -> StoredAgent:
+        """Return a copy that plays without torch. With the flag "samples" it draws by the softmax."""
+
+
 def export_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:
     """Save a network as an agent file, which plays as `load_agent(model, env)` does and needs no torch.
 
     The file is written only if its scores and moves agree with the model's over seeded episodes.
 
     Args:
-        model: A torch MLP, or a PPO, MaskablePPO, A2C or DQN model with an `MlpPolicy`, or `sampled` of one.
+        model: A torch MLP, or a PPO, MaskablePPO, A2C or DQN model with an `MlpPolicy` or `scorer_policy`,
+            or `sampled` of one.
         path: The agent file to write.
         env: The environment that it was trained in, wrappers and all, if the model does not hold its own.
 
@@ -77,7 +87,7 @@ def export_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> N
     save_agent(complete(network, setup) if complete else network, user_path(path))
 
 
-def exported(agent: PolicyAgent) -> NetworkAgent:
+def exported(agent: PolicyAgent) -> StoredAgent:
     """Find the network that plays as `agent` does. A `forward` can do anything, so candidates are tested."""
     view, function = agent.view, agent.policy.function
     if not isinstance(function, ModelPolicy | ModulePolicy) or agent._remembers or agent.draws_unseen:
@@ -88,6 +98,13 @@ def exported(agent: PolicyAgent) -> NetworkAgent:
     layers, scores = _layers_and_scores(function, *view.show(decisions, batched=True))
     shares = agent._probabilities(decisions)
     flags = {*["ignores_mask"] * (not agent._is_masked), *["samples"] * agent._samples}
+    if isinstance(function, ModelPolicy) and isinstance(own := function.network, KnowsItsAgent):
+        odds = torch.from_numpy(np.where(decisions.masks, scores, -np.inf)).softmax(dim=1)
+        sampling = own.agent(frozenset(["samples"])).at(view.setup)
+        if agent._is_masked and np.allclose(
+            sampling._probabilities(decisions), odds, rtol=0, atol=_TOLERANCE
+        ):
+            return own.agent(frozenset(flags)).at(view.setup)
     for network in _candidates(_weights(layers), view, flags):
         if _agrees(network, decisions, scores, shares):
             return network
