@@ -79,7 +79,7 @@ class _ScorerPolicy(MaskableActorCriticPolicy, KnowsItsAgent):
             raise InputError("A scorer's net_arch is two widths: for the position and for each action.")
         self._heads_arguments = setup, net_arch[0], net_arch[1]
         keywords.setdefault("optimizer_kwargs", {})  # torch's own epsilon for Adam, and not SB3's
-        super().__init__(space, *arguments, **keywords | {"net_arch": list(net_arch)})
+        super().__init__(space, *arguments, **keywords)
 
     def agent(self, flags: frozenset[str] = frozenset()) -> ScorerAgent:
         return ScorerAgent(self.mlp_extractor.setup, self.mlp_extractor.scorer.weights(), flags)
