@@ -205,3 +205,9 @@ def test_the_version_and_the_public_names_show(run):
 
     assert run("--version")[:2] == (0, f"cardpit {cardpit.__version__}\n")
     assert [name for name in dir(cardpit) if not name.startswith("_")] == sorted(cardpit.__all__)
+
+
+def test_the_public_modules_need_no_import_of_their_own():
+    code = "import cardpit; print(cardpit.evaluate.__name__, cardpit.game.__name__, cardpit.train.__name__)"
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == ["cardpit.evaluate", "cardpit.game", "cardpit.train"]
