@@ -42,6 +42,8 @@ class Entry:
     """(batch, seats): how far each seat leads at its table, for the training aid `shaping`."""
     unfinished_reward: Any = None
     """(batch, seats): what the training aid `unfinished_loses` pays, if not the largest loss."""
+    situation: Any = None
+    """(tables, seat): one table in the game's own words, for the mistakes that `exploitability` lists."""
     solvable_rules: str | None = None
     """A preset that is small enough for exact values, if the default is not."""
     rating: Any = "cardpit.train.rating:rate_by_match"

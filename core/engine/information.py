@@ -158,8 +158,8 @@ class InformationForm(Form):
             seen.reshape(len(rows), moves.shape[1] + 1, -1),
         )
 
-    def text(self, row: Observations, action_names: tuple[str, ...]) -> str:
-        """Describe a row. Two rows have the same text exactly if they are the same information state."""
+    def text(self, row: Observations, action_names: tuple[str, ...], only_moves: bool = False) -> str:
+        """Describe a row. Whole texts are equal exactly if their information states are."""
         (moves,), (makers,), (seen,) = self.past(row[None])
         parts, before, names = [], np.zeros(seen.shape[1]), (*action_names, "a secret move")
         for step, now in enumerate(seen[: 1 + np.count_nonzero(moves >= 0)]):
@@ -170,7 +170,7 @@ class InformationForm(Form):
                 else f"seat +{makers[step - 1]}"
             )
             made = f"{maker}: {names[moves[step - 1]]}" if step else "deal"
-            parts.append(f"{made} ({changes})" if changes else made)
+            parts.append(f"{made} ({changes})" if changes and not only_moves else made)
             before = now
         return "; ".join(parts)
 

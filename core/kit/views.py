@@ -36,6 +36,8 @@ def entry_parts(definition: Game) -> dict[str, Any]:
     for name, part in shown.items():
         if getattr(definition, name):
             parts[name] = functools.partial(part, definition)
+    if definition.text:
+        parts["situation"] = functools.partial(_situation, definition)
     return parts | ({"is_secret": _ask_if_secret} if definition.is_secret else {})
 
 
@@ -49,11 +51,14 @@ def shown_table(definition: Game, tables: Tables, seat: int) -> Any:
     return table
 
 
+def _situation(definition: Game, tables: Tables, seat: int) -> str:
+    assert definition.text
+    return str(definition.text(shown_table(definition, tables, seat), seat))
+
+
 def differing_texts(definition: Game, real: Tables, worlds: Tables, seat: int) -> tuple[str, str] | None:
     """The seat's text at the real table and in a world that looks the same to it, if any two differ."""
-    assert definition.text
-    tables = [real, *worlds.reshape(-1, 1)]
-    true_text, *texts = (str(definition.text(shown_table(definition, each, seat), seat)) for each in tables)
+    true_text, *texts = (_situation(definition, each, seat) for each in [real, *worlds.reshape(-1, 1)])
     # The order of a hand may be unknown, and so may differ.
     return next(((true_text, each) for each in texts if sorted(each) != sorted(true_text)), None)
 

@@ -24,7 +24,7 @@ class CostlyDecision(NamedTuple):
     seat: int
     """The agent's seat."""
     situation: str
-    """All that it has seen since the deal."""
+    """All that it has seen since the deal or, in a game with its own `text`, that text and the moves."""
     played: str
     """Its move, or its moves with their probabilities."""
     best: str
@@ -54,8 +54,9 @@ def _costliest_of(tree: GameTree, seat: int, profile: Profile) -> list[CostlyDec
         worst = worst[np.argpartition(-costs[worst], MISTAKES_LISTED)[:MISTAKES_LISTED]]
     decisions = tree.form.seats[seat].decisions[worst]
     rows = information_rows(tree, seat, decisions["state"])
-    _, masks = TableBatch(tree.setup, tree.graph.tables).movers(decisions["node"].astype(np.int64))
-    for first, row, mask, cost in zip(decisions["first"], rows, masks, costs[worst].tolist(), strict=True):
+    tables, in_words = tree.graph.tables[decisions["node"]], tree.setup.part("situation")
+    _, masks = TableBatch(tree.setup, tables).movers(np.arange(len(tables)))
+    for at, (first, row, mask) in enumerate(zip(decisions["first"], rows, masks, strict=True)):
         moves = [names[action] for action in np.flatnonzero(mask)]
         own = slice(first, first + len(moves))
         played = ", ".join(
@@ -63,5 +64,8 @@ def _costliest_of(tree: GameTree, seat: int, profile: Profile) -> list[CostlyDec
             for move, share in zip(moves, profile[seat][own], strict=True)
             if share >= 0.005
         )
-        found.append(CostlyDecision(seat, form.text(row, names), played, moves[values[own].argmax()], cost))
+        seen = form.text(row, names, only_moves=bool(in_words))
+        if in_words:
+            seen = " ".join([*in_words(tables[at : at + 1], seat).split(), f"({seen})"])
+        found.append(CostlyDecision(seat, seen, played, moves[values[own].argmax()], float(costs[worst[at]])))
     return found
