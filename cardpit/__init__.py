@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from cardpit.search.state import State
 
 __version__ = VERSION
-"""The release, such as "0.2.0"."""
+"""The release, such as "0.3.0"."""
 
 __all__ = [
     "Agent",
@@ -60,6 +60,9 @@ __all__ = [
 
 __getattr__, __dir__ = lazy_names(
     __name__,
+    evaluate="cardpit.evaluate",
+    game="cardpit.game",
+    train="cardpit.train",
     Agent="cardpit.agents.agent",
     BlackjackRules="cardpit.core.blackjack.rules",
     MacaoRules="cardpit.core.macao.rules",

@@ -2,7 +2,7 @@
 
 from cardpit.support.errors import InputError, quoted
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def check_version(version: object, newest: int) -> None:

@@ -1,4 +1,4 @@
-"""The public names, their parameters and the commands' flags of 0.2.0. Never take one out."""
+"""The public names, their parameters and the commands' flags from 0.2.0 on. Never take one out."""
 
 import importlib
 import inspect
