@@ -9,9 +9,11 @@ from cardpit.core.engine.table_batch import TableBatch
 from cardpit.evaluate.exact.observations import information_rows
 from cardpit.solver.tree.best_response import Profile, costs_of
 from cardpit.solver.tree.game_tree import GameTree
+from cardpit.support.records import FloatArray
 
 MISTAKES_LISTED = 10
 _ROUNDING = 1e-12
+_RARE = 0.005
 
 
 class CostlyDecision(NamedTuple):
@@ -59,13 +61,19 @@ def _costliest_of(tree: GameTree, seat: int, profile: Profile) -> list[CostlyDec
     for at, (first, row, mask) in enumerate(zip(decisions["first"], rows, masks, strict=True)):
         moves = [names[action] for action in np.flatnonzero(mask)]
         own = slice(first, first + len(moves))
-        played = ", ".join(
-            move if share == 1 else f"{move} {share:.0%}"
-            for move, share in zip(moves, profile[seat][own], strict=True)
-            if share >= 0.005
-        )
+        played = _played(moves, profile[seat][own], best := int(values[own].argmax()))
         seen = form.text(row, names, only_moves=bool(in_words))
         if in_words:
             seen = " ".join([*in_words(tables[at : at + 1], seat).split(), f"({seen})"])
-        found.append(CostlyDecision(seat, seen, played, moves[values[own].argmax()], float(costs[worst[at]])))
+        found.append(CostlyDecision(seat, seen, played, moves[best], float(costs[worst[at]])))
     return found
+
+
+def _played(moves: list[str], shares: FloatArray, best: int) -> str:
+    """List the moves with their shares. A rare one is left out, unless it is the likeliest wrong one."""
+    least = min(_RARE, np.delete(shares, best).max())
+    return ", ".join(
+        move if share == 1 else f"{move} {share:.0%}" if least == _RARE else f"{move} {100 * share:.5g}%"
+        for move, share in zip(moves, shares, strict=True)
+        if share >= least
+    )
