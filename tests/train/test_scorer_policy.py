@@ -3,6 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
@@ -47,6 +48,17 @@ def test_a_model_that_was_changed_is_not_exported_as_a_scorer(tmp_path):
     model.policy.action_net.register_forward_hook(lambda _, __, logits: -logits)
     with pytest.raises(InputError, match="do not give its scores"):
         export_model(model, tmp_path / "agent")
+
+
+def test_nor_is_one_that_does_not_make_its_best_scored_move(tmp_path):
+    env = tables()
+
+    class Contrary(scorer_policy(env)):
+        def _predict(self, observation, deterministic=False, action_masks=None):
+            return torch.as_tensor(action_masks).int().argmax(dim=-1)
+
+    with pytest.raises(InputError, match="do not give its scores"):
+        export_model(MaskablePPO(Contrary, env, seed=0), tmp_path / "agent")
 
 
 @pytest.mark.parametrize(

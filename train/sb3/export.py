@@ -98,13 +98,9 @@ def exported(agent: PolicyAgent) -> StoredAgent:
     layers, scores = _layers_and_scores(function, *view.show(decisions, batched=True))
     shares = agent._probabilities(decisions)
     flags = {*["ignores_mask"] * (not agent._is_masked), *["samples"] * agent._samples}
-    if isinstance(function, ModelPolicy) and isinstance(own := function.network, KnowsItsAgent):
-        odds = torch.from_numpy(np.where(decisions.masks, scores, -np.inf)).softmax(dim=1)
-        sampling = own.agent(frozenset(["samples"])).at(view.setup)
-        if agent._is_masked and np.allclose(
-            sampling._probabilities(decisions), odds, rtol=0, atol=_TOLERANCE
-        ):
-            return own.agent(frozenset(flags)).at(view.setup)
+    own = function.network if isinstance(function, ModelPolicy) else None
+    if isinstance(own, KnowsItsAgent) and _own_agent_agrees(own, agent, decisions, scores, shares):
+        return own.agent(frozenset(flags)).at(view.setup)
     for network in _candidates(_weights(layers), view, flags):
         if _agrees(network, decisions, scores, shares):
             return network
@@ -175,6 +171,18 @@ def _agrees(network: NetworkAgent, decisions: Decisions, scores: FloatArray, sha
     tolerance = _TOLERANCE * np.abs(scores).max()
     return bool(is_tie.all()) and any(
         np.allclose(last(torch.from_numpy(outputs)), scores, rtol=0, atol=tolerance) for last in _LAST_STEPS
+    )
+
+
+def _own_agent_agrees(
+    own: KnowsItsAgent, agent: PolicyAgent, decisions: Decisions, scores: FloatArray, shares: FloatArray
+) -> bool:
+    """Compare the copy that samples, since a scorer's other copy samples too once a game is long."""
+    odds = own.agent(frozenset(["samples"])).at(agent.view.setup)._probabilities(decisions)
+    softmax = torch.from_numpy(np.where(decisions.masks, scores, -np.inf)).softmax(dim=1).numpy()
+    move_errors = shares - odds if agent._samples else odds.max(axis=1) - (shares * odds).sum(axis=1)
+    return agent._is_masked and all(
+        np.abs(each).max() <= _TOLERANCE for each in (odds - softmax, move_errors)
     )
 
 
