@@ -72,8 +72,9 @@ def _costliest_of(tree: GameTree, seat: int, profile: Profile) -> list[CostlyDec
 def _played(moves: list[str], shares: FloatArray, best: int) -> str:
     """List the moves with their shares. A rare one is left out, unless it is the likeliest wrong one."""
     least = min(_RARE, np.delete(shares, best).max())
+    digits = ".0f" if least == _RARE else ".5g"
     return ", ".join(
-        move if share == 1 else f"{move} {share:.0%}" if least == _RARE else f"{move} {100 * share:.5g}%"
+        move if share == 1 else f"{move} {100 * share:{digits}}%"
         for move, share in zip(moves, shares, strict=True)
         if share >= least
     )
