@@ -95,7 +95,7 @@ def _text(definition: Game, batch: TableBatch, index: int, seat: int) -> Any:
     tables = batch.tables[index : index + 1]
     is_long = tables["steps"][0] > _LONG_GAME and tables["to_move"][0] != NONE
     if is_long and _text_shows_only_the_known(definition, batch.setup):
-        return definition.text(shown_table(definition, tables, seat), seat)
+        return _situation(definition, tables, seat)
     if table := _as_known(definition, batch, index, seat):
         return definition.text(table, seat)
     return Entry(definition.name, None).part("text")(batch, index, seat)
